@@ -1,0 +1,21 @@
+# eigenflow. config.yaml lists the data sets; docs/workflow.md describes the stages.
+
+if "datasets" not in config:
+
+    configfile: "config.yaml"
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/prepare.smk"
+include: "workflow/rules/decompose.smk"
+include: "workflow/rules/project.smk"
+include: "workflow/rules/explain.smk"
+include: "workflow/rules/present.smk"
+
+
+rule all:
+    input:
+        plan.results,
+        "results/index.html",
+    default_target: True
+    localrule: True

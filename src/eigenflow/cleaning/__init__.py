@@ -1,0 +1,1 @@
+"""From parsed files to one table of complete numeric rows, with a record of each decision."""

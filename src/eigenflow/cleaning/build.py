@@ -1,0 +1,126 @@
+"""Cleaning from start to finish, for the table to fit and for new rows alike."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from eigenflow import limits
+from eigenflow.cleaning import gaps, roles
+from eigenflow.cleaning.parsed import Parsed
+from eigenflow.cleaning.pivot import pivot
+from eigenflow.cleaning.record import cleaning_record, column_record
+from eigenflow.cleaning.rows import Preparation
+from eigenflow.cleaning.writing import Tally, write_blocks
+from eigenflow.errors import EigenflowError, counted, listing
+from eigenflow.maths.imputation import Filler
+from eigenflow.maths.moments import Moments
+from eigenflow.maths.scaling import check_range
+from eigenflow.maths.selection import looks_like_classes
+from eigenflow.reading.parts import Part
+from eigenflow.table import Table
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """What new rows take from the table that the model was fitted to."""
+
+    bases: dict[str, int]
+    filler: Filler | None
+
+
+@dataclass(frozen=True)
+class Cleaned:
+    table: Table
+    moments: Moments
+    filler: Filler | None
+    record: dict[str, Any]
+    columns: list[tuple[Any, ...]]
+
+
+def open_parts(
+    parts: list[Part], settings: dict[str, Any], folder: Path, expected: list[str]
+) -> tuple[Parsed, list[str]]:
+    """The files as one table, pivoted if need be, and what reading them decided."""
+    named = [*(settings["columns"] or []), *settings["exclude"]]
+    parsed = Parsed(parts, named)
+    notes = [f"{part.file}: {note}" for part in parts for note in part.notes]
+    if settings["pivot"]:
+        wide = pivot(parsed, settings, folder / "pivot", expected)
+        parsed, notes = Parsed([wide], named), notes + wide.notes
+    return parsed, notes
+
+
+def _classes(prepare: Preparation, settings: dict[str, Any], tally: Tally, rows: int) -> list[Any]:
+    target, values, kind = settings["target"], tally.target_values, settings["target_type"]
+    if not target:
+        return []
+    if len(values) < 2:
+        raise EigenflowError(f"The target '{target}' needs at least two different values.")
+    known = rows - tally.label_gaps[target]
+    if target in prepare.numeric_labels and kind != "class":
+        whole = all(value == int(value) for value in values)
+        if kind == "number" or not (whole and looks_like_classes(len(values), known)):
+            return []
+    if len(values) > limits.TARGET_CLASSES or len(values) == known:
+        raise EigenflowError(
+            f"The target '{target}' has too many classes: the limit is {limits.TARGET_CLASSES:,}, "
+            "and some must repeat. Choose another target, or group its values."
+        )
+    return sorted(values)
+
+
+def _check_size(name: str, prepare: Preparation, tally: Tally, least: int) -> int:
+    rows = sum(block.rows for block in tally.blocks)
+    if rows < least:
+        causes = {"filtered": "`where`", "incomplete": "`missing: drop_rows`"}
+        lost = [f" {by} dropped {tally.rows[key]:,}." for key, by in causes.items() if tally.rows[key]]
+        raise EigenflowError(
+            f"{name} has {counted(rows, 'row')} to analyse, and needs at least {least}.{''.join(lost)}"
+        )
+    limits.check_shape(rows, len(prepare.columns))
+    return rows
+
+
+def build_table(
+    parsed: Parsed,
+    notes: list[str],
+    settings: dict[str, Any],
+    folder: Path,
+    metadata: Parsed | None = None,
+    fitted: Fitted | None = None,
+) -> Cleaned:
+    if settings["pivot"]:
+        settings = settings | {"id": settings["pivot"]["index"]}
+    prepare = Preparation(parsed, settings, metadata, fitted.bases if fitted else None)
+    if not prepare.columns:
+        raise EigenflowError(
+            f"{parsed.name} has no numeric column to analyse. Its text columns are "
+            f"{listing(prepare.having(roles.ID, roles.LABEL)) or 'none'}. Turn answers into numbers "
+            "with `recode`, or correct the separator with `read: {separator: ...}`."
+        )
+    tally = write_blocks(prepare, folder, settings["target"], settings["missing"] == "drop_rows")
+    rows = _check_size(parsed.name, prepare, tally, 1 if fitted else 2)
+    if settings["missing"] == "error" and tally.gaps.any():
+        gaps.refuse_gaps(parsed.name, prepare.columns, tally.gaps, fitted is not None)
+    check_range(tally.moments, prepare.columns)
+
+    classes = _classes(prepare, settings, tally, rows)
+    numbers = set(prepare.numeric_labels) - {settings["target"] if classes else None}
+    single = {name for part in parsed.parts for name in part.single_precision}
+    table = Table(
+        folder=folder,
+        columns=prepare.columns,
+        id=prepare.id,
+        labels={name: "number" if name in numbers else "category" for name in prepare.labels},
+        target=settings["target"],
+        classes=classes,
+        bases=prepare.bases,
+        single_precision=[name for name in prepare.columns if name in single],
+        blocks=tally.blocks,
+    )
+    moments = tally.moments
+    filler = fitted.filler if fitted else gaps.choose_filler(table, moments, settings)
+    if filler and tally.gaps.any():
+        table, moments = gaps.fill_table(table, filler)
+    record = cleaning_record(prepare, table, settings, tally, filler, notes)
+    return Cleaned(table, moments, filler, record, column_record(prepare, table, tally, moments))

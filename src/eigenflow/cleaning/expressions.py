@@ -1,0 +1,121 @@
+"""The small language of `where` and `derive`.
+
+The text is parsed with Python's grammar but never executed: only the forms below are translated,
+into polars expressions.
+"""
+
+import ast
+import operator
+import re
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
+import polars as pl
+
+from eigenflow.errors import EigenflowError, suggestion
+
+OPERATORS: dict[type, Callable[..., pl.Expr]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.Mod: operator.mod,
+    ast.Pow: operator.pow,
+    ast.USub: operator.neg,
+    ast.UAdd: lambda value: value,
+    ast.Not: operator.invert,
+    ast.And: operator.and_,
+    ast.Or: operator.or_,
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+}
+FUNCTIONS: dict[str, Callable[..., pl.Expr]] = {
+    "abs": pl.Expr.abs,
+    "sqrt": pl.Expr.sqrt,
+    "exp": pl.Expr.exp,
+    "log": lambda value: value.log(),
+    "log2": lambda value: value.log(2),
+    "log10": pl.Expr.log10,
+    "log1p": pl.Expr.log1p,
+    "floor": pl.Expr.floor,
+    "ceil": pl.Expr.ceil,
+    "round": pl.Expr.round,
+    "missing": pl.Expr.is_null,
+}
+# As in pandas' queries, & | ~ bind like the words, and backticks hold any column name.
+_WORDS = {"&": " and ", "|": " or ", "~": " not "}
+_SPECIAL = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|[&|~]""")
+
+
+class Expression:
+    def __init__(self, text: str, setting: str) -> None:
+        self.text, self.setting = text, setting
+        self._quoted: dict[str, str] = {}
+        try:
+            tree = ast.parse(_SPECIAL.sub(self._replace, text).strip(), mode="eval")
+            self._expression = self._translate(tree.body)
+        except (SyntaxError, TypeError, RecursionError, OverflowError):
+            raise self._error("it is not a valid expression. Compare with ==, put text in quotes, and put `backticks` around column names with spaces.") from None
+        self.columns = list(dict.fromkeys(self._expression.meta.root_names()))
+
+    def _error(self, problem: str) -> EigenflowError:
+        return EigenflowError(f"`{self.setting}` cannot use \"{self.text}\": {problem}")
+
+    def _replace(self, match: re.Match[str]) -> str:
+        if match[0][0] != "`":
+            return _WORDS.get(match[0], match[0])
+        placeholder = f"_quoted_{len(self._quoted)}"
+        self._quoted[placeholder] = match[0][1:-1]
+        return placeholder
+
+    def _translate(self, node: ast.expr) -> pl.Expr:
+        match node:
+            case ast.Name(name):
+                return pl.col(self._quoted.get(name, name))
+            case ast.Constant(bool(value) | str(value)):
+                return pl.lit(value)
+            case ast.Constant(int(number) | float(number)):
+                return pl.lit(float(number), pl.Float64)
+            case ast.UnaryOp(op, operand) if type(op) in OPERATORS:
+                return OPERATORS[type(op)](self._translate(operand))
+            case ast.BinOp(left, op, right) if type(op) in OPERATORS:
+                return OPERATORS[type(op)](self._translate(left), self._translate(right))
+            case ast.BoolOp(op, values):
+                return reduce(OPERATORS[type(op)], map(self._translate, values))
+            case ast.Compare(left, ops, others):
+                return reduce(operator.and_, map(self._compare, [left, *others], ops, others))
+            case ast.Call(ast.Name("round"), [value, ast.Constant(int(places))], []):
+                return self._translate(value).round(places)
+            case ast.Call(ast.Name(name), [value], []):
+                if name not in FUNCTIONS:
+                    raise self._error(f"there is no function '{name}'. {suggestion(name, FUNCTIONS)}")
+                return FUNCTIONS[name](self._translate(value))
+        raise self._error(
+            "only column names, numbers, quoted text, arithmetic, comparisons, and/or/not and the "
+            f"functions {', '.join(FUNCTIONS)} are allowed."
+        )
+
+    def _compare(self, left: ast.expr, op: ast.cmpop, right: ast.expr) -> pl.Expr:
+        if isinstance(op, ast.In | ast.NotIn) and isinstance(right, ast.List | ast.Tuple):
+            found = reduce(operator.or_, (self._compare(left, ast.Eq(), item) for item in right.elts))
+            return found if isinstance(op, ast.In) else ~found
+        if type(op) not in OPERATORS:
+            raise self._error("`in` needs a list, and gaps are tested with missing(column).")
+        return OPERATORS[type(op)](self._translate(left), self._translate(right))
+
+    def evaluate(self, frame: pl.DataFrame, dtype: Any = None) -> pl.Series:
+        try:
+            result = frame.with_columns(self._expression.alias("\0"))["\0"]
+        except pl.exceptions.PolarsError:
+            text = [name for name in self.columns if frame[name].dtype == pl.String]
+            kinds = f"text: {', '.join(text)}" if text else "all numbers"
+            raise self._error(f"it mixes text, numbers and conditions (its columns are {kinds}).") from None
+        if dtype and result.dtype != dtype:
+            raise self._error("it must be a condition, such as `height >= 40`.")
+        return result

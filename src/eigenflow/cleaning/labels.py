@@ -1,0 +1,37 @@
+"""Giving labels their types."""
+
+import re
+from dataclasses import dataclass
+
+import polars as pl
+
+from eigenflow.names import is_id_name
+from eigenflow.reading.numbers import MISSING_LABELS, Style
+from eigenflow.reading.profiles import TextProfile
+
+
+@dataclass(frozen=True)
+class LabelType:
+    """Text, whole numbers or real numbers."""
+
+    dtype: type[pl.DataType]
+    missing: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, name: str, profile: TextProfile, as_number: bool) -> "LabelType":
+        # Recoding is for measurements: a label of "yes" and "no" keeps its words.
+        is_plain = not (profile.words or profile.recoded or is_id_name(name))
+        fits = max(profile.highest, -profile.lowest) < 2**53
+        if as_number or (profile.is_numeric and is_plain and (fits or not profile.whole)):
+            return cls(pl.Int64 if profile.whole and fits else pl.Float64)
+        # Among codes like EU and ZA, NA is North America or Namibia.
+        codes = any(re.fullmatch("[A-Z]{2,5}", word) for word in profile.distinct_words)
+        codes &= not {"TRUE", "FALSE", "YES"} & set(profile.distinct_words)
+        return cls(pl.String, tuple(word for word in MISSING_LABELS if word != "na" or not codes))
+
+    def convert(self, column: pl.Series, style: Style) -> pl.Series:
+        if column.dtype != pl.String:
+            return column
+        if self.dtype == pl.String:
+            return column.set(column.str.to_lowercase().is_in(self.missing).fill_null(False), None)
+        return pl.Series(column.name, style.numbers(column).values, nan_to_null=True).cast(self.dtype)

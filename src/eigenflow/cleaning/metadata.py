@@ -1,0 +1,49 @@
+"""Labels from a second table, joined by id."""
+
+from collections.abc import Collection
+
+import polars as pl
+
+from eigenflow.cleaning.parsed import Parsed
+from eigenflow.errors import EigenflowError, listing, require_columns
+from eigenflow.names import respelled, unused_name
+
+
+class Metadata:
+    def __init__(self, parsed: Parsed, key: str | None, table_id: str, taken: Collection[str]) -> None:
+        if key is None:
+            named_alike = table_id in respelled(parsed.columns, [table_id])
+            key = table_id if named_alike else parsed.columns[0]
+        spelling = dict(zip(respelled(parsed.columns, [key]), parsed.columns, strict=True))
+        require_columns([key], spelling, "metadata: id")
+        key = spelling[key]
+        frame = pl.concat([piece.text().select(parsed.columns) for piece in parsed.pieces])
+        frame = frame.with_row_index("\0", offset=1).filter(frame[key].is_not_null())
+        repeated = frame.filter(frame[key].is_duplicated())
+        if len(repeated):
+            value = repeated[key][0]
+            rows = repeated.filter(repeated[key] == value)["\0"].to_list()
+            raise EigenflowError(
+                f"{parsed.name}: The id '{value}' is repeated in column '{key}' (rows "
+                f"{listing(rows)}). A metadata table needs one row for each id."
+            )
+        unwanted = {key, *parsed.parts[0].unnamed_index}
+        names = {
+            name: unused_name(f"{name}_metadata", {*taken, *parsed.columns}) if name in taken else name
+            for name in parsed.columns
+            if name not in unwanted and not parsed.profiles[name].is_empty
+        }
+        order = frame[key].arg_sort()
+        self.file, self.style = parsed.name, parsed.parts[0].style
+        self.profiles = {new: parsed.profiles[old] for old, new in names.items()}
+        self.strays = {names[n]: s for part in parsed.parts for n, s in part.strays.items() if n in names}
+        self._ids = frame[key].gather(order)
+        self._labels = {new: frame[old].gather(order) for old, new in names.items()}
+
+    def look_up(self, ids: pl.Series) -> tuple[dict[str, pl.Series], int]:
+        """The labels of these ids, and how many ids have no row."""
+        if not len(self._ids):
+            raise EigenflowError(f"{self.file}: The metadata's id column is empty.")
+        nearest = self._ids.search_sorted(ids).clip(0, len(self._ids) - 1)
+        rows = nearest.set(self._ids.gather(nearest) != ids, None)
+        return {name: column.gather(rows) for name, column in self._labels.items()}, rows.null_count()

@@ -1,0 +1,100 @@
+"""What each column is for: the id, a label, the target, a measurement, or nothing."""
+
+from typing import Any
+
+from eigenflow.cleaning.parsed import Parsed
+from eigenflow.errors import EigenflowError, listing, require_columns
+from eigenflow.names import is_id_name
+from eigenflow.reading.parts import COUNTER_NAMES
+from eigenflow.reading.profiles import TextProfile
+
+ID, LABEL, TARGET, ANALYSED = "id", "label", "target", "analysed"
+EXCLUDED, COUNTER, EMPTY = "excluded", "row counter", "empty"
+
+
+def _is_whole(profile: TextProfile) -> bool:
+    return profile.whole and profile.is_numeric and not profile.words
+
+
+def _counts_rows(parsed: Parsed, name: str, exactly: bool) -> bool:
+    """A pandas index may also be shuffled or start again; a column with a name must count exactly."""
+    for part in parsed.parts:
+        profile = part.profiles.get(name)
+        if profile is None or not _is_whole(profile):
+            return False
+        span = profile.highest - profile.lowest + 1
+        if span > part.rows or (exactly and span < part.rows):
+            return False
+    return min(part.profiles[name].lowest for part in parsed.parts) in (0, 1)
+
+
+def find_id(parsed: Parsed, settings: dict[str, Any]) -> tuple[str | None, list[str]]:
+    """The id column, if there is one, and the row counters to drop."""
+    claimed = {settings["id"], settings["target"], *settings["labels"], *(settings["columns"] or [])}
+    claimed.update(settings["exclude"], parsed.parts[0].declared_labels)
+    free = [name for name in parsed.columns if name not in claimed and name in parsed.profiles]
+    index = [name for name in parsed.parts[0].unnamed_index if name in free]
+    counters = [name for name in index if _is_whole(parsed.profiles[name])]
+    counters += [
+        name
+        for name in parsed.columns[:1]
+        if name in free and name not in index and name.lower() in COUNTER_NAMES
+        if _counts_rows(parsed, name, exactly=True)
+    ]
+    if settings["id"]:
+        require_columns([settings["id"]], parsed.columns, "id")
+        return settings["id"], counters
+    skipped = {*counters, *(name for name in free if parsed.profiles[name].is_empty)}
+    first = next((name for name in parsed.columns if name not in skipped), None)
+    candidates = [n for n in free if n == first and (n in index or not parsed.is_numeric(n))]
+    candidates += [name for name in free if is_id_name(name)]
+    # What is left of an index after filtering still identifies the rows, if nothing else does.
+    candidates += [name for name in counters if not _counts_rows(parsed, name, exactly=False)]
+    found = next((name for name in dict.fromkeys(candidates) if parsed.is_distinct(name)), None)
+    return found, [name for name in counters if name != found]
+
+
+def assign_roles(
+    parsed: Parsed,
+    settings: dict[str, Any],
+    id_name: str,
+    counters: list[str],
+    joined: list[str],
+    derived: dict[str, bool],
+) -> dict[str, str]:
+    """Every column's role, in table order. `derived` says which computed columns are numbers."""
+    names = [*parsed.columns, *joined, *derived]
+    chosen, target = settings["columns"], settings["target"]
+    for setting in ("labels", "exclude", "columns"):
+        require_columns(settings[setting] or [], names, setting)
+    require_columns([target] if target else [], names, "target")
+    labels = {*settings["labels"], *parsed.parts[0].declared_labels}
+    wanted, excluded = set(chosen or []), set(settings["exclude"])
+    if clash := [n for n in chosen or [] if n in (id_name, target) or n in labels or n in joined]:
+        raise EigenflowError(
+            f"`columns` lists {listing(clash)}, but the id, the target, labels and metadata are "
+            "never analysed. Give each column one role."
+        )
+    if target == id_name:
+        raise EigenflowError(f"'{target}' cannot be both the `id` and the `target`.")
+
+    def role(name: str) -> str:
+        if name in (id_name, target):
+            return ID if name == id_name else TARGET
+        if name in counters:
+            return COUNTER
+        if name in excluded:
+            return EXCLUDED
+        if name in wanted:
+            return ANALYSED
+        if name in labels or name in joined:
+            return LABEL
+        if name in parsed.profiles and parsed.profiles[name].is_empty:
+            return EMPTY
+        is_numeric = derived[name] if name in derived else parsed.is_numeric(name)
+        if not is_numeric or (name in parsed.profiles and (is_id_name(name) or name in index)):
+            return LABEL
+        return ANALYSED if chosen is None else EXCLUDED
+
+    index = parsed.parts[0].unnamed_index
+    return {name: role(name) for name in names}

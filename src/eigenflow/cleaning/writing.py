@@ -1,0 +1,89 @@
+"""The one pass that prepares every block, stores it, and counts what happened."""
+
+import os
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from eigenflow import limits, progress, storage
+from eigenflow.cleaning.parsed import Piece
+from eigenflow.cleaning.rows import Preparation
+from eigenflow.maths.blocks import Array, ordered_map
+from eigenflow.maths.moments import Moments, column_moments
+from eigenflow.table import Block
+
+NAMED_ROWS = 20
+
+
+@dataclass
+class Tally:
+    moments: Moments  # of the analysed columns
+    others: Moments  # of the excluded numbers, then the numeric labels
+    gaps: Array  # per analysed column, before any row is dropped for them
+    rows: Counter[str]  # "filtered", "unmatched" and "incomplete"
+    label_gaps: Counter[str]
+    incomplete_ids: list[str]
+    target_values: set[Any]  # until there are too many to be classes
+    blocks: list[Block] = field(default_factory=list)
+
+    def add(self, other: "Tally") -> None:
+        self.moments, self.others = self.moments.merge(other.moments), self.others.merge(other.others)
+        self.gaps = self.gaps + other.gaps
+        self.rows += other.rows
+        self.label_gaps += other.label_gaps
+        self.incomplete_ids = (self.incomplete_ids + other.incomplete_ids)[:NAMED_ROWS]
+        if len(self.target_values) <= limits.TARGET_CLASSES:
+            self.target_values |= other.target_values
+
+
+def write_blocks(prepare: Preparation, folder: Path, target: str | None, drop_incomplete: bool) -> Tally:
+    width, parsed = len(prepare.columns), prepare.parsed
+    measured = {part.folder: part.moments() for part in parsed.parts}
+    nothing = column_moments(np.empty((0, width)))
+
+    def store(piece: Piece) -> tuple[Piece, str, int, Tally]:
+        rows = prepare(piece)
+        numbers, labels, others, known = rows.numbers, rows.labels, rows.others, measured[piece.part.folder]
+        may_drop = drop_incomplete and bool(np.any(known.counts < piece.part.rows))
+        if numbers is None and may_drop:
+            numbers = storage.load_numbers(piece.numbers_path)
+        dropped = labels[:0]
+        if numbers is None:  # untouched: `parse` stored it, and measured its whole file
+            path = os.path.relpath(piece.numbers_path, folder)
+            moments = known if piece.first_in_file == 0 else nothing
+            gaps = piece.part.rows - known.counts if piece.first_in_file == 0 else nothing.counts
+        else:
+            path, is_gap = f"{piece.first_row}.npy", np.isnan(numbers)
+            gaps, complete = is_gap.sum(axis=0), ~is_gap.any(axis=1)
+            if drop_incomplete and not complete.all():
+                dropped = labels.filter(~complete)
+                numbers, labels, others = numbers[complete], labels.filter(complete), others[complete]
+            moments = column_moments(numbers)
+            storage.save_numbers(folder / path, numbers)
+        labels.write_ipc(folder / f"{piece.first_row}.arrow")
+        values = labels[target].drop_nulls().unique().head(limits.TARGET_CLASSES + 1) if target else []
+        return piece, path, len(labels), Tally(
+            moments,
+            column_moments(others),
+            gaps,
+            Counter(filtered=rows.filtered, unmatched=rows.unmatched, incomplete=len(dropped)),
+            Counter({column.name: column.null_count() for column in labels}),
+            dropped[prepare.id].head(NAMED_ROWS).cast(pl.String).to_list(),
+            set(values),
+        )
+
+    total, first_row = None, 0
+    for piece, path, rows, tally in progress.track(ordered_map(store, parsed.pieces), len(parsed.pieces), "cleaning"):
+        if total is None:
+            total = tally
+        else:
+            total.add(tally)
+        if rows:
+            total.blocks.append(Block(path, f"{piece.first_row}.arrow", rows, first_row, piece.part_number))
+            first_row += rows
+    assert total is not None
+    return total

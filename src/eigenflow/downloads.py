@@ -1,0 +1,77 @@
+"""Fetching a file by its checksum, from the cache, the mirror folder or the network."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from eigenflow.errors import EigenflowError
+
+CACHE = Path("data/downloads")
+TIMEOUT_SECONDS = 30
+RETRIES = 2
+
+
+class Unreachable(EigenflowError):
+    """The file may exist, but cannot be had here and now."""
+
+
+def is_offline() -> bool:
+    return os.environ.get("EIGENFLOW_OFFLINE", "") not in ("", "0")
+
+
+def cached(file: dict[str, Any]) -> Path:
+    return CACHE / file["sha256"][:16] / file["name"]
+
+
+def mirrored(file: dict[str, Any]) -> Path | None:
+    mirror = os.environ.get("EIGENFLOW_MIRROR")
+    return Path(mirror, file["name"]) if mirror and Path(mirror, file["name"]).is_file() else None
+
+
+def _wrong_checksum(origin: object, file: dict[str, Any]) -> EigenflowError:
+    return EigenflowError(
+        f"{origin} does not have the SHA-256 checksum {file['sha256']}, so it was not used. Get "
+        "the file again, or update `sha256` if it was meant to change."
+    )
+
+
+def fetch(file: dict[str, Any]) -> Path:
+    """`file` has a `name`, a `sha256` and a list of `urls`. No partial file is ever left in place."""
+    import pooch  # slow to import, and a run with nothing to do never gets here
+    import requests
+
+    path, checksum = cached(file), file["sha256"]
+    if path.is_file() and pooch.file_hash(str(path)) == checksum:
+        return path
+    if copy := mirrored(file):
+        if pooch.file_hash(str(copy)) != checksum:
+            raise _wrong_checksum(copy, file)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+            shutil.copyfile(copy, Path(scratch, "copy")).replace(path)
+        return path
+    if is_offline():
+        raise Unreachable(f"{file['name']} is not on this machine, and EIGENFLOW_OFFLINE is set")
+
+    pooch.get_logger().setLevel("WARNING")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    problems = []
+    for url in file["urls"]:
+        store = pooch.Pooch(path.parent, "", {path.name: checksum}, {path.name: url}, RETRIES)
+        downloader = pooch.HTTPDownloader(progressbar=True, timeout=TIMEOUT_SECONDS, chunk_size=1 << 16)
+        try:
+            return Path(store.fetch(path.name, downloader=downloader))
+        except requests.HTTPError as error:
+            problems.append(f"{url} (HTTP {getattr(error.response, 'status_code', 'error')})")
+        except requests.RequestException as error:
+            problems.append(f"{url} ({type(error).__name__})")
+        except ValueError:
+            raise _wrong_checksum(url, file) from None
+    raise Unreachable(f"could not download {' or '.join(problems)}")
+
+
+def how_to_supply(files: list[dict[str, Any]]) -> str:
+    names = ", ".join(dict.fromkeys(file["name"] for file in files))
+    return f"Run again with a network, or put {names} in a folder and set EIGENFLOW_MIRROR to it."

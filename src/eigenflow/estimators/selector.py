@@ -1,0 +1,124 @@
+"""Column selection against a target."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import (
+    check_array,
+    check_consistent_length,
+    check_is_fitted,
+    column_or_1d,
+)
+
+from eigenflow import limits
+from eigenflow.estimators import inputs
+from eigenflow.maths import correlations, rounding, selection
+from eigenflow.maths.blocks import Array, sample_positions
+from eigenflow.maths.dependencies import find_dependencies
+from eigenflow.maths.scaling import DOUBLE_PRECISION
+
+
+class ColumnSelector(SelectorMixin, BaseEstimator):
+    """Drops identifiers, constant and redundant columns, and those unrelated to the target.
+
+    Parameters
+    ----------
+    significance : float
+        How often a column of pure noise is kept.
+    min_share : float
+        The least share of variance that counts as a relation, however many rows there are.
+    target_type : "class", "number" or None
+        By default text, or a few distinct whole numbers, is a class.
+
+    Attributes
+    ----------
+    support_, covariance_, correlation_, reasons_ : one entry per column, as in selection.csv.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from eigenflow import ColumnSelector
+    >>> x, noise = np.random.default_rng(0).normal(size=(2, 300))
+    >>> ColumnSelector().fit(np.column_stack([x, noise, 2 * x]), x**2).get_support().tolist()
+    [True, False, False]
+    """
+
+    def __init__(self, significance: float = 0.01, *, min_share: float = 0.0001, target_type: str | None = None) -> None:
+        self.significance = significance
+        self.min_share = min_share
+        self.target_type = target_type
+
+    def _encode(self, y: Any) -> tuple[Array, int]:
+        """The target as numbers or class codes, and how many classes it has (0 for a number)."""
+        if y is None:
+            raise ValueError("ColumnSelector requires y to be passed, but the target y is None.")
+        y = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
+        values, codes = np.unique(y, return_inverse=True)
+        if len(values) < 2:
+            raise ValueError("The target has only one class or value; it needs at least two.")
+        kind = self.target_type
+        if kind is None:
+            is_text = isinstance(values[0], str | bytes)
+            whole = is_text or bool(np.all(values.astype(float) % 1 == 0))
+            kind = "class" if is_text or whole and selection.looks_like_classes(len(values), len(y)) else "number"
+        if kind == "number":
+            return y.astype(np.float64), 0
+        if len(values) > limits.TARGET_CLASSES:
+            raise ValueError(f"The target has {len(values):,} classes; the limit is {limits.TARGET_CLASSES:,}.")
+        return codes, len(values)
+
+    def fit(self, X: Any, y: Any) -> "ColumnSelector":
+        """Judge each column of X against y."""
+        return self.fit_named(X, y, None)
+
+    def fit_named(self, X: Any, y: Any, names: Sequence[str] | None) -> "ColumnSelector":
+        """As `fit`, for an array whose column names are given apart."""
+        if not (0 < self.significance < 1 and 0 <= self.min_share < 1):
+            raise ValueError("significance and min_share must lie between 0 and 1.")
+        if self.target_type not in (None, "class", "number"):
+            raise ValueError(f"target_type must be 'class', 'number' or None, not {self.target_type!r}.")
+        numbers, bases = inputs.as_numbers(self, X, None, least_rows=2)
+        inputs.require_finite(self, numbers, numbers)
+        target, classes = self._encode(y)
+        check_consistent_length(numbers, target)
+        (rows, width), names = numbers.shape, names or inputs.column_names(self)
+        joint = selection.with_target(numbers, target, classes)
+        precision = np.append(inputs.precision_of(X, numbers), np.full(joint.shape[1] - width, DOUBLE_PRECISION))
+        correlate, scaling = correlations.of_table(joint, precision)
+
+        def rounding_variance(columns: Array) -> Array:
+            sample = numbers[np.ix_(sample_positions(rows, rounding.SAMPLE_ROWS), columns)]
+            return rounding.rounding_variance(sample, precision[columns])
+
+        means = scaling.mean[:width] + inputs.base_values(bases, width)
+        found, _ = find_dependencies(correlate, scaling.first(width), means, rounding_variance)
+        positions = sample_positions(rows, selection.rows_to_sample(width))
+        sample = numbers[positions]
+        result = selection.select_columns(
+            names,
+            correlate,
+            scaling,
+            sample,
+            target[positions],
+            classes,
+            selection.identifiers(names, sample, positions),
+            {dependency.column: dependency.equation.terms for dependency in found},
+            selection.Thresholds(self.significance, self.min_share),
+        )
+        self.support_, self.reasons_ = result.keep, np.array(result.reasons, object)
+        self.covariance_, self.correlation_ = result.covariance, result.correlation
+        return self
+
+    def _get_support_mask(self) -> Array:
+        check_is_fitted(self)
+        return self.support_
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags

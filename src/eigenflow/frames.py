@@ -1,0 +1,62 @@
+"""Large result tables, written a block at a time as Parquet or CSV."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import polars as pl
+import pyarrow.parquet as pq
+
+from eigenflow.maths.blocks import Array
+from eigenflow.writers import FORMULA, NUMBER, write_rows
+
+
+def _guarded(cells: pl.Expr) -> pl.Expr:
+    risky = cells.str.contains(FORMULA) & ~cells.str.contains(NUMBER)
+    return pl.when(risky).then("'" + cells).otherwise(cells)
+
+
+def write_csv(path: Path, frames: Iterable[pl.DataFrame]) -> None:
+    for number, frame in enumerate(frames):
+        if number == 0:
+            write_rows(path, frame.columns, [])
+        text = [j for j, dtype in enumerate(frame.dtypes) if dtype == pl.String]
+        safe = frame.with_columns(_guarded(pl.nth(j)).alias(frame.columns[j]) for j in text)
+        with path.open("ab") as file:
+            safe.write_csv(file, include_header=False)
+
+
+def labelled(key: str, names: Sequence[str], columns: Sequence[str], values: Array) -> pl.DataFrame:
+    """A matrix as a table whose first column names its rows."""
+    numbers = [pl.Series(name, values[:, j], nan_to_null=True) for j, name in enumerate(columns)]
+    return pl.DataFrame([pl.Series(key, names, pl.String), *numbers])
+
+
+@contextmanager
+def parquet_stream(path: Path, compress_numbers: bool = False) -> Iterator[Callable[[pl.DataFrame], None]]:
+    """Yields a function that appends a frame. Scores do not compress, so by default none tries."""
+    writer = None
+
+    def append(frame: pl.DataFrame) -> None:
+        nonlocal writer
+        table = frame.to_arrow()
+        if writer is None:
+            packed = [n for n, dtype in frame.schema.items() if compress_numbers or dtype != pl.Float64]
+            compression = "snappy" if compress_numbers else {n: "snappy" if n in packed else "none" for n in frame.columns}
+            options = {"use_dictionary": packed[1:], "compression": compression, "write_statistics": False}
+            writer = stack.enter_context(pq.ParquetWriter(path.resolve(), table.schema, **options))
+        writer.write_table(table)
+
+    with ExitStack() as stack:
+        yield append
+
+
+def write_parquet(path: Path, frames: Iterable[pl.DataFrame], compress_numbers: bool = False) -> None:
+    with parquet_stream(path, compress_numbers) as append:
+        for frame in frames:
+            append(frame)
+
+
+def parquet_frames(path: Path) -> Iterator[pl.DataFrame]:
+    with pq.ParquetFile(path.resolve()) as file:
+        yield from (pl.DataFrame(file.read_row_group(group)) for group in range(file.num_row_groups))

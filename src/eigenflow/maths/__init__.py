@@ -1,0 +1,1 @@
+"""The mathematics. It sees arrays only: no paths, config or Snakemake."""

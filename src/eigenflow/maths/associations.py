@@ -1,0 +1,44 @@
+"""How closely each component tracks a label, from sums that merge across blocks."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenflow.maths.blocks import Array
+from eigenflow.maths.moments import Moments
+
+
+@dataclass(frozen=True)
+class Association:
+    value: Array  # per component: Pearson's r, or eta squared
+    adjusted: Array  # the share of variance explained, less what chance alone would give
+
+
+def _adjusted(share: Array, rows: int, parameters: int) -> Array:
+    if rows <= parameters:
+        return np.zeros(len(share))
+    return np.maximum(1 - (1 - share) * (rows - 1) / (rows - parameters), 0)
+
+
+def with_number(moments: Moments) -> Association:
+    """`moments` are the cross moments of the scores, with the label as their last column."""
+    lengths = np.sqrt(moments.products.diagonal().clip(0))
+    with np.errstate(all="ignore"):
+        r = (moments.products[-1, :-1] / lengths[:-1] / lengths[-1]).clip(-1, 1)
+    return Association(r, _adjusted(np.nan_to_num(r) ** 2, moments.rows, 2))
+
+
+def group_sums(codes: Array, groups: int, scores: Array) -> Array:
+    """A row per group: its count, then its sum of each score."""
+    sums = [np.bincount(codes, column, groups) for column in scores.T]
+    return np.column_stack([np.bincount(codes, minlength=groups), *sums])
+
+
+def with_groups(sums: Array, squares: Array) -> Association:
+    """From `group_sums` and the scores' sums of squares over the same rows."""
+    counts, totals = sums[:, 0], sums[:, 1:]
+    rows = int(counts.sum())
+    centre = totals.sum(axis=0) ** 2 / rows
+    with np.errstate(all="ignore"):
+        eta2 = (((totals**2).T @ (1 / counts) - centre) / (squares - centre)).clip(0, 1)
+    return Association(eta2, _adjusted(np.nan_to_num(eta2), rows, len(counts)))

@@ -1,0 +1,79 @@
+"""Cutting work into blocks, and running the blocks on threads in a fixed order."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
+from itertools import chain, islice
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
+
+Array = NDArray[Any]
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+CACHE_CELLS = 65_536  # this many float64 values stay in a core's own cache
+SEED = 0
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
+def thread_count() -> int:
+    """As many threads as BLAS may use, so that OMP_NUM_THREADS and threadpoolctl govern both."""
+    return min((pool["num_threads"] for pool in _blas().info()), default=os.cpu_count() or 1)
+
+
+def ordered_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Like `map`, on threads, with only a few items in flight.
+
+    A block per thread beats threads inside BLAS, because the centring and the type conversion
+    around each product are then parallel too.
+    """
+    items = iter(items)
+    head = list(islice(items, 2))
+    threads = thread_count() if len(head) > 1 else 1
+    items = chain(head, items)
+    if threads == 1:
+        yield from map(function, items)
+        return
+    pending: deque[Future[Result]] = deque()
+    with _blas().limit(limits=1), ThreadPoolExecutor(threads) as pool:
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > threads + 1:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+def run_all(function: Callable[[Item], object], items: Iterable[Item]) -> None:
+    deque(ordered_map(function, items), maxlen=0)
+
+
+def slices(length: int, step: int) -> list[slice]:
+    return [slice(start, min(start + step, length)) for start in range(0, length, step)]
+
+
+def thread_shares(length: int, width: int) -> list[slice]:
+    """Equal slices of `length` lines of `width` cells, one per thread."""
+    if length * width < 8 * CACHE_CELLS:
+        return [slice(0, length)]
+    return slices(length, -(-length // thread_count()))
+
+
+def cached_rows(width: int, at_least: int) -> int:
+    return max(at_least, CACHE_CELLS // width)
+
+
+def sample_positions(rows: int, size: int) -> Array:
+    """Sorted row positions: all of them, or a seeded sample."""
+    if rows <= size:
+        return np.arange(rows)
+    return np.sort(np.random.default_rng(SEED).choice(rows, size, replace=False))

@@ -1,0 +1,245 @@
+"""Which columns follow from earlier ones: exactly, up to rounding, or nearly."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from math import inf, lgamma, log
+
+import numpy as np
+
+from eigenflow.maths.blocks import Array, slices
+from eigenflow.maths.correlations import Correlate
+from eigenflow.maths.equations import Equation, fit_equation
+from eigenflow.maths.scaling import Scaling
+from eigenflow.maths.spectrum import rank_tolerance
+
+ROUNDING_R2 = 0.99
+ROUNDING_FACTOR = 3  # how far the residual variance may exceed the rounding variance
+SHORT = 4  # the most terms in a near equation
+CHANCE = 0.001  # how often a table of pure noise may show any inexact dependency
+EXTRA_COLUMNS = 1000  # a wide table is searched this far past its number of rows
+PANEL = 64
+
+
+@dataclass(frozen=True)
+class Dependency:
+    column: int
+    kind: str
+    equation: Equation
+
+
+@dataclass(frozen=True)
+class _Regression:
+    """One standardized column on the columns kept before it."""
+
+    column: int
+    kept: list[int]
+    combination: Array  # over all columns up to this one: minus the coefficients, then 1
+    residual: float
+    inverse_diagonal: Array
+
+    def losses(self) -> Array:
+        """How much the residual would grow without each kept column."""
+        return self.combination[self.kept] ** 2 / self.inverse_diagonal[self.kept]
+
+
+def _sweep(matrix: Array, skip: Callable[[_Regression], bool], most: int) -> list[int]:
+    """Regress each column on those kept before it, until `most` are kept.
+
+    This is Gram-Schmidt on the correlations, a panel at a time so that BLAS does the work.
+    """
+    kept: list[int] = []
+    orthonormal = np.zeros((min(most, len(matrix)), len(matrix)))
+    inverse_diagonal = np.zeros(len(matrix))
+    for panel in slices(len(matrix), PANEL):
+        earlier = orthonormal[: len(kept), : panel.start]
+        along = earlier @ matrix[: panel.start, panel]
+        residuals = matrix[panel, panel] - along.T @ along
+        combinations = np.hstack([-along.T @ earlier, np.eye(len(residuals))])
+        for i, column in enumerate(range(panel.start, panel.stop)):
+            if len(kept) == most:
+                return kept
+            combination, residual = combinations[i, : column + 1], residuals[i, i]
+            if skip(_Regression(column, kept, combination, max(residual, 0), inverse_diagonal)):
+                continue
+            residual = max(residual, 1e-16 * combination @ combination)
+            orthonormal[len(kept), : column + 1] = combination / np.sqrt(residual)
+            inverse_diagonal[: column + 1] += combination**2 / residual
+            kept.append(column)
+            shares = residuals[i + 1 :, i] / residual
+            combinations[i + 1 :] -= np.outer(shares, combinations[i])
+            residuals[i + 1 :] -= np.outer(shares, residuals[i])
+    return kept
+
+
+def _stepwise(matrix: Array, column: int, kept: list[int]) -> list[int]:
+    """A few kept columns, each the best addition to those before it."""
+    shared, own = matrix[column, kept], np.ones(len(kept))
+    directions = np.zeros((0, len(kept)))
+    chosen: list[int] = []
+    for _ in range(min(SHORT, len(kept))):
+        best = int(np.argmax(np.where(own > 1e-12, shared**2 / np.maximum(own, 1e-12), -1)))
+        if own[best] <= 1e-12:
+            break
+        direction = (matrix[kept[best], kept] - directions[:, best] @ directions) / own[best] ** 0.5
+        shared = shared - direction * shared[best] / own[best] ** 0.5
+        own = own - direction**2
+        directions = np.vstack([directions, direction])
+        chosen.append(kept[best])
+    return chosen
+
+
+def _log_chance(residual: float, terms: int, choices: int, rows: int) -> float:
+    """A bound on the log probability that any `terms` of `choices` noise columns fit this well."""
+    a, b = (rows - 1 - terms) / 2, terms / 2
+    if a <= 0 or residual >= 1:
+        return inf
+    subsets = lgamma(choices + 1) - lgamma(terms + 1) - lgamma(choices - terms + 1)
+    tail = a * log(max(residual, 1e-300)) + min(b - 1, 0) * log(1 - residual)
+    return subsets + tail + lgamma(a + b) - lgamma(a + 1) - lgamma(b)
+
+
+@dataclass
+class _Search:
+    """The search over one set of columns. Positions are into `columns`."""
+
+    columns: Array
+    matrix: Array
+    scaling: Scaling
+    means: Array
+    found: list[Dependency]
+
+    def __post_init__(self) -> None:
+        self.deviations = self.scaling.deviation[self.columns]
+        # The largest row sum bounds the largest eigenvalue.
+        tolerance = rank_tolerance(len(self.matrix), np.abs(self.matrix).sum(axis=1).max())
+        self.error = tolerance + (self.scaling.resolution[self.columns] / self.deviations) ** 2
+
+    def _solve(self, column: int, terms: list[int]) -> tuple[Array, float]:
+        shared = self.matrix[terms, column]
+        coefficients = np.linalg.solve(self.matrix[np.ix_(terms, terms)], shared)
+        return coefficients, max(1 - float(coefficients @ shared), 0)
+
+    def _equation(self, column: int, terms: list[int], exact: bool) -> Equation:
+        involved = [*sorted(terms), column]
+        positions = self.columns[involved]
+        return fit_equation(
+            positions[:-1].tolist(),
+            self.matrix[np.ix_(involved, involved)],
+            self.means[positions],
+            self.deviations[involved],
+            self.error[involved] if exact else None,
+            self.scaling.rows,
+        )
+
+    def error_of(self, fit: _Regression) -> float:
+        """The residual that floating-point error alone could leave."""
+        return float(fit.combination**2 @ self.error[: fit.column + 1])
+
+    def exact(self, fit: _Regression, forced: bool) -> bool:
+        error = self.error_of(fit)
+        if not fit.kept or (fit.residual > error and not forced):
+            return False
+        terms = [fit.kept[i] for i in np.flatnonzero(fit.losses() > error)]
+        if not terms or self._solve(fit.column, terms)[1] > 10 * max(error, fit.residual):
+            terms = fit.kept
+        equation = self._equation(fit.column, terms, exact=True)
+        self.found.append(Dependency(int(self.columns[fit.column]), "exact", equation))
+        return True
+
+    def _candidates(self, fit: _Regression, long_too: bool) -> Iterator[list[int]]:
+        """Sets of terms to try, shortest first."""
+        stepwise = _stepwise(self.matrix, fit.column, fit.kept)
+        # Stepwise search misses columns that matter only together, as in a difference.
+        ranked = [fit.kept[i] for i in np.argsort(-fit.losses(), kind="stable")]
+        for size in range(1, min(SHORT, len(ranked)) + 1):
+            yield stepwise[:size]
+            if set(ranked[:size]) != set(stepwise[:size]):
+                yield ranked[:size]
+        if long_too:
+            freedom = self.scaling.rows - 1 - len(ranked)
+            needed = int(np.sum(fit.losses() > 16 * fit.residual / freedom))
+            if SHORT < needed < len(ranked):
+                yield ranked[:needed]
+            yield ranked
+
+    def inexact(self, fit: _Regression, rounding: Array, near: float | None) -> bool:
+        """Record a rounding or near dependency. True if the column adds no dimension."""
+        rows, column = self.scaling.rows, fit.column
+        if not fit.kept or 1 - fit.residual < min(near or 1, ROUNDING_R2):
+            return False
+
+        def is_rounding(residual: float, terms: int, carried: float) -> bool:
+            allowed = ROUNDING_FACTOR * carried * (rows - 1 - terms) / (rows - 1)
+            return 1 - residual >= ROUNDING_R2 and residual < allowed
+
+        carried = float(fit.combination**2 @ rounding[: column + 1])
+        nearest = None
+        for terms in self._candidates(fit, is_rounding(fit.residual, len(fit.kept), carried)):
+            coefficients, residual = self._solve(column, terms)
+            if _log_chance(residual, len(terms), len(fit.kept), rows) > log(CHANCE / len(rounding)):
+                continue
+            carried = rounding[column] + float(coefficients**2 @ rounding[terms])
+            if is_rounding(residual, len(terms), carried):
+                equation = self._equation(column, terms, exact=False)
+                self.found.append(Dependency(int(self.columns[column]), "rounding", equation))
+                return True
+            if near and not nearest and len(terms) <= SHORT and 1 - residual > near:
+                equation = self._equation(column, terms, exact=False)
+                nearest = equation if equation.r2 > near else None
+        if nearest:
+            self.found.append(Dependency(int(self.columns[column]), "near", nearest))
+        return False
+
+
+def searched_columns(scaling: Scaling) -> Array:
+    return scaling.active[: scaling.rows + EXTRA_COLUMNS]
+
+
+def find_dependencies(
+    correlate: Correlate,
+    scaling: Scaling,
+    means: Array,
+    rounding_variance: Callable[[Array], Array],
+    rank: int | None = None,
+    near: float | None = None,
+) -> tuple[list[Dependency], int]:
+    """Dependencies in column order, and the dimension that is left.
+
+    `rounding_variance` is asked about the columns that need it. A known `rank` settles borderline
+    cases, so that the exact dependencies agree with it.
+    """
+    found: list[Dependency] = []
+    columns = searched_columns(scaling)
+    if len(columns) < 2:
+        return found, len(columns)
+    matrix = correlate(columns, columns)
+    most = scaling.rows - 1 if len(scaling.origin) > scaling.rows else len(columns)
+    last_listed = columns[-1]
+    if spare := len(scaling.active) - (rank or 0):
+        search = _Search(columns, matrix, scaling, means, found)
+
+        def is_exact(fit: _Regression) -> bool:
+            full = len(fit.kept) == (rank or scaling.rows - 1)
+            return len(found) < spare and search.exact(fit, forced=full)
+
+        kept = _sweep(matrix, is_exact, most)
+        if len(kept) == most:
+            # Past rows - 1 independent columns, all others follow trivially and are not listed.
+            # They may still supply dimensions that rounding takes from the earlier ones.
+            last_listed = columns[kept[-1]]
+            kept += range(kept[-1] + 1, len(columns))
+        columns, matrix = columns[kept], matrix[np.ix_(kept, kept)]
+    search = _Search(columns, matrix, scaling, means, found)
+    rounding = rounding_variance(columns) / search.deviations**2
+
+    def adds_nothing(fit: _Regression) -> bool:
+        listed = columns[fit.column] <= last_listed
+        if not listed and fit.residual <= search.error_of(fit):
+            return True
+        return search.inexact(fit, rounding, near if listed else None)
+
+    dimension = len(_sweep(matrix, adds_nothing, most) if near or rounding.any() else columns)
+    if len(searched_columns(scaling)) < len(scaling.active) and rank:
+        dimension = rank - (min(most, len(columns)) - dimension)  # unsearched columns count in full
+    listed = sorted((d for d in found if d.column <= last_listed), key=lambda d: d.column)
+    return listed, min(dimension, rank or most)

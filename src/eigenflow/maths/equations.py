@@ -1,0 +1,80 @@
+"""A linear relation as a short equation in the columns' own units."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenflow.maths.blocks import Array
+
+FEWEST_DIGITS = 4
+PRINTING_LOSS = 1e-5  # the share of variance that shortening the numbers may cost
+MOST_TERMS = 50
+
+
+@dataclass(frozen=True)
+class Equation:
+    terms: list[int]
+    coefficients: list[float]
+    intercept: float
+    r2: float  # adjusted, of the numbers as printed
+
+    def text(self, subject: str, names: Sequence[str]) -> str:
+        parts = [
+            (value, names[term] if abs(value) == 1 else f"{abs(value):.15g} * {names[term]}")
+            for term, value in zip(self.terms[:MOST_TERMS], self.coefficients, strict=False)
+        ]
+        if len(self.terms) > MOST_TERMS:
+            parts.append((1, f"({len(self.terms) - MOST_TERMS} more terms)"))
+        if self.intercept:
+            parts.append((self.intercept, f"{abs(self.intercept):.15g}"))
+        right = " ".join(f"{'-' if value < 0 else '+'} {text}" for value, text in parts)
+        return f"{subject} = {'-' if right[0] == '-' else ''}{right[2:]}"
+
+
+def _shortened(value: float, digits: int) -> float:
+    """Rounded to `digits`, unless the value is a short decimal already, like 273.15."""
+    natural = float(f"{value:.7g}")
+    if digits < 7 and abs(natural - value) <= 1e-11 * abs(value):
+        return natural
+    return float(f"{value:.{digits}g}")
+
+
+def fit_equation(
+    terms: list[int], matrix: Array, means: Array, deviations: Array, error: Array | None, rows: int
+) -> Equation:
+    """Least squares for the last column of the correlation `matrix` on the others.
+
+    `error` is each column's floating-point error if the relation is exact, else None.
+    """
+    inner, shared, centres = matrix[:-1, :-1], matrix[:-1, -1], means / deviations
+    best, lever = np.linalg.solve(inner, np.column_stack([shared, centres[:-1]])).T
+    residual = max(1 - float(best @ shared), 0)
+
+    def loss(slopes: Array, constant: float) -> float:
+        """Variance lost against the best fit, in standard units."""
+        bias = centres[-1] - slopes @ centres[:-1] - constant
+        return float((slopes - best) @ inner @ (slopes - best) + bias**2)
+
+    slopes, constant = best, float(centres[-1] - best @ centres[:-1])
+    # Leave the intercept out where the data cannot tell it from zero.
+    leverage = 1 + float(centres[:-1] @ lever)
+    if error is None:
+        negligible = residual * min(0.5, 6 / rows)
+    else:
+        negligible = float(np.append(best, 1) ** 2 @ error)
+    if constant**2 / leverage <= negligible:
+        slopes, constant = best + lever * constant / leverage, 0.0
+
+    units = deviations[-1] / deviations[:-1]
+    allowed = loss(slopes, constant) + PRINTING_LOSS + 0.01 * residual
+    for digits in range(FEWEST_DIGITS, 16):
+        coefficients = [_shortened(value, digits) for value in (slopes * units).tolist()]
+        intercept = _shortened(constant * deviations[-1], digits)
+        lost = loss(np.array(coefficients) / units, intercept / deviations[-1])
+        if lost <= allowed:
+            break
+    if error is not None:
+        return Equation(terms, coefficients, intercept, 1.0)
+    r2 = 1 - (residual + lost) * (rows - 1) / (rows - 1 - len(terms))
+    return Equation(terms, coefficients, intercept, r2)

@@ -1,0 +1,145 @@
+"""Counts, means and centred products of row blocks, and the merge that joins them."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+
+from eigenflow.maths.blocks import Array, Item, cached_rows, ordered_map, slices, thread_shares
+
+# 1,024 products of bytes shifted by 128 sum to at most 2**24, which float32 holds exactly.
+BYTE_ROWS = 1024
+MOST_ROWS = 262_144  # between merges; it keeps the sums of bytes exact in float64 too
+
+
+@dataclass(frozen=True)
+class Moments:
+    """The mean is held as origin + offset: one float cannot hold a small spread far from zero.
+
+    `products` is the matrix of centred cross-products, or only its diagonal. With the diagonal
+    alone, columns may have gaps, so there is a count for each.
+    """
+
+    counts: Array
+    origin: Array
+    offset: Array
+    products: Array
+
+    @property
+    def rows(self) -> int:
+        return int(self.counts.max(initial=0))
+
+    @property
+    def mean(self) -> Array:
+        return self.origin + self.offset
+
+    @property
+    def variance(self) -> Array:
+        squares = self.products if self.products.ndim == 1 else self.products.diagonal()
+        return np.maximum(squares, 0) / np.maximum(self.counts - 1, 1)
+
+    def take(self, columns: Array | list[int]) -> "Moments":
+        chosen = columns if self.products.ndim == 1 else np.ix_(columns, columns)
+        return Moments(
+            self.counts[columns], self.origin[columns], self.offset[columns], self.products[chosen]
+        )
+
+    def merge(self, other: "Moments") -> "Moments":
+        """The moments of both sets of rows (Chan, Golub and LeVeque's update)."""
+        counts = self.counts + other.counts
+        share = other.counts / np.maximum(counts, 1)
+        origin = np.where(self.counts > 0, self.origin, other.origin)
+        with np.errstate(all="ignore"):  # infinities are reported by whoever uses the result
+            gap = (other.origin - origin) + (other.offset - self.offset)
+            weighted = gap * self.counts * share
+            products = weighted * gap if self.products.ndim == 1 else np.outer(weighted, gap)
+            products += self.products
+            products += other.products
+            return Moments(counts, origin, self.offset + gap * share, products)
+
+
+def merged(parts: Iterable[Moments]) -> Moments:
+    return reduce(Moments.merge, parts)
+
+
+def _near_mean(block: Array) -> Array:
+    """Close enough to the mean that the correction afterwards cancels no digits that matter."""
+    return block[:: max(1, len(block) // 64)].mean(axis=0, dtype=np.float64)
+
+
+def _shifted_sums(block: Array, origin: Array, step: int) -> tuple[Array, Array]:
+    width = block.shape[1]
+    buffer = np.empty_like(block[:step], dtype=origin.dtype)
+    ones = np.ones(len(buffer), origin.dtype)
+    product = np.empty((width, width), origin.dtype)
+    sums, products = np.zeros(width), np.zeros((width, width))
+    for rows in slices(len(block), step):
+        shifted = np.subtract(block[rows], origin, out=buffer[: rows.stop - rows.start])
+        sums += ones[: len(shifted)] @ shifted
+        products += np.matmul(shifted.T, shifted, out=product)
+    return sums, products
+
+
+@np.errstate(all="ignore")
+def _cross_moments(block: Array) -> Moments:
+    count, width = block.shape
+    if block.dtype == np.uint8:
+        origin = np.full(width, 128.0)
+        sums, products = _shifted_sums(block, origin.astype(np.float32), BYTE_ROWS)
+        # Whole numbers below 2**53 throughout, so this difference is exact.
+        products *= count
+        products -= np.outer(sums, sums)
+        products /= count
+    else:
+        origin = _near_mean(block)
+        step = cached_rows(width, 512) if width < 256 else 2048
+        sums, products = _shifted_sums(block, origin, step)
+        products -= np.outer(sums, sums / count)
+    return Moments(np.full(width, count), origin, sums / count, products)
+
+
+def streamed_moments(load: Callable[[Item], Array], items: Iterable[Item], width: int) -> Moments:
+    """Moments, with the whole matrix of cross-products, of blocks that have no gaps."""
+
+    def measure(item: Item) -> Moments:
+        block = load(item)
+        return merged(_cross_moments(block[rows]) for rows in slices(len(block), MOST_ROWS))
+
+    # A matrix per thread would take too much memory for very many columns; BLAS threads instead.
+    return merged(ordered_map(measure, items) if width <= 2000 else map(measure, items))
+
+
+def cross_moments(table: Array) -> Moments:
+    return streamed_moments(table.__getitem__, thread_shares(*table.shape), table.shape[1])
+
+
+@np.errstate(all="ignore")
+def _column_moments(block: Array) -> Moments:
+    counts = np.full(block.shape[1], len(block))
+    origin = _near_mean(block)
+    shifted = block - origin
+    sums = shifted.sum(axis=0)
+    if np.isnan(sums).any():
+        known = ~np.isnan(block)
+        counts = known.sum(axis=0)
+        origin = np.where(known, block, 0).sum(axis=0, dtype=np.float64) / np.maximum(counts, 1)
+        shifted = np.where(known, block - origin, 0)
+        sums = shifted.sum(axis=0)
+    offset = sums / np.maximum(counts, 1)
+    return Moments(counts, origin, offset, np.einsum("ij,ij->j", shifted, shifted) - sums * offset)
+
+
+def column_moments(table: Array) -> Moments:
+    """Each column's own count, mean and sum of squares. Gaps (NaN) are skipped."""
+    rows, width = table.shape
+    if not table.size:
+        return Moments(np.zeros(width, int), np.zeros(width), np.zeros(width), np.zeros(width))
+    step = cached_rows(rows, 1 if table.flags.f_contiguous else 64)
+
+    def measure(share: slice) -> list[Moments]:
+        part = table[:, share]
+        return [_column_moments(part[:, columns]) for columns in slices(part.shape[1], step)]
+
+    pieces = [piece for share in ordered_map(measure, thread_shares(width, rows)) for piece in share]
+    return Moments(*map(np.concatenate, zip(*(vars(p).values() for p in pieces), strict=True)))

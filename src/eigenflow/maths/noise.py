@@ -1,0 +1,66 @@
+"""Parallel analysis: the eigenvalues that unrelated columns of the same shape would show."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from eigenflow.maths.blocks import SEED, Array
+
+# Noise eigenvalues depend on the ratio of rows to columns, so larger tables are simulated at this
+# size with the same ratio.
+SIMULATED_SIDE = 200
+MARGIN = 3  # standard deviations above the simulated mean
+
+
+def _wishart_root(rng: np.random.Generator, size: int, freedom: float) -> Array:
+    """L such that L @ L.T has the law of X.T @ X for `freedom` normal rows (Bartlett)."""
+    root = np.tril(rng.standard_normal((size, size)), -1)
+    np.fill_diagonal(root, np.sqrt(rng.chisquare(freedom - np.arange(size))))
+    return root
+
+
+def _tall_noise(rng: np.random.Generator, freedom: int, variances: Array) -> Array:
+    root = _wishart_root(rng, len(variances), freedom)
+    root *= np.sqrt(variances / np.einsum("ij,ij->i", root, root))[:, None]
+    return root @ root.T
+
+
+def _wide_noise(rng: np.random.Generator, freedom: int, variances: Array) -> Array:
+    """The largest columns one by one; the rest as one Wishart matrix with their two moments."""
+    leading, rest = variances[: 2 * freedom], variances[2 * freedom :]
+    columns = rng.standard_normal((freedom, len(leading)))
+    columns *= np.sqrt(leading / np.einsum("ij,ij->j", columns, columns))
+    gram = columns @ columns.T
+    if len(rest):
+        effective = max(np.sum(rest / rest[0]) ** 2 / np.sum((rest / rest[0]) ** 2), 1)
+        if effective >= freedom:
+            root = _wishart_root(rng, freedom, effective)
+        else:
+            root = rng.standard_normal((freedom, round(effective)))
+        gram += root @ root.T * (rest.sum() / np.sum(root**2))
+    return gram
+
+
+@lru_cache(maxsize=8)  # cross-validation asks for the same shape in every fold
+def _levels(freedom: int, falling_variances: bytes) -> Array:
+    variances = np.frombuffer(falling_variances)
+    side = min(freedom, len(variances))
+    shrink = min(1, SIMULATED_SIDE / side)
+    variances = variances[np.linspace(0, len(variances) - 1, round(len(variances) * shrink), dtype=int)]
+    freedom = round(freedom * shrink)
+    simulate = _tall_noise if len(variances) <= freedom else _wide_noise
+    rng = np.random.default_rng(SEED)
+    repeats = int(np.clip(4000 / side, 30, 200))
+    draws = np.array([np.linalg.eigvalsh(simulate(rng, freedom, variances)) for _ in range(repeats)])
+    levels = (draws.mean(axis=0) + MARGIN * draws.std(axis=0, ddof=1))[::-1]
+    return np.interp(np.linspace(0, 1, side), np.linspace(0, 1, len(levels)), levels)
+
+
+def noise_levels(rows: int, variances: Array) -> Array:
+    """For each component, the eigenvalue to beat. The cost does not depend on `rows`."""
+    return _levels(rows - 1, np.sort(variances)[::-1].tobytes())
+
+
+def count_above_noise(eigenvalues: Array, levels: Array) -> int:
+    above = eigenvalues > levels[: len(eigenvalues)] * (1 + 1e-9)
+    return len(above) if above.all() else int(np.argmin(above))

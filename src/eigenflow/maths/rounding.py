@@ -1,0 +1,37 @@
+"""How coarsely each column was written, judged from its values."""
+
+import numpy as np
+
+from eigenflow.maths.blocks import Array
+
+SAMPLE_ROWS = 1000
+MOST_DECIMALS = 22  # the last power of ten that float64 holds exactly
+FEWEST_DIGITS = 4  # fewer significant digits than this are taken as round values, not rounded ones
+
+
+def _decimals(sample: Array, precision: Array) -> Array:
+    decimals = np.full(sample.size, MOST_DECIMALS + 1)
+    open_cells = np.arange(sample.size)
+    values, slack = sample.ravel(), np.broadcast_to(precision, sample.shape).ravel()
+    for places in range(MOST_DECIMALS + 1):
+        shifted = values * 10.0**places
+        whole = np.abs(shifted - np.rint(shifted)) <= slack * np.abs(shifted)
+        decimals[open_cells[whole]] = places
+        open_cells, values, slack = open_cells[~whole], values[~whole], slack[~whole]
+    return decimals.reshape(sample.shape)
+
+
+def rounding_variance(sample: Array, precision: Array) -> Array:
+    """Per column, the mean of step**2 / 12. Whole numbers and unrounded values give zero.
+
+    The step is set by a fixed number of decimals or of significant digits, whichever is coarser.
+    """
+    sample = np.nan_to_num(sample.astype(np.float64))
+    decimals = _decimals(sample, precision)
+    most = decimals.max(axis=0)
+    nonzero = sample != 0
+    leading = np.floor(np.log10(np.abs(np.where(nonzero, sample, 1)))) + 1
+    digits = np.where(nonzero, decimals + leading, 0).max(axis=0)
+    places = np.where(nonzero & (digits >= FEWEST_DIGITS), np.minimum(most, digits - leading), most)
+    variance = np.mean(100.0**-places, axis=0) / 12
+    return np.where((most > 0) & (most <= MOST_DECIMALS), variance, 0)

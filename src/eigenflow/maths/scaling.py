@@ -1,0 +1,95 @@
+"""Centres and scales, and which columns are constant."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from eigenflow.errors import EigenflowError, listing
+from eigenflow.maths.blocks import Array
+from eigenflow.maths.moments import Moments
+
+# The relative error that a value may carry from its storage and a few steps of arithmetic.
+DOUBLE_PRECISION = 4 * float(np.finfo(np.float64).eps)
+SINGLE_PRECISION = 0.5 * float(np.finfo(np.float32).eps)
+# Whole numbers past this have a base taken off, in integer arithmetic, before they become floats.
+LARGE_INTEGER = 2**47
+# Squares of values outside this range leave float64.
+SMALLEST, LARGEST = 1e-140, 1e140
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """For every column, constant ones included."""
+
+    rows: int
+    origin: Array
+    offset: Array
+    deviation: Array
+    resolution: Array  # the size of rounding error at the column's magnitude
+    scale: bool
+
+    @classmethod
+    def of(cls, moments: Moments, precision: Array | float, scale: bool) -> "Scaling":
+        deviation = np.sqrt(moments.variance)
+        resolution = precision * np.hypot(moments.mean, deviation)
+        return cls(moments.rows, moments.origin, moments.offset, deviation, resolution, scale)
+
+    @property
+    def mean(self) -> Array:
+        return self.origin + self.offset
+
+    @cached_property
+    def varies(self) -> Array:
+        return self.deviation > self.resolution
+
+    @cached_property
+    def active(self) -> Array:
+        """Positions of the columns that are not constant."""
+        return np.flatnonzero(self.varies)
+
+    @cached_property
+    def divisor(self) -> Array:
+        return np.where(self.varies & self.scale, self.deviation, 1.0)
+
+    @property
+    def variances(self) -> Array:
+        """The diagonal of the matrix that is decomposed."""
+        return (self.deviation / self.divisor)[self.active] ** 2
+
+    @property
+    def noise(self) -> Array:
+        """The share of each active column's variance that may be floating-point error."""
+        return (self.resolution[self.active] / self.deviation[self.active]) ** 2
+
+    def first(self, count: int) -> "Scaling":
+        arrays = (self.origin, self.offset, self.deviation, self.resolution)
+        origin, offset, deviation, resolution = (array[:count] for array in arrays)
+        return Scaling(self.rows, origin, offset, deviation, resolution, self.scale)
+
+    def factors(self, scale: bool) -> Array:
+        """Multipliers for centred columns: zero for the constant ones."""
+        return self.varies / np.where(self.varies & scale, self.deviation, 1.0)
+
+    def centred(self, block: Array, columns: slice | Array = slice(None)) -> Array:
+        centred = block[:, columns] - self.origin[columns]
+        centred -= self.offset[columns]
+        return centred
+
+    def standardized(self, block: Array) -> Array:
+        """Unit variance whatever `scale` says, with constant columns at zero."""
+        centred = self.centred(block)
+        centred *= self.factors(True)
+        return centred
+
+
+def check_range(moments: Moments, names: Sequence[str]) -> None:
+    """Refuse columns whose squares would overflow, or vanish and pass for constant."""
+    size = np.hypot(moments.mean, np.sqrt(moments.variance))
+    outside = np.flatnonzero(~(size < LARGEST) | ((size > 0) & (size < SMALLEST)))
+    if len(outside):
+        raise EigenflowError(
+            f"The values of {listing([names[j] for j in outside])} are too large or too small "
+            f"to square (outside {SMALLEST:g} to {LARGEST:g}). Express them in other units."
+        )

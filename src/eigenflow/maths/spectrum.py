@@ -1,0 +1,148 @@
+"""Eigenvalues and eigenvectors, up to the rank and no further."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenflow.maths import correlations
+from eigenflow.maths.blocks import Array, ordered_map, slices, thread_shares
+from eigenflow.maths.moments import Moments
+from eigenflow.maths.scaling import Scaling
+
+TIE = 1e-9
+# A symmetric eigensolver errs by epsilon times the largest eigenvalue, so it is trusted down to
+# this share of it. An SVD works on square roots and is trusted down to the square of this share.
+TRUSTED = 1e-6
+GRAM_COLUMNS = 512
+
+
+@dataclass(frozen=True)
+class Spectrum:
+    """Eigenvalues in falling order, and an eigenvector per row over the non-constant columns."""
+
+    eigenvalues: Array
+    eigenvectors: Array
+
+
+def rank_tolerance(size: int, largest: float) -> float:
+    """The smallest correlation eigenvalue that cross-products can tell from zero."""
+    return max(size, 32) * float(np.finfo(np.float64).eps) * largest
+
+
+def _signed(eigenvalues: Array, eigenvectors: Array) -> Spectrum:
+    """The entry of largest magnitude is positive; in a tie the first column decides."""
+    eigenvectors = np.ascontiguousarray(eigenvectors)
+    for vector in eigenvectors:
+        sizes = np.abs(vector)
+        vector *= np.sign(vector[np.argmax(sizes >= sizes.max() - TIE)])
+    return Spectrum(eigenvalues, eigenvectors)
+
+
+def _eigh(matrix: Array) -> tuple[Array, Array]:
+    values, vectors = np.linalg.eigh(matrix)
+    return values[::-1], vectors.T[::-1]
+
+
+def _trusted(values: Array, count: int, scaling: Scaling) -> bool:
+    """Whether the first `count` eigenvalues of unscaled columns stand clear of all error."""
+    floor = max(TRUSTED * values[0], float(np.sum(scaling.resolution[scaling.active] ** 2)))
+    return count <= len(values) and bool(values[count - 1] > floor)
+
+
+def _graded(factor: Array, scaling: Scaling) -> Spectrum:
+    """Unscaled components from a full-rank factor of the correlation matrix.
+
+    Units enter only as a scaling of the factor's columns, which does not disturb the relative
+    accuracy of a Jacobi SVD. That one is slow, so it runs only where it is needed.
+    """
+    graded = factor * scaling.deviation[scaling.active]
+    _, singular, vectors = np.linalg.svd(graded, full_matrices=False)
+    if singular[-1] < TRUSTED * singular[0]:
+        from scipy.linalg.lapack import dgejsv
+
+        # Options: scaled rows and columns; left vectors only; no clipping, no perturbation.
+        singular, left, _, work, _, failed = dgejsv(graded.T, joba=2, jobu=0, jobv=3, jobr=0, jobp=0)
+        if failed:
+            raise np.linalg.LinAlgError("the Jacobi SVD did not converge")
+        singular, vectors = singular * work[0] / work[1], left.T
+    return _signed(singular**2, vectors)
+
+
+def decomposed_matrix(moments: Moments, scaling: Scaling) -> Array:
+    """Correlations of the non-constant columns if scaled, else their covariances."""
+    if scaling.scale:
+        return correlations.from_moments(moments)(scaling.active, scaling.active)
+    return moments.take(scaling.active).products / (scaling.rows - 1)
+
+
+def from_moments(moments: Moments, scaling: Scaling, wanted: int | None = None) -> Spectrum:
+    """Every component of a tall table, or, with `wanted`, at least that many if it has them."""
+    values, vectors = _eigh(decomposed_matrix(moments, scaling))
+    if scaling.scale:
+        unit_values, unit_vectors = values, vectors
+    else:
+        count = wanted or len(values)
+        if count < scaling.rows and _trusted(values, count, scaling):
+            return _signed(values[:count], vectors[:count])
+        correlate = correlations.from_moments(moments)
+        unit_values, unit_vectors = _eigh(correlate(scaling.active, scaling.active))
+    floor = rank_tolerance(len(values), unit_values[0]) + unit_vectors**2 @ scaling.noise
+    real = np.flatnonzero(unit_values > floor)[: scaling.rows - 1]
+    if scaling.scale:
+        return _signed(values[real[:wanted]], vectors[real[:wanted]])
+    if _trusted(values, len(real), scaling):
+        return _signed(values[: len(real)], vectors[: len(real)])
+    return _graded(np.sqrt(unit_values[real, None]) * unit_vectors[real], scaling)
+
+
+def gram_matrix(table: Array, scaling: Scaling, scale: bool) -> Array:
+    """Products of the centred rows, over n - 1. It shares its eigenvalues with the covariance."""
+    factors = scaling.factors(scale)
+    everything_counts = (factors == 1).all()
+
+    def products(share: slice) -> Array:
+        total = np.zeros((len(table), len(table)))
+        step = max(GRAM_COLUMNS, len(table))
+        for start in range(share.start, share.stop, step):
+            columns = slice(start, min(start + step, share.stop))
+            block = scaling.centred(table, columns)
+            if not everything_counts:
+                block *= factors[columns]
+            total += block @ block.T
+        return total
+
+    shares = thread_shares(table.shape[1], len(table))
+    return np.asarray(sum(ordered_map(products, shares))) / (len(table) - 1)
+
+
+def _combine_rows(weights: Array, table: Array, scaling: Scaling, scale: bool) -> Array:
+    """weights @ (centred table) / sqrt(n - 1), over the non-constant columns."""
+    weights = np.ascontiguousarray(weights)
+
+    def combine(share: slice) -> Array:
+        part, origin = table[:, share], scaling.origin[share]
+        pieces = slices(part.shape[1], GRAM_COLUMNS // 4)
+        return np.hstack([weights @ (part[:, columns] - origin[columns]) for columns in pieces])
+
+    combined = np.hstack(list(ordered_map(combine, thread_shares(table.shape[1], len(table)))))
+    combined -= np.outer(weights.sum(axis=1), scaling.offset)
+    combined *= scaling.factors(scale) / np.sqrt(len(table) - 1)
+    return combined if scaling.varies.all() else combined[:, scaling.active]
+
+
+def from_gram(gram: Array, table: Array, scaling: Scaling, wanted: int | None = None) -> Spectrum:
+    """As `from_moments`, for a wide table and its `gram_matrix`."""
+    rows = len(table)
+    values, vectors = _eigh(gram)
+    count = min(wanted or rows, rows - 1)
+    if scaling.scale or not _trusted(values, count, scaling):
+        unit_gram = None if scaling.scale else gram_matrix(table, scaling, True)
+        unit_values, unit_vectors = (values, vectors) if unit_gram is None else _eigh(unit_gram)
+        # Rounding error spreads over all the rows' directions, the largest getting up to 4 shares.
+        floor = rank_tolerance(table.shape[1], unit_values[0]) + 4 * scaling.noise.sum() / rows
+        rank = int(np.clip(np.sum(unit_values > floor), 1, rows - 1))
+        count = min(count, rank)
+        if not scaling.scale and not _trusted(values, count, scaling):
+            return _graded(_combine_rows(unit_vectors[:rank], table, scaling, True), scaling)
+    weights = vectors[:count] / np.sqrt(values[:count, None])
+    return _signed(values[:count], _combine_rows(weights, table, scaling, scaling.scale))

@@ -1,0 +1,133 @@
+"""One data set of the config: its files, its results and what its jobs need."""
+
+from collections import Counter
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from eigenflow import downloads, settings
+from eigenflow.errors import EigenflowError
+from eigenflow.filenames import format_of
+from eigenflow.planning.config import complete_read
+from eigenflow.planning.sources import Source, find_sources
+
+LARGE_BYTES = 4_000_000  # below this, running jobs side by side beats giving one of them threads
+MOST_THREADS = 8
+BASE_MEMORY_MB = 1500
+
+
+class DataSet:
+    def __init__(self, values: dict[str, Any], track_stamps: bool) -> None:
+        self.settings, self.name, self._track_stamps = values, values["name"], track_stamps
+        parts = find_sources(values["source"], values["read"])
+        new_tables = find_sources(values["project"], values["read"])
+        metadata = values["metadata"]
+        self.metadata = find_sources([metadata["source"]], metadata.get("read", {})) if metadata else []
+        self.parts = {source.key: source for source in parts}
+        self.new_tables = {source.stem: source for source in new_tables}
+        self.sources = [*parts, *self.metadata, *new_tables]
+        for setting, names in (("source", [s.key for s in parts]), ("project", [s.stem for s in new_tables])):
+            for name in (name for name, count in Counter(names).items() if count > 1):
+                twice = next(source for source in self.sources if name in (source.key, source.stem))
+                raise EigenflowError(f"In '{self.name}', `{setting}` names '{twice.stem}' twice.")
+
+    def pick(self, *keys: str) -> dict[str, Any]:
+        return {key: self.settings[key] for key in keys}
+
+    @property
+    def entry(self) -> dict[str, Any]:
+        return self.settings["entry"]
+
+    def absent_file(self) -> str | None:
+        for path in (path for source in self.sources for path in source.paths):
+            if Path(path).is_dir():
+                return f"{path} is a folder. Name its files with a pattern, such as {path}/*.csv."
+            if not Path(path).exists():
+                return f"There is no file {path} (relative paths start at the working directory)."
+        return None
+
+    @property
+    def downloads(self) -> dict[str, list[dict[str, Any]]]:
+        return {source.key: source.remote for source in self.sources}
+
+    def inputs(self, sources: list[Source]) -> list[str]:
+        """For each source, its local files and then the folder of its downloaded ones."""
+        return [
+            path
+            for source in sources
+            for path in [*source.paths, *[f"work/{self.name}/download/{source.key}"] * bool(source.remote)]
+        ]
+
+    def describe(self, source: Source) -> dict[str, Any]:
+        """What a job needs to find and read a source among its `inputs`."""
+        return {
+            "files": [{"name": file["name"], "downloaded": "urls" in file} for file in source.files],
+            "read": source.read,
+            "stamps": source.stamps() if self._track_stamps else [],
+        }
+
+    @property
+    def parsing(self) -> dict[str, Any]:
+        return settings.for_parsing(self.settings, {})
+
+    @property
+    def cleaning(self) -> dict[str, Any]:
+        key = (self.settings["metadata"] or {}).get("id")
+        return self.pick(*settings.CLEANING_DEFAULTS) | {
+            "read": complete_read(self.settings["read"]),
+            "metadata_id": None if key is None else str(key),
+        }
+
+    @property
+    def shards(self) -> list[str]:
+        """The files that get jobs of their own after parsing."""
+        return list(self.parts) if len(self.parts) > 1 and not self.settings["pivot"] else []
+
+    def results(self) -> list[str]:
+        names = ["report.html", "summary.json", "columns.csv", "eigenvalues.csv", "dependencies.csv"]
+        names += ["eigenvectors.csv", "correlations.csv", "contributions.csv", "cos2.csv"]
+        names += ["associations.csv", "model.npz", "figures/scree.png"]
+        tables = ["scores", "diagnostics", *(f"projected/{stem}" for stem in self.new_tables)]
+        if self.settings["target"]:
+            names += ["selection.csv", "evaluation.csv"]
+            tables.append("selected")
+        names += [f"{table}.parquet" for table in tables]
+        names += ["scores.csv"] * self.settings["scores_csv"]
+        # A file that was once built on request is kept up to date, so that it cannot go stale.
+        folder = Path("results", self.name)
+        names += [f"{t}.csv" for t in [*tables, "covariance"] if (folder / f"{t}.csv").exists()]
+        return [f"results/{self.name}/{name}" for name in dict.fromkeys(names)]
+
+    @cached_property
+    def size(self) -> int:
+        parts = self.parts.values()
+        # A required download is not there yet on the first run, and threads must not vary by run.
+        unknown = any(source.remote for source in parts) and not self.settings["optional"]
+        return LARGE_BYTES if unknown else sum(source.size() for source in parts)
+
+    def threads(self, per_file: bool) -> int:
+        share = len(self.parts) if per_file else 1
+        return max(MOST_THREADS // share, 1) if self.size >= LARGE_BYTES else 1
+
+    def memory_mb(self, attempt: int) -> int:
+        """Streamed tables need the same at any length. A retry, say of a wide table, gets double."""
+        whole = self.settings["pivot"] or self.settings["transpose"]
+        whole = whole or any(format_of(s.files[0]["name"]) == "excel" for s in self.parts.values())
+        return (BASE_MEMORY_MB + (6 * self.size // 2**20 if whole else 0)) * 2 ** (attempt - 1)
+
+    def unreachable(self, dry_run: bool) -> str | None:
+        """Why an optional data set must be left out, if it must. This fetches its downloads."""
+        if problem := self.absent_file():
+            return problem
+        files = [file for source in self.sources for file in source.remote]
+        wanted = [file for file in files if not downloads.cached(file).exists()]
+        for file in wanted:
+            if dry_run and (downloads.mirrored(file) or not downloads.is_offline()):
+                continue
+            try:
+                downloads.fetch(file)
+            except downloads.Unreachable as error:
+                return f"{error}. {downloads.how_to_supply(wanted)}"
+            except EigenflowError:
+                return None  # a wrong checksum: the download rule meets it again, and fails the run
+        return None

@@ -1,0 +1,165 @@
+"""CSV, TSV and space-separated text."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from eigenflow import limits
+from eigenflow.reading.grid import grid_cells
+from eigenflow.reading.layout import SAMPLE_ROWS, find_layout
+from eigenflow.reading.source import Cells, LineError, Request, Source, end_to_end
+from eigenflow.reading.streams import record_chunks
+
+SPACES = "whitespace"
+SEPARATORS = ["\t", ";", "|", ","]  # in a tie the comma loses, as it may be a decimal mark
+SAMPLE_BYTES = 2 << 20
+TYPED_COLUMNS = 3000  # past this, polars' cost per column outweighs its faster parsing
+_TOKEN = re.compile(rb'(?:"[^"]*")+|\S+')
+_END = "\x1e"
+
+csv.field_size_limit(2**31 - 1)
+
+
+def _tabbed(chunk: bytes) -> bytes:
+    split = _TOKEN.findall if b'"' in chunk else bytes.split
+    return b"\n".join(b"\t".join(split(line)) for line in chunk.split(b"\n"))
+
+
+def _records(chunk: bytes, separator: str) -> Iterator[tuple[list[str], int]]:
+    """Each record with the line that it ends on."""
+    lines = io.StringIO(chunk.decode(), newline="\n")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    return ((row, reader.line_num) for row in reader)
+
+
+def _find_separator(sample: bytes) -> str:
+    """The one that cuts the most rows into the same number of cells."""
+
+    def agreement(separator: str) -> float:
+        text, mark = (_tabbed(sample), "\t") if separator == SPACES else (sample, separator)
+        lengths = [len(row) for row, _ in _records(text, mark) if row]
+        usual, count = Counter(lengths[len(lengths) // 2 :] or [1]).most_common(1)[0]
+        # A header may be one cell short (R) or long (a trailing separator), but is never uncut.
+        near = sum(0.9 if n != usual else 1 for n in lengths if n > 1 and abs(n - usual) <= 1)
+        return near / len(lengths) if usual > 1 else 0
+
+    scores = {separator: agreement(separator) for separator in SEPARATORS}
+    best = max(scores, key=scores.__getitem__)
+    spaces = agreement(SPACES) if scores[best] < 1 else 0
+    # Spaces also pad cells and part words, so they need a clear lead; over commas, which may be
+    # decimal marks, any lead will do as long as no comma stands beside a letter or a space.
+    only_decimal = best == "," and not re.search(rb"[^\d],|,[^\d]", sample)
+    if spaces > scores[best] + (0 if only_decimal else 0.5):
+        return SPACES
+    return best if scores[best] else ","
+
+
+@dataclass(frozen=True)
+class _Parser:
+    separator: str
+    spaces: bool
+    width: int
+    cells_per_row: int
+
+    def __call__(self, chunk: bytes, request: Request) -> Cells:
+        chunk = _tabbed(chunk) if self.spaces else chunk
+        quick = request.known and self.width <= TYPED_COLUMNS
+        return (quick and self._typed(chunk, request)) or self._as_text(chunk)
+
+    def _typed(self, chunk: bytes, request: Request) -> Cells | None:
+        """The quick way, for a tidy chunk. None if anything needs a closer look."""
+        comma = request.decimal == ","
+        if comma and self.separator == ",":
+            return None
+        numeric = [j for j in range(self.width) if j not in request.as_text]
+        schema: dict[str, Any] = dict.fromkeys(map(str, range(self.cells_per_row)), pl.String)
+        schema.update(dict.fromkeys(map(str, numeric), pl.Float64))
+        try:
+            frame = pl.read_csv(
+                chunk,
+                has_header=False,
+                separator=self.separator,
+                schema=schema,
+                decimal_comma=comma,
+                null_values={str(j): "NA" for j in numeric} if b"N" in chunk else None,
+            )
+        except pl.exceptions.PolarsError:
+            return None
+        columns, textual = frame.get_columns(), sorted(request.as_text)
+        text = end_to_end([columns[j] for j in textual])
+
+        def outside_text(mark: str) -> int:
+            return chunk.count(mark.encode()) - int(text.str.count_matches(mark, literal=True).sum())
+
+        if columns[-1].has_nulls():  # polars pads short and empty rows without saying so
+            if outside_text(self.separator) != frame.height * (self.cells_per_row - 1):
+                return None
+            if frame.select(pl.all_horizontal(pl.all().is_null()).any()).item():
+                return None
+        if any(extra.count() for extra in columns[self.width :]):
+            return None
+        if b'"' in chunk and (frame.height != chunk.count(b"\n") or text.str.starts_with('"').any()):
+            return None
+        if (comma or request.decimal is None and self.separator == ";") and outside_text("."):
+            return None
+        numbers = pl.DataFrame([columns[j] for j in numeric]).to_numpy()
+        numbers = numbers.reshape(frame.height, len(numeric))
+        return Cells(numeric, numbers, textual, text, np.arange(frame.height) + 1, frame.height)
+
+    def _as_text(self, chunk: bytes) -> Cells:
+        line_count = chunk.count(b"\n")
+        if b'"' not in chunk:
+            rows = pl.Series(chunk.decode().split("\n")).str.split(self.separator)
+            flat, lengths = rows.explode(), rows.list.len().to_numpy().astype(int)
+            return grid_cells(flat, lengths, np.arange(len(rows)) + 1, line_count, self.width)
+        *records, last = _records(chunk + _END.encode(), self.separator)
+        lines = np.array([0, *(end for _, end in records)]) + 1
+        if last[0] != [_END]:
+            raise LineError(int(lines[-1]), 'a quote (") is never closed. Close it or remove it.')
+        flat = pl.Series([cell for row, _ in records for cell in row], dtype=pl.String)
+        lengths = np.array([len(row) for row, _ in records], int)
+        return grid_cells(flat, lengths, lines[:-1], line_count, self.width)
+
+
+def _after_lines(chunk: bytes, count: int) -> bytes:
+    return b"".join(chunk.split(b"\n", count)[count:])
+
+
+def read_delimited(path: Path, read: dict[str, Any]) -> Source:
+    chunks = record_chunks(path, read.get("encoding"))
+    skipped = read.get("skip_rows", 0)
+    head = _after_lines(next(chunks, b""), skipped)
+    sample = b""
+    for number, line in enumerate(islice(io.BytesIO(head), SAMPLE_ROWS)):
+        if len(sample) > SAMPLE_BYTES and number > 3:
+            break
+        sample += line
+    separator = read.get("separator") or _find_separator(sample)
+    spaces = separator in (SPACES, " ")
+    if spaces:
+        sample, separator = _tabbed(sample), "\t"
+    records = list(_records(sample, separator))
+    layout = find_layout([[cell.strip() for cell in row] for row, _ in records], read)
+    header_lines = records[layout.rows_before - 1][1] if layout.rows_before else 0
+    parser = _Parser(separator, spaces, len(layout.names), layout.cells_per_row)
+    rows = None
+    if parser.width > limits.SMALLER_SIDE:  # counting lines is far quicker than parsing them
+        rows = sum(c.count(b"\n") for c in record_chunks(path, read.get("encoding"))) - header_lines
+    return Source(
+        layout.names,
+        (partial(parser, chunk) for chunk in chain([_after_lines(head, header_lines)], chunks)),
+        lines_before=skipped + header_lines,
+        rows=rows,
+        semicolons=separator == ";",
+        notes=layout.notes,
+    )

@@ -1,0 +1,31 @@
+"""Rows of text cells, from a text file or a sheet, checked and turned into columns."""
+
+import numpy as np
+import polars as pl
+
+from eigenflow.errors import counted
+from eigenflow.maths.blocks import Array
+from eigenflow.reading.source import Cells, LineError, trimmed
+
+
+def grid_cells(flat: pl.Series, lengths: Array, lines: Array, line_count: int, width: int) -> Cells:
+    """`flat` holds the cells row after row. Rows with nothing in them are skipped."""
+    flat = trimmed(flat)
+    ends = np.cumsum(lengths)
+    starts = ends - lengths
+    filled_before = np.concatenate([[0], np.cumsum(flat.is_not_null().to_numpy(), dtype=np.int32)])
+    used = filled_before[ends] > filled_before[starts]
+    overflows = filled_before[ends] > filled_before[np.minimum(starts + width, ends)]
+    ragged = np.flatnonzero(used & ((lengths < width) | overflows))
+    if len(ragged):
+        row = ragged[0]
+        raise LineError(
+            int(lines[row]),
+            f"this row, which starts with '{flat[int(starts[row])] or ''}', has "
+            f"{counted(int(lengths[row]), 'cell')} but the table has {counted(width, 'column')}. "
+            "Correct or remove the row, and put quotes around text that contains the separator. "
+            "If the header was misjudged, set `read: {skip_rows: N}` or `read: {separator: ...}`.",
+        )
+    by_column = (np.arange(width)[:, None] + starts[used]).ravel()
+    no_numbers = np.empty((int(used.sum()), 0))
+    return Cells([], no_numbers, list(range(width)), flat.gather(by_column), lines[used], line_count)

@@ -1,0 +1,120 @@
+"""Finding the header among a file's first rows."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from eigenflow.errors import EigenflowError, counted, listing
+from eigenflow.reading.numbers import MISSING
+
+SAMPLE_ROWS = 200
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+
+
+@dataclass(frozen=True)
+class Layout:
+    names: list[str]
+    rows_before: int  # of the sample, before the first row of data
+    cells_per_row: int  # as saved: trailing separators make it more than len(names)
+    notes: list[str]
+
+
+def _filled(row: list[str]) -> int:
+    return sum(map(bool, row))
+
+
+def _extent(row: list[str]) -> int:
+    return next((j + 1 for j in reversed(range(len(row))) if row[j]), 0)
+
+
+def _is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell))
+
+
+def _first_table_row(rows: list[list[str]]) -> int:
+    """Titles and comments fill fewer cells than the header below them."""
+    present = [i for i, row in enumerate(rows) if any(row)]
+    present = [i for i in present if not rows[i][0].startswith("#") or _filled(rows[i]) > 1] or present
+    lower = [rows[i] for i in present[len(present) // 2 :]]
+    width = len({j for row in lower[:20] for j, cell in enumerate(row) if cell})
+    full = [i for i in present if _filled(rows[i]) > width / 2 or _lacks_corner(rows[i], width)]
+    start = (full or present)[0]
+    for below in (i for i in present if i > start):
+        is_fuller_text = _filled(rows[below]) > _filled(rows[start]) and not any(
+            map(_is_number, rows[below])
+        )
+        is_comment = rows[start][0].startswith("#") and not any(map(_is_number, rows[below]))
+        if not is_comment and (not is_fuller_text or _lacks_corner(rows[start], len(rows[below]))):
+            break
+        start = below
+    return start
+
+
+def _lacks_corner(row: list[str], width: int) -> bool:
+    """A header over row names: pandas leaves its first cell empty, and R leaves it out."""
+    return _filled(row) == width - 1 and (not row[0] or len(row) == width - 1 > 1)
+
+
+def _is_header(row: list[str], body: list[list[str]]) -> bool:
+    """Whether the first row names the columns. Years and wavelengths can be names too."""
+    numbers = [float(cell.replace(",", ".")) for cell in row if _is_number(cell)]
+    words = [j for j, c in enumerate(row) if not _is_number(c) and c.lower() not in MISSING]
+    if not numbers or not body or not row[0]:
+        return True
+    below = {j: [line[j] for line in body[:20] if j < len(line) and line[j]] for j in words}
+    if any(cells and all(map(_is_number, cells)) for cells in below.values()):
+        return True
+    if any(re.sub(r"\d", "0", row[j]) in {re.sub(r"\d", "0", c) for c in below[j]} for j in words):
+        return False
+    steps = [b - a for a, b in pairwise(numbers)]
+    ordered = all(step > 0 for step in steps) or all(step < 0 for step in steps)
+    whole = all(number.is_integer() for number in numbers)
+    evenly = len({round(step, 9) for step in steps}) == 1
+    if numbers == list(range(len(numbers))) or (words and ordered and (evenly or len(steps) > 3)):
+        return True
+    distinct = len(set(numbers)) == len(numbers)
+    if not (ordered and (whole or len(steps) > 2)) and not (words and whole and distinct):
+        return False
+    raise EigenflowError(
+        f"The first row ({listing(row, 5)}) could be column names or data. Add "
+        "`read: {header: true}` or `read: {header: false}` (on the command line, --header "
+        "or --no-header)."
+    )
+
+
+def find_layout(rows: list[list[str]], read: dict[str, Any]) -> Layout:
+    """`rows` are the file's first rows, with trimmed cells."""
+    if not any(map(any, rows)):
+        raise EigenflowError("The file is empty: it has no header and no rows.")
+    if "skip_rows" in read:
+        start = next(i for i, row in enumerate(rows) if any(row))
+    else:
+        start = _first_table_row(rows)
+    first, body = rows[start], [row for row in rows[start + 1 :] if any(row)]
+    notes = []
+    if titles := [" ".join(filter(None, row)) for row in rows[:start] if any(row)]:
+        notes.append(f"Skipped {counted(len(titles), 'line')} above the table: '{titles[0][:80]}'.")
+
+    given = read.get("column_names")
+    has_header = read.get("header", first == given if given else None)
+    if has_header is None:
+        has_header = _is_header(first, body)
+    if not has_header:
+        body = [first, *body]
+    length = Counter(map(len, body or [first])).most_common(1)[0][0]
+    width = max((_extent(row) for row in body if len(row) == length), default=0)
+    if given:
+        names = list(given)
+    elif has_header:
+        names = first[: max(_extent(first), width)]
+        if names[0] == "#" and len(names) == width + 1 == length + 1:
+            names = names[1:]  # numpy.savetxt writes its header as a comment
+        names[0] = names[0].removeprefix("# ")
+        if len(first) == width - 1 and len({row[0] for row in body}) == len(body):
+            names = ["", *names]
+    else:
+        names = [f"V{number}" for number in range(1, width + 1)]
+        notes.append(f"The file has no header, so its columns are named V1 to V{width}.")
+    return Layout(names, start + has_header, max(length, len(names)), notes)

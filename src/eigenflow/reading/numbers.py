@@ -1,0 +1,139 @@
+"""Text cells to numbers: decimal marks, symbols, missing values and recoding."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import polars as pl
+
+from eigenflow.errors import EigenflowError
+from eigenflow.maths.blocks import Array
+
+# In any letter case. The first group also means "missing" in a label; the second may be a category.
+MISSING_LABELS = ["", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "-nan", "null", "\\n"]
+MISSING = [*MISSING_LABELS, "none", "missing", "-", "--", "–", "—", "?", "."]
+
+_SPACES = " '’\u00a0\u202f"
+_SYMBOLS = r"\s*[$€£¥%]\s*"
+_OTHER_MARK = {".": ",", ",": "."}
+
+
+def _pattern(decimal: str) -> str:
+    grouped = rf"[1-9]\d{{0,2}}([{_OTHER_MARK[decimal]}{_SPACES}]\d{{3}})+"
+    return rf"^[+-]?(({grouped}|\d+)([{decimal}]\d*)?|[{decimal}]\d+)([eE][+-]?\d+)?$"
+
+
+def _bare(text: pl.Series) -> pl.Series:
+    """Without currency and percent signs, and with a plain minus for "−1" and "(1)"."""
+    text = text.str.replace_all(_SYMBOLS, "").str.replace("−", "-", literal=True)
+    return text.str.replace(r"^\((.+)\)$", "-$1")
+
+
+def _as_float(text: pl.Series) -> pl.Series:
+    return text.cast(pl.Float64, strict=False)
+
+
+@dataclass(frozen=True)
+class Numbers:
+    values: Array  # NaN where the cell is missing or text
+    is_text: Array
+    is_plain: Array  # the typed CSV parser would have read the cell the same way
+    has_symbols: Array
+    any_recoded: bool = False  # whether a word became a number
+
+
+@dataclass(frozen=True)
+class Style:
+    """How a file writes its numbers. With no `decimal` yet, each lot of cells shows its own."""
+
+    decimal: str | None = None
+    semicolons: bool = False
+    recode: dict[str, float | None] = field(default_factory=dict)
+
+    def with_other_mark(self) -> "Style":
+        return replace(self, decimal=_OTHER_MARK[self.decimal or "."])
+
+    def learn(self, text: pl.Series) -> "Style":
+        """This style with the decimal mark that the cells show, if they show one."""
+        if self.decimal:
+            return self
+        dotted, with_comma = (text.filter(text.str.contains(m, literal=True)) for m in ".,")
+        if len(dotted) and not len(with_comma) and not self.semicolons:
+            return replace(self, decimal=".")
+        marked = _bare(pl.concat([dotted.head(50_000), with_comma.head(50_000)]))
+        as_dot, as_comma = (marked.str.contains(_pattern(mark)) for mark in ".,")
+        for_dot, for_comma = (as_dot & ~as_comma).sum(), (as_comma & ~as_dot).sum()
+        if for_dot or for_comma:
+            return replace(self, decimal="." if for_dot >= for_comma else ",")
+        doubtful = marked.filter(as_dot)
+        if not len(doubtful):
+            return self
+        # Only cells like 1.234 or 1,234. They are decimals if that is the separator's custom.
+        usual = "," if self.semicolons else "."
+        unusual = doubtful.filter(~doubtful.str.contains(usual, literal=True))
+        if not len(unusual):
+            return replace(self, decimal=usual)
+        raise EigenflowError(
+            f"The mark in '{unusual[0]}' could separate decimals or thousands. Name the decimal "
+            'mark with `read: {decimal: "."}` or `read: {decimal: ","}` (on the command line, '
+            "--decimal)."
+        )
+
+    def recode_numbers(self, values: Array) -> Array:
+        """Apply the recoding's numeric keys, such as -999 for a missing value."""
+        recoded = values
+        for key, new in self.recode.items():
+            try:
+                old = float(key)
+            except ValueError:
+                continue
+            recoded = np.where(values == old, np.nan if new is None else np.float64(new), recoded)
+        return recoded
+
+    def _recode_words(self, words: pl.Series) -> tuple[Array, Array]:
+        folded = {key.lower(): value for key, value in self.recode.items()}
+        mapping = folded if len(folded) == len(self.recode) else self.recode
+        words = words.str.to_lowercase() if mapping is folded else words
+        floats = [None if value is None else float(value) for value in mapping.values()]
+        values = words.replace_strict(list(mapping), floats, default=None, return_dtype=pl.Float64)
+        return words.is_in(list(mapping)).to_numpy(), values.to_numpy()
+
+    def numbers(self, text: pl.Series) -> Numbers:
+        decimal = self.decimal or (self.learn(text).decimal if self.semicolons else None)
+        swapped = text.str.replace_many([",", "."], [".", "!"]) if decimal == "," else text
+        plain = _as_float(swapped)
+        values = plain.to_numpy(writable=True)
+        is_plain = (plain.is_not_null() | text.is_null()).to_numpy(writable=True)
+        is_text, has_symbols = np.zeros(len(text), bool), np.zeros(len(text), bool)
+        rest = np.flatnonzero(~is_plain)
+        if not len(rest):
+            return Numbers(self.recode_numbers(values), is_text, is_plain, has_symbols)
+
+        # Each distinct cell is worked out once: answers like "yes" repeat a great deal.
+        cells = text.gather(rest)
+        words = cells.unique(maintain_order=True)
+        which = cells.cast(pl.Enum(words)).to_physical().to_numpy()
+        decimal = decimal or self.learn(text).decimal or "."
+        bare = _bare(words)
+        digits = bare.str.replace_all(f"[{_OTHER_MARK[decimal]}{_SPACES}]", "").str.replace(",", ".")
+        percent = words.str.contains("%", literal=True).to_numpy()
+        found = _as_float(digits).to_numpy().copy()
+        found[percent] = _as_float(digits.filter(percent) + "e-2").to_numpy()
+        is_number = bare.str.contains(_pattern(decimal)).to_numpy() & ~np.isnan(found)
+        values[rest] = np.where(is_number, found, np.nan)[which]
+        values = self.recode_numbers(values)
+        understood = is_number | words.str.to_lowercase().is_in(MISSING).to_numpy()
+        quick, any_recoded = (words == "NA").to_numpy(), False
+        if self.recode:
+            is_recoded, recoded = self._recode_words(words)
+            values[rest] = np.where(is_recoded[which], recoded[which], values[rest])
+            understood, quick = understood | is_recoded, quick & ~is_recoded
+            any_recoded = not np.isnan(recoded).all()
+        is_text[rest], is_plain[rest] = ~understood[which], quick[which]
+        has_symbols[rest] = (is_number & words.str.contains(_SYMBOLS).to_numpy())[which]
+        return Numbers(values, is_text, is_plain, has_symbols, any_recoded)
+
+
+def less_base(text: pl.Series, values: Array, base: int) -> Array:
+    """Large whole numbers minus `base`, subtracted before a float can round them."""
+    exact = (text.cast(pl.Int128, strict=False) - pl.Series([base], dtype=pl.Int128)).cast(pl.Float64)
+    return np.where(exact.is_null().to_numpy() | np.isnan(values), values - base, exact.to_numpy())

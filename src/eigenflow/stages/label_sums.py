@@ -1,0 +1,63 @@
+"""Running sums that tie each label to the components."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from eigenflow.maths import associations
+from eigenflow.maths.blocks import Array
+from eigenflow.maths.moments import Moments, cross_moments
+
+MOST_GROUPS = 20_000  # past this a label is a name, not a category, and is not measured
+
+
+@dataclass
+class GroupSums:
+    groups: list[object]
+    sums: Array
+    squares: Array
+
+
+def measure(label: pl.Series, kind: str, scores: Array) -> Moments | GroupSums | None:
+    """One block's sums, over the rows that have the label."""
+    if label.has_nulls():
+        label, scores = label.drop_nulls(), scores[label.is_not_null().to_numpy()]
+    if not len(label):
+        return None
+    if kind == "number":
+        return cross_moments(np.column_stack([scores, label.to_numpy()]))
+    label = label.cast(pl.String)
+    groups = label.unique(maintain_order=True)
+    codes = label.cast(pl.Enum(groups)).to_physical().to_numpy().astype(np.intp)
+    sums = associations.group_sums(codes, len(groups), scores)
+    return GroupSums(groups.to_list(), sums, np.einsum("ij,ij->j", scores, scores))
+
+
+class LabelSums:
+    def __init__(self, components: int) -> None:
+        self.moments: Moments | None = None
+        self.positions: dict[object, int] = {}
+        self.sums, self.squares = np.zeros((0, components + 1)), np.zeros(components)
+
+    @property
+    def too_many_groups(self) -> bool:
+        return len(self.positions) > MOST_GROUPS
+
+    def add(self, block: Moments | GroupSums | None) -> None:
+        if isinstance(block, Moments):
+            self.moments = self.moments.merge(block) if self.moments else block
+        elif block and not self.too_many_groups:
+            rows = [self.positions.setdefault(group, len(self.positions)) for group in block.groups]
+            self.sums = np.pad(self.sums, [(0, len(self.positions) - len(self.sums)), (0, 0)])
+            self.sums[rows] += block.sums
+            self.squares += block.squares
+
+    def result(self) -> tuple[associations.Association | None, bool]:
+        """The association, and whether the label is worth ranking: neither constant nor nearly unique."""
+        if self.moments:
+            return associations.with_number(self.moments), bool(self.moments.variance[-1] > 0)
+        if not self.positions or self.too_many_groups:
+            return None, False
+        groups, rows = len(self.positions), self.sums[:, 0].sum()
+        return associations.with_groups(self.sums, self.squares), bool(1 < groups <= rows / 2)
