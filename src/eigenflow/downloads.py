@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from eigenflow.errors import EigenflowError
+from eigenflow.filenames import without_secrets
 
 CACHE = Path("data/downloads")
 TIMEOUT_SECONDS = 30
@@ -60,15 +61,19 @@ def fetch(file: dict[str, Any]) -> Path:
     problems = []
     for url in file["urls"]:
         store = pooch.Pooch(path.parent, "", {path.name: checksum}, {path.name: url}, RETRIES)
-        downloader = pooch.HTTPDownloader(progressbar=True, timeout=TIMEOUT_SECONDS, chunk_size=1 << 16)
+        downloader = pooch.HTTPDownloader(
+            progressbar=True, timeout=TIMEOUT_SECONDS, chunk_size=1 << 16
+        )
         try:
             return Path(store.fetch(path.name, downloader=downloader))
         except requests.HTTPError as error:
-            problems.append(f"{url} (HTTP {getattr(error.response, 'status_code', 'error')})")
+            problems.append(
+                f"{without_secrets(url)} (HTTP {getattr(error.response, 'status_code', 'error')})"
+            )
         except requests.RequestException as error:
-            problems.append(f"{url} ({type(error).__name__})")
+            problems.append(f"{without_secrets(url)} ({type(error).__name__})")
         except ValueError:
-            raise _wrong_checksum(url, file) from None
+            raise _wrong_checksum(without_secrets(url), file) from None
     raise Unreachable(f"could not download {' or '.join(problems)}")
 
 

@@ -41,7 +41,9 @@ def explain(error: Exception) -> str | None:
     if isinstance(error, EigenflowError):
         return str(error)
     if isinstance(error, MemoryError):
-        return "The machine ran out of memory. Use fewer columns or fewer cores, or a larger machine."
+        return (
+            "The machine ran out of memory. Use fewer columns or fewer cores, or a larger machine."
+        )
     # Polars passes on the system's errors as text.
     if isinstance(error, OSError) or "os error" in str(error):
         return (

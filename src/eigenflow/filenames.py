@@ -23,3 +23,8 @@ def format_of(name: str) -> str:
 def stem_of(name: str) -> str:
     """The name without its endings, safe as a folder's name and as a Snakemake wildcard."""
     return re.sub(r'[\x00-\x1f/\\{}<>:"|?*]', "_", _uncompressed(name).stem).strip(" .") or "table"
+
+
+def without_secrets(url: str) -> str:
+    """Without the password or the query, where access tokens go."""
+    return re.sub(r"(?<=://)[^/]*@|[?#].*", "", url)

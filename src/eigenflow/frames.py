@@ -33,7 +33,9 @@ def labelled(key: str, names: Sequence[str], columns: Sequence[str], values: Arr
 
 
 @contextmanager
-def parquet_stream(path: Path, compress_numbers: bool = False) -> Iterator[Callable[[pl.DataFrame], None]]:
+def parquet_stream(
+    path: Path, compress_numbers: bool = False
+) -> Iterator[Callable[[pl.DataFrame], None]]:
     """Yields a function that appends a frame. Scores do not compress, so by default none tries."""
     writer = None
 
@@ -41,9 +43,19 @@ def parquet_stream(path: Path, compress_numbers: bool = False) -> Iterator[Calla
         nonlocal writer
         table = frame.to_arrow()
         if writer is None:
-            packed = [n for n, dtype in frame.schema.items() if compress_numbers or dtype != pl.Float64]
-            compression = "snappy" if compress_numbers else {n: "snappy" if n in packed else "none" for n in frame.columns}
-            options = {"use_dictionary": packed[1:], "compression": compression, "write_statistics": False}
+            packed = [
+                n for n, dtype in frame.schema.items() if compress_numbers or dtype != pl.Float64
+            ]
+            compression = (
+                "snappy"
+                if compress_numbers
+                else {n: "snappy" if n in packed else "none" for n in frame.columns}
+            )
+            options = {
+                "use_dictionary": packed[1:],
+                "compression": compression,
+                "write_statistics": False,
+            }
             writer = stack.enter_context(pq.ParquetWriter(path.resolve(), table.schema, **options))
         writer.write_table(table)
 
@@ -51,7 +63,9 @@ def parquet_stream(path: Path, compress_numbers: bool = False) -> Iterator[Calla
         yield append
 
 
-def write_parquet(path: Path, frames: Iterable[pl.DataFrame], compress_numbers: bool = False) -> None:
+def write_parquet(
+    path: Path, frames: Iterable[pl.DataFrame], compress_numbers: bool = False
+) -> None:
     with parquet_stream(path, compress_numbers) as append:
         for frame in frames:
             append(frame)
@@ -59,4 +73,6 @@ def write_parquet(path: Path, frames: Iterable[pl.DataFrame], compress_numbers: 
 
 def parquet_frames(path: Path) -> Iterator[pl.DataFrame]:
     with pq.ParquetFile(path.resolve()) as file:
-        yield from (pl.DataFrame(file.read_row_group(group)) for group in range(file.num_row_groups))
+        yield from (
+            pl.DataFrame(file.read_row_group(group)) for group in range(file.num_row_groups)
+        )

@@ -59,7 +59,9 @@ class Model:
             if saved["format_version"] == FORMAT_VERSION:
                 return cls._from_arrays(saved)
         except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile):
-            raise EigenflowError(f"{path} is damaged or not an eigenflow model. Fit it again.") from None
+            raise EigenflowError(
+                f"{path} is damaged or not an eigenflow model. Fit it again."
+            ) from None
         raise EigenflowError(
             f"{path} has format version {saved['format_version']}, and this eigenflow reads "
             f"version {FORMAT_VERSION}. Upgrade eigenflow."
@@ -74,7 +76,9 @@ class Model:
             columns=saved["columns"].tolist(),
             bases=recipe.pop("bases"),
             recipe=recipe,
-            projection=Projection(scaling, saved["eigenvalues"][: len(vectors)], vectors, saved["whiten"]),
+            projection=Projection(
+                scaling, saved["eigenvalues"][: len(vectors)], vectors, saved["whiten"]
+            ),
             all_eigenvalues=saved["eigenvalues"],
             fitted_limits=Limits(*saved["fitted_limits"].tolist()),
             new_limits=Limits(*saved["new_limits"].tolist()),

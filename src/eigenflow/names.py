@@ -20,7 +20,9 @@ def respelled(names: Sequence[str], wanted: Iterable[str]) -> list[str]:
         return list(names)
     spellings = Counter(name.casefold() for name in names)
     return [
-        name if name in wanted or spellings[name.casefold()] > 1 else absent.get(name.casefold(), name)
+        name
+        if name in wanted or spellings[name.casefold()] > 1
+        else absent.get(name.casefold(), name)
         for name in names
     ]
 
@@ -29,3 +31,9 @@ def unused_name(name: str, taken: Container[str]) -> str:
     while name in taken:
         name += "_"
     return name
+
+
+def shortened(name: str, most: int) -> str:
+    """On one line, and cut in the middle, since long names often differ only at their ends."""
+    name = "".join(c if c.isprintable() else " " for c in name)
+    return name if len(name) <= most else f"{name[: most - most // 3 - 1]}…{name[-(most // 3) :]}"

@@ -25,22 +25,23 @@ class Session:
         self.messages = state / "eigenflow-messages.txt"
         self.messages.write_text("")
 
-    def close(self) -> bool:
-        """Print the closing messages, and say whether there were any."""
+    def close(self) -> None:
+        """Print the closing messages, and let go of the folder."""
         text = ""
         with suppress(FileNotFoundError):
             text = self.messages.read_text("utf-8")
         for message in dict.fromkeys(filter(None, text.split("\0"))):
             print(f"\n{message}", file=sys.stderr)
         self.lock.close()
-        return bool(text)
 
 
 def _lock(file: IO[str]) -> None:
     try:
         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
-        print("Another run is using this folder; waiting for it to end.", file=sys.stderr, flush=True)
+        print(
+            "Another run is using this folder; waiting for it to end.", file=sys.stderr, flush=True
+        )
         fcntl.flock(file, fcntl.LOCK_EX)
 
 

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from eigenflow import storage
+from eigenflow.maths import correlations
 from eigenflow.maths.blocks import Array
+from eigenflow.maths.moments import Moments
 from eigenflow.maths.scaling import DOUBLE_PRECISION, SINGLE_PRECISION
 
 if TYPE_CHECKING:
@@ -57,7 +59,9 @@ class Table:
     @property
     def precision(self) -> Array:
         single = set(self.single_precision)
-        return np.array([SINGLE_PRECISION if c in single else DOUBLE_PRECISION for c in self.columns])
+        return np.array(
+            [SINGLE_PRECISION if c in single else DOUBLE_PRECISION for c in self.columns]
+        )
 
     @property
     def base_values(self) -> Array:
@@ -67,7 +71,9 @@ class Table:
         return replace(self, blocks=[block for block in self.blocks if block.part == part])
 
     def unfilled(self) -> "Table":
-        return replace(self, blocks=[replace(b, numbers=b.unfilled or b.numbers) for b in self.blocks])
+        return replace(
+            self, blocks=[replace(b, numbers=b.unfilled or b.numbers) for b in self.blocks]
+        )
 
     def numbers(self, block: Block) -> Array:
         return storage.load_numbers(self.folder / block.numbers)
@@ -107,7 +113,9 @@ class Table:
     def locate(self, positions: Array) -> Iterator[tuple[Block, Array]]:
         """The blocks that hold these sorted row positions, with the positions inside each."""
         for block in self.blocks:
-            start, stop = np.searchsorted(positions, [block.first_row, block.first_row + block.rows])
+            start, stop = np.searchsorted(
+                positions, [block.first_row, block.first_row + block.rows]
+            )
             if stop > start:
                 yield block, positions[start:stop] - block.first_row
 
@@ -117,3 +125,17 @@ class Table:
             return numbers[rows] if columns is None else numbers[np.ix_(rows, columns)]
 
         return np.vstack([picked(block, rows) for block, rows in self.locate(positions)])
+
+
+def load_correlations(table: Table, covariance: Path) -> correlations.Correlate:
+    """From what the covariance stage saved, or, for a wide table, from the rows."""
+    if not table.is_wide:
+        return correlations.from_moments(storage.load_arrays(covariance, Moments))
+
+    def correlate(left: Array, right: Array) -> Array:
+        used = np.union1d(left, right)  # only these columns are read
+        numbers = table.take(np.arange(table.rows), used)
+        of_used = correlations.of_table(numbers, table.precision[used])[0]
+        return of_used(np.searchsorted(used, left), np.searchsorted(used, right))
+
+    return correlate

@@ -1,4 +1,3 @@
-
 from eigenflow.stages.covariance import accumulate
 from eigenflow.stages.job import job
 from eigenflow.stages.loading import load_table

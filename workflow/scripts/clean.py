@@ -7,5 +7,8 @@ from eigenflow.stages.parse import parse
 
 with job(snakemake, "Cleaning") as output:
     files = map(Path, snakemake.input.metadata)
-    metadata = [parse(files, source, METADATA_PARSING, output.table / f"metadata-{number}") for number, source in enumerate(snakemake.params.metadata)]
+    metadata = [
+        parse(files, source, METADATA_PARSING, output.table / f"metadata-{number}")
+        for number, source in enumerate(snakemake.params.metadata)
+    ]
     clean(paths(snakemake.input.parsed), metadata, snakemake.params.settings, output.table)

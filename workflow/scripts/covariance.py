@@ -1,4 +1,3 @@
-
 from eigenflow.stages.covariance import covariance
 from eigenflow.stages.job import job, paths
 from eigenflow.stages.loading import load_scaling, load_table

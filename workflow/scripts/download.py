@@ -1,4 +1,3 @@
-
 from eigenflow.stages.download import download
 from eigenflow.stages.job import job
 

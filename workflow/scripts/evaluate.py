@@ -1,4 +1,3 @@
-
 from eigenflow.stages.evaluate import evaluate
 from eigenflow.stages.job import job
 from eigenflow.stages.loading import load_table

@@ -1,6 +1,4 @@
-
 from eigenflow.report.index import write_index
-
 from eigenflow.stages.job import job, paths
 
 with job(snakemake, "Writing the index") as output:

@@ -4,4 +4,9 @@ from eigenflow.stages.job import job
 from eigenflow.stages.parse import parse
 
 with job(snakemake, f"Reading {snakemake.params.source['files'][0]['name']}") as output:
-    parse(map(Path, snakemake.input), snakemake.params.source, snakemake.params.settings, output.folder)
+    parse(
+        map(Path, snakemake.input),
+        snakemake.params.source,
+        snakemake.params.settings,
+        output.folder,
+    )

@@ -1,6 +1,4 @@
-
 from eigenflow.report.page import write_report
-
 from eigenflow.stages.job import job
 
 with job(snakemake, "Writing the report") as output:

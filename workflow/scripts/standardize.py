@@ -1,4 +1,3 @@
-
 from eigenflow.stages.job import job
 from eigenflow.stages.loading import load_table
 from eigenflow.stages.standardize import standardize

@@ -73,7 +73,9 @@ def _check_size(name: str, prepare: Preparation, tally: Tally, least: int) -> in
     rows = sum(block.rows for block in tally.blocks)
     if rows < least:
         causes = {"filtered": "`where`", "incomplete": "`missing: drop_rows`"}
-        lost = [f" {by} dropped {tally.rows[key]:,}." for key, by in causes.items() if tally.rows[key]]
+        lost = [
+            f" {by} dropped {tally.rows[key]:,}." for key, by in causes.items() if tally.rows[key]
+        ]
         raise EigenflowError(
             f"{name} has {counted(rows, 'row')} to analyse, and needs at least {least}.{''.join(lost)}"
         )

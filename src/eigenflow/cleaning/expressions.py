@@ -61,11 +61,13 @@ class Expression:
             tree = ast.parse(_SPECIAL.sub(self._replace, text).strip(), mode="eval")
             self._expression = self._translate(tree.body)
         except (SyntaxError, TypeError, RecursionError, OverflowError):
-            raise self._error("it is not a valid expression. Compare with ==, put text in quotes, and put `backticks` around column names with spaces.") from None
+            raise self._error(
+                "it is not a valid expression. Compare with ==, put text in quotes, and put `backticks` around column names with spaces."
+            ) from None
         self.columns = list(dict.fromkeys(self._expression.meta.root_names()))
 
     def _error(self, problem: str) -> EigenflowError:
-        return EigenflowError(f"`{self.setting}` cannot use \"{self.text}\": {problem}")
+        return EigenflowError(f'`{self.setting}` cannot use "{self.text}": {problem}')
 
     def _replace(self, match: re.Match[str]) -> str:
         if match[0][0] != "`":
@@ -94,7 +96,9 @@ class Expression:
                 return self._translate(value).round(places)
             case ast.Call(ast.Name(name), [value], []):
                 if name not in FUNCTIONS:
-                    raise self._error(f"there is no function '{name}'. {suggestion(name, FUNCTIONS)}")
+                    raise self._error(
+                        f"there is no function '{name}'. {suggestion(name, FUNCTIONS)}"
+                    )
                 return FUNCTIONS[name](self._translate(value))
         raise self._error(
             "only column names, numbers, quoted text, arithmetic, comparisons, and/or/not and the "
@@ -103,7 +107,9 @@ class Expression:
 
     def _compare(self, left: ast.expr, op: ast.cmpop, right: ast.expr) -> pl.Expr:
         if isinstance(op, ast.In | ast.NotIn) and isinstance(right, ast.List | ast.Tuple):
-            found = reduce(operator.or_, (self._compare(left, ast.Eq(), item) for item in right.elts))
+            found = reduce(
+                operator.or_, (self._compare(left, ast.Eq(), item) for item in right.elts)
+            )
             return found if isinstance(op, ast.In) else ~found
         if type(op) not in OPERATORS:
             raise self._error("`in` needs a list, and gaps are tested with missing(column).")
@@ -115,7 +121,9 @@ class Expression:
         except pl.exceptions.PolarsError:
             text = [name for name in self.columns if frame[name].dtype == pl.String]
             kinds = f"text: {', '.join(text)}" if text else "all numbers"
-            raise self._error(f"it mixes text, numbers and conditions (its columns are {kinds}).") from None
+            raise self._error(
+                f"it mixes text, numbers and conditions (its columns are {kinds})."
+            ) from None
         if dtype and result.dtype != dtype:
             raise self._error("it must be a condition, such as `height >= 40`.")
         return result

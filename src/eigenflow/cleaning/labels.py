@@ -34,4 +34,6 @@ class LabelType:
             return column
         if self.dtype == pl.String:
             return column.set(column.str.to_lowercase().is_in(self.missing).fill_null(False), None)
-        return pl.Series(column.name, style.numbers(column).values, nan_to_null=True).cast(self.dtype)
+        return pl.Series(column.name, style.numbers(column).values, nan_to_null=True).cast(
+            self.dtype
+        )

@@ -10,7 +10,9 @@ from eigenflow.names import respelled, unused_name
 
 
 class Metadata:
-    def __init__(self, parsed: Parsed, key: str | None, table_id: str, taken: Collection[str]) -> None:
+    def __init__(
+        self, parsed: Parsed, key: str | None, table_id: str, taken: Collection[str]
+    ) -> None:
         if key is None:
             named_alike = table_id in respelled(parsed.columns, [table_id])
             key = table_id if named_alike else parsed.columns[0]
@@ -29,14 +31,18 @@ class Metadata:
             )
         unwanted = {key, *parsed.parts[0].unnamed_index}
         names = {
-            name: unused_name(f"{name}_metadata", {*taken, *parsed.columns}) if name in taken else name
+            name: unused_name(f"{name}_metadata", {*taken, *parsed.columns})
+            if name in taken
+            else name
             for name in parsed.columns
             if name not in unwanted and not parsed.profiles[name].is_empty
         }
         order = frame[key].arg_sort()
         self.file, self.style = parsed.name, parsed.parts[0].style
         self.profiles = {new: parsed.profiles[old] for old, new in names.items()}
-        self.strays = {names[n]: s for part in parsed.parts for n, s in part.strays.items() if n in names}
+        self.strays = {
+            names[n]: s for part in parsed.parts for n, s in part.strays.items() if n in names
+        }
         self._ids = frame[key].gather(order)
         self._labels = {new: frame[old].gather(order) for old, new in names.items()}
 
@@ -46,4 +52,6 @@ class Metadata:
             raise EigenflowError(f"{self.file}: The metadata's id column is empty.")
         nearest = self._ids.search_sorted(ids).clip(0, len(self._ids) - 1)
         rows = nearest.set(self._ids.gather(nearest) != ids, None)
-        return {name: column.gather(rows) for name, column in self._labels.items()}, rows.null_count()
+        return {
+            name: column.gather(rows) for name, column in self._labels.items()
+        }, rows.null_count()

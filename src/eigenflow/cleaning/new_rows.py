@@ -16,7 +16,9 @@ def settings_for_new_rows(model: Model) -> dict[str, Any]:
     return CLEANING_DEFAULTS | model.recipe | {"columns": model.columns}
 
 
-def _needs(columns: list[str], derive: dict[str, str], present: set[str]) -> tuple[list[str], dict[str, str]]:
+def _needs(
+    columns: list[str], derive: dict[str, str], present: set[str]
+) -> tuple[list[str], dict[str, str]]:
     """The input columns, and the derivations, that it takes to get `columns`."""
     needed, used = dict.fromkeys(columns), {}
     for name, text in reversed(derive.items()):
@@ -30,7 +32,9 @@ def _needs(columns: list[str], derive: dict[str, str], present: set[str]) -> tup
 def clean_new_rows(part: Part, model: Model, settings: dict[str, Any], folder: Path) -> Cleaned:
     inputs, _ = _needs(model.columns, settings["derive"], set())
     may_be_absent = settings["pivot"] and ("fill" in settings["pivot"] or model.filler)
-    parsed, notes = open_parts([part], settings | {"columns": inputs}, folder, inputs if may_be_absent else [])
+    parsed, notes = open_parts(
+        [part], settings | {"columns": inputs}, folder, inputs if may_be_absent else []
+    )
     present = set(parsed.columns)
     inputs, derive = _needs(model.columns, settings["derive"], present)
     if absent := [name for name in inputs if name not in present]:

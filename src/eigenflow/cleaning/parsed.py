@@ -55,7 +55,9 @@ class Piece:
             if name not in position:
                 column = text[name]
                 is_text = column.dtype == pl.String
-                matrix[:, j] = self.part.style.numbers(column).values if is_text else column.to_numpy()
+                matrix[:, j] = (
+                    self.part.style.numbers(column).values if is_text else column.to_numpy()
+                )
             if shift := self.part.bases.get(name, 0) - bases.get(name, 0):
                 matrix[:, j] += float(shift)
         return matrix
@@ -94,12 +96,16 @@ class Parsed:
         self.rows = 0
         for number, part in enumerate(parts):
             names = respelled(part.columns, self.parts[0].columns if self.parts else known_names)
-            spelling = {old: new for old, new in zip(part.columns, names, strict=True) if old != new}
+            spelling = {
+                old: new for old, new in zip(part.columns, names, strict=True) if old != new
+            }
             self.parts.append(part := _renamed(part, spelling))
             _check_same_columns(self.parts[0], part)
             start = self.rows
             for key, rows in part.block_rows.items():
-                self.pieces.append(Piece(part, number, key, rows, self.rows, self.rows - start, spelling))
+                self.pieces.append(
+                    Piece(part, number, key, rows, self.rows, self.rows - start, spelling)
+                )
                 self.rows += rows
         shared = set.intersection(*(set(part.columns) for part in self.parts))
         self.columns = [name for name in self.parts[0].columns if name in shared]

@@ -83,7 +83,9 @@ def pivot(parsed: Parsed, settings: dict[str, Any], folder: Path, expected: list
     labels = _per_row_labels(parsed, [name for name in others if name in parsed.profiles], rows)
     if clash := [name for name in (index, *labels) if name in names]:
         raise EigenflowError(f"'{clash[0]}' is both a column and a value of '{key}'. Rename one.")
-    notes = [f"Pivoted {counted(parsed.rows, 'row')} into {len(ids):,} {index} by {len(keys):,} {key}."]
+    notes = [
+        f"Pivoted {counted(parsed.rows, 'row')} into {len(ids):,} {index} by {len(keys):,} {key}."
+    ]
     if "fill" in spec and len(cells) < wide.size:
         notes.append(f"Set {counted(wide.size - len(cells), 'absent cell')} to {spec['fill']}.")
     if unused := [name for name in others if name not in labels]:
@@ -98,7 +100,9 @@ def pivot(parsed: Parsed, settings: dict[str, Any], folder: Path, expected: list
     part.bases = dict.fromkeys(names, base[value]) if base else {}
     part.single_precision = names if value in parsed.parts[0].single_precision else []
     part.declared_labels = list(labels)
-    part.profiles = {index: TextProfile.of(ids, None)} | {name: parsed.profiles[name] for name in labels}
+    part.profiles = {index: TextProfile.of(ids, None)} | {
+        name: parsed.profiles[name] for name in labels
+    }
     part.strays = {n: p.strays[n] for p in parsed.parts for n in labels if n in p.strays}
     for number, block in enumerate(slices(len(ids), block_rows(len(names)))):
         part.block_rows[str(number)] = block.stop - block.start

@@ -42,7 +42,11 @@ def _column_decisions(prepare: Preparation, table: Table, settings: dict[str, An
 
 
 def _row_decisions(
-    prepare: Preparation, table: Table, settings: dict[str, Any], tally: Tally, filler: Filler | None
+    prepare: Preparation,
+    table: Table,
+    settings: dict[str, Any],
+    tally: Tally,
+    filler: Filler | None,
 ) -> list[str]:
     notes, rows = [], tally.rows
     if prepare.metadata:
@@ -82,6 +86,7 @@ def cleaning_record(
         "columns": len(table.columns),
         "id": table.id,
         "labels": list(table.labels),
+        "numeric_labels": [name for name, kind in table.labels.items() if kind == "number"],
         "target": table.target,
         "target_type": table.target and ("class" if table.classes else "number"),
         "excluded_columns": prepare.having(roles.EXCLUDED),
@@ -102,7 +107,9 @@ def cleaning_record(
     }
 
 
-def column_record(prepare: Preparation, table: Table, tally: Tally, moments: Moments) -> list[tuple[Any, ...]]:
+def column_record(
+    prepare: Preparation, table: Table, tally: Tally, moments: Moments
+) -> list[tuple[Any, ...]]:
     """The rows of columns.csv: name, role, mean, variance and missing values."""
     facts: dict[str, tuple[Any, Any, Any]] = {
         name: (None, None, tally.label_gaps[name]) for name in [table.id, *prepare.labels]
@@ -113,5 +120,7 @@ def column_record(prepare: Preparation, table: Table, tally: Tally, moments: Mom
         (table.columns, moments.mean + table.base_values, moments.variance, tally.gaps),
         (others, tally.others.mean, tally.others.variance, table.rows - tally.others.counts),
     ):
-        facts |= zip(names, zip(means.tolist(), variances.tolist(), gaps.tolist(), strict=True), strict=True)
+        facts |= zip(
+            names, zip(means.tolist(), variances.tolist(), gaps.tolist(), strict=True), strict=True
+        )
     return [(name, role, *facts.get(name, (None,) * 3)) for name, role in prepare.roles.items()]

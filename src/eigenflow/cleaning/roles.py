@@ -30,7 +30,12 @@ def _counts_rows(parsed: Parsed, name: str, exactly: bool) -> bool:
 
 def find_id(parsed: Parsed, settings: dict[str, Any]) -> tuple[str | None, list[str]]:
     """The id column, if there is one, and the row counters to drop."""
-    claimed = {settings["id"], settings["target"], *settings["labels"], *(settings["columns"] or [])}
+    claimed = {
+        settings["id"],
+        settings["target"],
+        *settings["labels"],
+        *(settings["columns"] or []),
+    }
     claimed.update(settings["exclude"], parsed.parts[0].declared_labels)
     free = [name for name in parsed.columns if name not in claimed and name in parsed.profiles]
     index = [name for name in parsed.parts[0].unnamed_index if name in free]

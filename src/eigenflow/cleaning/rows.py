@@ -43,17 +43,26 @@ class Preparation:
         self.numbered = found is None
         self.id = found or unused_name("row", set(parsed.columns) - set(counters))
         counters_kept = [name for name in counters if name != self.id]
-        self.metadata = metadata and Metadata(metadata, settings["metadata_id"], self.id, parsed.columns)
+        self.metadata = metadata and Metadata(
+            metadata, settings["metadata_id"], self.id, parsed.columns
+        )
         self.profiles = parsed.profiles | (self.metadata.profiles if self.metadata else {})
         self.label_types = {
             name: LabelType.of(name, profile, self._must_be_number(name, settings))
             for name, profile in self.profiles.items()
         }
         joined = list(self.metadata.profiles) if self.metadata else []
-        self.derive = {name: Expression(text, "derive") for name, text in settings["derive"].items()}
+        self.derive = {
+            name: Expression(text, "derive") for name, text in settings["derive"].items()
+        }
         self.where = settings["where"] and Expression(settings["where"], "where")
         self.as_numbers = {name for name in parsed.columns if parsed.is_numeric(name)}
-        self.as_numbers -= {n for n in self.profiles if n in (self.id, settings["target"], *settings["labels"]) and self.label_types[n].dtype == pl.String}
+        self.as_numbers -= {
+            n
+            for n in self.profiles
+            if n in (self.id, settings["target"], *settings["labels"])
+            and self.label_types[n].dtype == pl.String
+        }
         derived = self._check_expressions([*parsed.columns, *joined])
         self.roles = roles.assign_roles(parsed, settings, self.id, counters_kept, joined, derived)
 
@@ -69,7 +78,9 @@ class Preparation:
         ]
         self.others = [n for n in self.having(roles.EXCLUDED) if n in parsed.stored_as_numbers]
         if bases is None:
-            bases = {n: b for n, b in parsed.parts[0].bases.items() if self.roles[n] == roles.ANALYSED}
+            bases = {
+                n: b for n, b in parsed.parts[0].bases.items() if self.roles[n] == roles.ANALYSED
+            }
         self.bases = {} if self.transform else bases
 
     def having(self, *wanted: str) -> list[str]:
@@ -98,7 +109,9 @@ class Preparation:
             require_columns(expression.columns, names, expression.setting)
             self.parsed.require_numbers([n for n in expression.columns if n in self.as_numbers])
             if name in names:
-                raise EigenflowError(f"`derive` cannot replace the column '{name}'. Use a new name.")
+                raise EigenflowError(
+                    f"`derive` cannot replace the column '{name}'. Use a new name."
+                )
             names = [*names, name]
         if not self.derive:
             return {}
@@ -112,7 +125,9 @@ class Preparation:
         style = self.metadata.style if self.metadata and joined else piece.part.style
         return self.label_types[name].convert(frame[name], style)
 
-    def _evaluate(self, expression: Expression, piece: Piece, frame: pl.DataFrame, dtype: Any = None) -> pl.Series:
+    def _evaluate(
+        self, expression: Expression, piece: Piece, frame: pl.DataFrame, dtype: Any = None
+    ) -> pl.Series:
         inputs = []
         for name in expression.columns:
             if name in self.as_numbers:
@@ -130,13 +145,17 @@ class Preparation:
             frame = frame.with_columns(pl.Series(self.id, numbers))
         elif frame[self.id].has_nulls():
             place = piece.place(int(frame[self.id].is_null().arg_true()[0]))
-            raise EigenflowError(f"{place}: The id '{self.id}' is empty. Fill it in or remove the row.")
+            raise EigenflowError(
+                f"{place}: The id '{self.id}' is empty. Fill it in or remove the row."
+            )
         if self.metadata:
             joined, unmatched = self.metadata.look_up(frame[self.id].cast(pl.String))
             frame = frame.with_columns(column.alias(name) for name, column in joined.items())
         for name, expression in self.derive.items():
             column = self._evaluate(expression, piece, frame).alias(name)
-            frame = frame.with_columns(column if column.dtype == pl.String else column.cast(pl.Float64))
+            frame = frame.with_columns(
+                column if column.dtype == pl.String else column.cast(pl.Float64)
+            )
         return frame, unmatched
 
     def changes_numbers(self, piece: Piece) -> bool:
@@ -168,7 +187,9 @@ class Preparation:
                     f"{floor}. Use log1p for counts, or exclude the column."
                 )
             numbers = function(numbers.astype(float))
-        labels = pl.DataFrame([frame[self.id], *(self._label(piece, frame, n) for n in self.labels)])[kept]
+        labels = pl.DataFrame(
+            [frame[self.id], *(self._label(piece, frame, n) for n in self.labels)]
+        )[kept]
         others = [piece.matrix(self.others, frame, {})[kept]] if self.others else []
         others += [labels[name].cast(pl.Float64).to_numpy() for name in self.numeric_labels]
         stacked = np.column_stack(others) if others else np.empty((len(labels), 0))

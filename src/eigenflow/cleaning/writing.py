@@ -31,7 +31,10 @@ class Tally:
     blocks: list[Block] = field(default_factory=list)
 
     def add(self, other: "Tally") -> None:
-        self.moments, self.others = self.moments.merge(other.moments), self.others.merge(other.others)
+        self.moments, self.others = (
+            self.moments.merge(other.moments),
+            self.others.merge(other.others),
+        )
         self.gaps = self.gaps + other.gaps
         self.rows += other.rows
         self.label_gaps += other.label_gaps
@@ -40,14 +43,21 @@ class Tally:
             self.target_values |= other.target_values
 
 
-def write_blocks(prepare: Preparation, folder: Path, target: str | None, drop_incomplete: bool) -> Tally:
+def write_blocks(
+    prepare: Preparation, folder: Path, target: str | None, drop_incomplete: bool
+) -> Tally:
     width, parsed = len(prepare.columns), prepare.parsed
     measured = {part.folder: part.moments() for part in parsed.parts}
     nothing = column_moments(np.empty((0, width)))
 
     def store(piece: Piece) -> tuple[Piece, str, int, Tally]:
         rows = prepare(piece)
-        numbers, labels, others, known = rows.numbers, rows.labels, rows.others, measured[piece.part.folder]
+        numbers, labels, others, known = (
+            rows.numbers,
+            rows.labels,
+            rows.others,
+            measured[piece.part.folder],
+        )
         may_drop = drop_incomplete and bool(np.any(known.counts < piece.part.rows))
         if numbers is None and may_drop:
             numbers = storage.load_numbers(piece.numbers_path)
@@ -61,29 +71,44 @@ def write_blocks(prepare: Preparation, folder: Path, target: str | None, drop_in
             gaps, complete = is_gap.sum(axis=0), ~is_gap.any(axis=1)
             if drop_incomplete and not complete.all():
                 dropped = labels.filter(~complete)
-                numbers, labels, others = numbers[complete], labels.filter(complete), others[complete]
+                numbers, labels, others = (
+                    numbers[complete],
+                    labels.filter(complete),
+                    others[complete],
+                )
             moments = column_moments(numbers)
             storage.save_numbers(folder / path, numbers)
         labels.write_ipc(folder / f"{piece.first_row}.arrow")
-        values = labels[target].drop_nulls().unique().head(limits.TARGET_CLASSES + 1) if target else []
-        return piece, path, len(labels), Tally(
-            moments,
-            column_moments(others),
-            gaps,
-            Counter(filtered=rows.filtered, unmatched=rows.unmatched, incomplete=len(dropped)),
-            Counter({column.name: column.null_count() for column in labels}),
-            dropped[prepare.id].head(NAMED_ROWS).cast(pl.String).to_list(),
-            set(values),
+        values = (
+            labels[target].drop_nulls().unique().head(limits.TARGET_CLASSES + 1) if target else []
+        )
+        return (
+            piece,
+            path,
+            len(labels),
+            Tally(
+                moments,
+                column_moments(others),
+                gaps,
+                Counter(filtered=rows.filtered, unmatched=rows.unmatched, incomplete=len(dropped)),
+                Counter({column.name: column.null_count() for column in labels}),
+                dropped[prepare.id].head(NAMED_ROWS).cast(pl.String).to_list(),
+                set(values),
+            ),
         )
 
     total, first_row = None, 0
-    for piece, path, rows, tally in progress.track(ordered_map(store, parsed.pieces), len(parsed.pieces), "cleaning"):
+    for piece, path, rows, tally in progress.track(
+        ordered_map(store, parsed.pieces), len(parsed.pieces), "cleaning"
+    ):
         if total is None:
             total = tally
         else:
             total.add(tally)
         if rows:
-            total.blocks.append(Block(path, f"{piece.first_row}.arrow", rows, first_row, piece.part_number))
+            total.blocks.append(
+                Block(path, f"{piece.first_row}.arrow", rows, first_row, piece.part_number)
+            )
             first_row += rows
     assert total is not None
     return total

@@ -9,7 +9,17 @@ from eigenflow.maths.blocks import Array
 from eigenflow.maths.scaling import DOUBLE_PRECISION, LARGE_INTEGER, SINGLE_PRECISION
 
 # Converted a block at a time, so these need no float64 copy of the table.
-_AS_THEY_ARE = [np.float64, np.float32, np.uint8, np.int8, np.int16, np.uint16, np.int32, np.int64, np.uint64]
+_AS_THEY_ARE = [
+    np.float64,
+    np.float32,
+    np.uint8,
+    np.int8,
+    np.int16,
+    np.uint16,
+    np.int32,
+    np.int64,
+    np.uint64,
+]
 
 
 def is_frame(table: Any) -> bool:
@@ -27,7 +37,12 @@ def precision_of(table: Any, numbers: Array) -> Array:
 def _in_fitted_order(estimator: Any, table: Any) -> Any:
     """Columns are matched by name, so their order does not matter."""
     names = list(getattr(estimator, "feature_names_in_", []))
-    if names and is_frame(table) and list(table.columns) != names and sorted(map(str, table.columns)) == sorted(names):
+    if (
+        names
+        and is_frame(table)
+        and list(table.columns) != names
+        and sorted(map(str, table.columns)) == sorted(names)
+    ):
         return table[names]
     return table
 
@@ -37,14 +52,21 @@ def _column(table: Any, numbers: Array, position: int) -> Array:
     return np.asarray(table[table.columns[position]]) if is_frame(table) else numbers[:, position]
 
 
-def as_numbers(estimator: Any, table: Any, bases: dict[int, int] | None, least_rows: int = 1) -> tuple[Array, dict[int, int]]:
+def as_numbers(
+    estimator: Any, table: Any, bases: dict[int, int] | None, least_rows: int = 1
+) -> tuple[Array, dict[int, int]]:
     """The table less its large integers' bases. With no `bases` yet, this is the first fit.
 
     Gaps and infinities pass here; `require_finite` finds them later without a pass of its own.
     """
     table = table if bases is None else _in_fitted_order(estimator, table)
     numbers = validate_data(
-        estimator, table, reset=bases is None, dtype=_AS_THEY_ARE, ensure_all_finite=False, ensure_min_samples=least_rows
+        estimator,
+        table,
+        reset=bases is None,
+        dtype=_AS_THEY_ARE,
+        ensure_all_finite=False,
+        ensure_min_samples=least_rows,
     )
     if bases is None:
         large = np.flatnonzero(np.abs(numbers[0].astype(float)) > LARGE_INTEGER).tolist()

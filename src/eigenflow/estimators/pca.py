@@ -43,7 +43,13 @@ class PCA(TransformerMixin, BaseEstimator):
     [[1.414]]
     """
 
-    def __init__(self, n_components: int | float | str | None = None, *, scale: bool = True, whiten: bool = False) -> None:
+    def __init__(
+        self,
+        n_components: int | float | str | None = None,
+        *,
+        scale: bool = True,
+        whiten: bool = False,
+    ) -> None:
         self.n_components = n_components
         self.scale = scale
         self.whiten = whiten
@@ -56,7 +62,9 @@ class PCA(TransformerMixin, BaseEstimator):
             return float(value)
         if isinstance(value, str) and value in ("auto", "all"):
             return value
-        raise ValueError(f"n_components must be a count, a fraction, 'auto', 'all' or None, not {value!r}.")
+        raise ValueError(
+            f"n_components must be a count, a fraction, 'auto', 'all' or None, not {value!r}."
+        )
 
     def _absorb(self, X: Any, earlier: Solution | None, least_rows: int) -> Array:
         setting = self._setting()
@@ -68,7 +76,9 @@ class PCA(TransformerMixin, BaseEstimator):
         precision = inputs.precision_of(X, numbers)
         precision = np.maximum(precision, earlier.precision) if earlier else precision
         self._bases: dict[int, int] = bases
-        self._fitted: Solution | Model = Solution(moments, rows, precision, setting, bool(self.scale), bool(self.whiten))
+        self._fitted: Solution | Model = Solution(
+            moments, rows, precision, setting, bool(self.scale), bool(self.whiten)
+        )
         return numbers
 
     def _fit(self, X: Any) -> Array:
@@ -114,7 +124,9 @@ class PCA(TransformerMixin, BaseEstimator):
         """The rows, in their original units, that these scores stand for."""
         projection, scores = self._projection, check_array(X, dtype=np.float64)
         if scores.shape[1] != self.n_components_:
-            raise ValueError(f"X has {scores.shape[1]} columns, but {self.n_components_} components were kept.")
+            raise ValueError(
+                f"X has {scores.shape[1]} columns, but {self.n_components_} components were kept."
+            )
         rows = projection.rows_from(scores) + inputs.base_values(self._bases, self.n_features_in_)
         transform = isinstance(self._fitted, Model) and self._fitted.recipe["transform"]
         return TRANSFORMS[transform].inverse(rows) if transform else rows
@@ -127,9 +139,14 @@ class PCA(TransformerMixin, BaseEstimator):
         """
         model = Model.load(Path(path))
         projection = model.projection
-        pca = cls(len(projection.eigenvalues), scale=projection.scaling.scale, whiten=projection.whiten)
+        pca = cls(
+            len(projection.eigenvalues), scale=projection.scaling.scale, whiten=projection.whiten
+        )
         pca._fitted, pca._bases = model, {model.columns.index(n): b for n, b in model.bases.items()}
-        pca.feature_names_in_, pca.n_features_in_ = np.array(model.columns, object), len(model.columns)
+        pca.feature_names_in_, pca.n_features_in_ = (
+            np.array(model.columns, object),
+            len(model.columns),
+        )
         return pca
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
@@ -140,7 +157,9 @@ class PCA(TransformerMixin, BaseEstimator):
             if not np.array_equal(input_features, names):
                 raise ValueError("input_features is not equal to feature_names_in_")
             if len(input_features) != self.n_features_in_:
-                raise ValueError(f"input_features should have length equal to {self.n_features_in_}")
+                raise ValueError(
+                    f"input_features should have length equal to {self.n_features_in_}"
+                )
         return np.array(component_names(count), object)
 
     def __sklearn_is_fitted__(self) -> bool:

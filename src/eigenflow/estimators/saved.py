@@ -24,13 +24,20 @@ def _as_frame(table: Any, columns: list[str]) -> pl.DataFrame:
         return pl.from_pandas(table.rename(columns=str))
     array = np.asarray(table)
     if array.ndim != 2 or array.shape[1] != len(columns):
-        raise ValueError(f"X has the shape {array.shape}, but the model has {len(columns)} columns.")
+        raise ValueError(
+            f"X has the shape {array.shape}, but the model has {len(columns)} columns."
+        )
     return pl.DataFrame(array, schema=columns, orient="row")
 
 
 def prepared_rows(model: Model, table: Any) -> Array:
     """One row out for each row in: the table is already wide, and no row is dropped."""
-    settings = settings_for_new_rows(model) | {"pivot": None, "transpose": False, "id": None, "labels": []}
+    settings = settings_for_new_rows(model) | {
+        "pivot": None,
+        "transpose": False,
+        "id": None,
+        "labels": [],
+    }
     if settings["missing"] == "drop_rows":
         settings["missing"] = "error"
     frame = _as_frame(table, model.columns)

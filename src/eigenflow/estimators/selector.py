@@ -47,7 +47,13 @@ class ColumnSelector(SelectorMixin, BaseEstimator):
     [True, False, False]
     """
 
-    def __init__(self, significance: float = 0.01, *, min_share: float = 0.0001, target_type: str | None = None) -> None:
+    def __init__(
+        self,
+        significance: float = 0.01,
+        *,
+        min_share: float = 0.0001,
+        target_type: str | None = None,
+    ) -> None:
         self.significance = significance
         self.min_share = min_share
         self.target_type = target_type
@@ -64,11 +70,17 @@ class ColumnSelector(SelectorMixin, BaseEstimator):
         if kind is None:
             is_text = isinstance(values[0], str | bytes)
             whole = is_text or bool(np.all(values.astype(float) % 1 == 0))
-            kind = "class" if is_text or whole and selection.looks_like_classes(len(values), len(y)) else "number"
+            kind = (
+                "class"
+                if is_text or whole and selection.looks_like_classes(len(values), len(y))
+                else "number"
+            )
         if kind == "number":
             return y.astype(np.float64), 0
         if len(values) > limits.TARGET_CLASSES:
-            raise ValueError(f"The target has {len(values):,} classes; the limit is {limits.TARGET_CLASSES:,}.")
+            raise ValueError(
+                f"The target has {len(values):,} classes; the limit is {limits.TARGET_CLASSES:,}."
+            )
         return codes, len(values)
 
     def fit(self, X: Any, y: Any) -> "ColumnSelector":
@@ -80,14 +92,18 @@ class ColumnSelector(SelectorMixin, BaseEstimator):
         if not (0 < self.significance < 1 and 0 <= self.min_share < 1):
             raise ValueError("significance and min_share must lie between 0 and 1.")
         if self.target_type not in (None, "class", "number"):
-            raise ValueError(f"target_type must be 'class', 'number' or None, not {self.target_type!r}.")
+            raise ValueError(
+                f"target_type must be 'class', 'number' or None, not {self.target_type!r}."
+            )
         numbers, bases = inputs.as_numbers(self, X, None, least_rows=2)
         inputs.require_finite(self, numbers, numbers)
         target, classes = self._encode(y)
         check_consistent_length(numbers, target)
         (rows, width), names = numbers.shape, names or inputs.column_names(self)
         joint = selection.with_target(numbers, target, classes)
-        precision = np.append(inputs.precision_of(X, numbers), np.full(joint.shape[1] - width, DOUBLE_PRECISION))
+        precision = np.append(
+            inputs.precision_of(X, numbers), np.full(joint.shape[1] - width, DOUBLE_PRECISION)
+        )
         correlate, scaling = correlations.of_table(joint, precision)
 
         def rounding_variance(columns: Array) -> Array:

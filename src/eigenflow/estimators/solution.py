@@ -43,15 +43,21 @@ class Solution:
     def projection(self) -> Projection:
         scaling = Scaling.of(self.moments, self.precision, self.scale)
         if not scaling.varies.any():
-            raise EigenflowError(f"Every column is constant over the {scaling.rows} sample(s) seen.")
+            raise EigenflowError(
+                f"Every column is constant over the {scaling.rows} sample(s) seen."
+            )
         wanted = self.components if isinstance(self.components, int) else None
         if self.rows:
             table = self.rows[0] if len(self.rows) == 1 else np.vstack(self.rows)
-            found = spectrum.from_gram(spectrum.gram_matrix(table, scaling, self.scale), table, scaling, wanted)
+            found = spectrum.from_gram(
+                spectrum.gram_matrix(table, scaling, self.scale), table, scaling, wanted
+            )
         else:
             found = spectrum.from_moments(self.moments, scaling, wanted)
         noise = noise_levels(scaling.rows, scaling.variances) if self.components == "auto" else None
         count = count_to_keep(self.components, found.eigenvalues, noise)
         if wanted and count < wanted:
-            warnings.warn(f"n_components={wanted} is past the table's rank; keeping {count}.", stacklevel=2)
+            warnings.warn(
+                f"n_components={wanted} is past the table's rank; keeping {count}.", stacklevel=2
+            )
         return Projection.of(scaling, found, count, self.whiten)

@@ -141,5 +141,7 @@ def column_moments(table: Array) -> Moments:
         part = table[:, share]
         return [_column_moments(part[:, columns]) for columns in slices(part.shape[1], step)]
 
-    pieces = [piece for share in ordered_map(measure, thread_shares(width, rows)) for piece in share]
+    pieces = [
+        piece for share in ordered_map(measure, thread_shares(width, rows)) for piece in share
+    ]
     return Moments(*map(np.concatenate, zip(*(vars(p).values() for p in pieces), strict=True)))

@@ -46,12 +46,16 @@ def _levels(freedom: int, falling_variances: bytes) -> Array:
     variances = np.frombuffer(falling_variances)
     side = min(freedom, len(variances))
     shrink = min(1, SIMULATED_SIDE / side)
-    variances = variances[np.linspace(0, len(variances) - 1, round(len(variances) * shrink), dtype=int)]
+    variances = variances[
+        np.linspace(0, len(variances) - 1, round(len(variances) * shrink), dtype=int)
+    ]
     freedom = round(freedom * shrink)
     simulate = _tall_noise if len(variances) <= freedom else _wide_noise
     rng = np.random.default_rng(SEED)
     repeats = int(np.clip(4000 / side, 30, 200))
-    draws = np.array([np.linalg.eigvalsh(simulate(rng, freedom, variances)) for _ in range(repeats)])
+    draws = np.array(
+        [np.linalg.eigvalsh(simulate(rng, freedom, variances)) for _ in range(repeats)]
+    )
     levels = (draws.mean(axis=0) + MARGIN * draws.std(axis=0, ddof=1))[::-1]
     return np.interp(np.linspace(0, 1, side), np.linspace(0, 1, len(levels)), levels)
 

@@ -6,9 +6,9 @@ has limits of its own.
 
 from dataclasses import dataclass
 from math import inf, sqrt
+from statistics import NormalDist
 
 import numpy as np
-from scipy.special import betaincinv, fdtri, ndtri
 
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.scaling import Scaling
@@ -32,7 +32,7 @@ def _quantile(mean: float, variance: float, third: float, probability: float) ->
     """From three central moments, by Wilson and Hilferty's cube-root approximation."""
     if variance <= (1e-9 * mean) ** 2:
         return inf  # every row is equally far away, so none stands out
-    z, skew = float(ndtri(probability)), third / variance**1.5
+    z, skew = NormalDist().inv_cdf(probability), third / variance**1.5
     if abs(skew) > 1e-6:
         z = 2 / skew * ((1 + skew * z / 6 - skew**2 / 36) ** 3 - 1)
     return mean + z * sqrt(variance)
@@ -71,6 +71,8 @@ def outlier_limits(
     scaling: Scaling, eigenvalues: Array, kept: int, level: float
 ) -> tuple[Limits, Limits]:
     """Limits for fitted rows and for new rows. `level` is the share that either test flags."""
+    from scipy.special import betaincinv, fdtri  # slow to import, and only fitting needs it
+
     n, k, left = scaling.rows, kept, eigenvalues[kept:]
     probability = sqrt(1 - level) if len(left) else 1 - level
     fitted_t2 = new_t2 = inf

@@ -38,7 +38,9 @@ class Projection:
 
     def scores(self, table: Array) -> Array:
         scaling, weights = self.scaling, self._weights
-        near_zero = np.all((np.abs(scaling.mean) <= SMALL_OFFSET * scaling.deviation)[scaling.active])
+        near_zero = np.all(
+            (np.abs(scaling.mean) <= SMALL_OFFSET * scaling.deviation)[scaling.active]
+        )
         centre = (scaling.mean if near_zero else scaling.offset) @ weights
         scores = np.empty((len(table), weights.shape[1]))
 

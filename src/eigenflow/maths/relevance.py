@@ -32,7 +32,9 @@ def _inverse(matrix: Array) -> Array:
     return np.linalg.inv(matrix + RIDGE * np.eye(len(matrix)))
 
 
-def linear(correlate: Correlate, columns: Array, target: Array, given: Array, rows: int) -> Evidence:
+def linear(
+    correlate: Correlate, columns: Array, target: Array, given: Array, rows: int
+) -> Evidence:
     """Squared partial correlation, or correlation ratio, once the `given` columns are known."""
     shared, unexplained = correlate(columns, target), correlate(target, target)
     own = np.ones(len(columns))
@@ -41,7 +43,9 @@ def linear(correlate: Correlate, columns: Array, target: Array, given: Array, ro
         with_columns, with_target = correlate(given, columns), correlate(given, target)
         own -= np.einsum("ij,ij->j", with_columns, inverse @ with_columns)
         shared = shared - with_columns.T @ (inverse @ with_target)
-        unexplained = unexplained - with_target.T @ inverse @ with_target + RIDGE * np.eye(len(target))
+        unexplained = (
+            unexplained - with_target.T @ inverse @ with_target + RIDGE * np.eye(len(target))
+        )
     share = np.einsum("ij,ji->i", shared, np.linalg.solve(unexplained, shared.T))
     return _f_test(share / np.maximum(own, RIDGE), len(target), rows - 1 - len(target) - len(given))
 

@@ -27,7 +27,9 @@ def looks_like_classes(distinct_whole_numbers: int, rows: int) -> bool:
 
 def with_target(block: Array, target: Array, classes: int) -> Array:
     """The target as extra columns: itself, or (given as class codes) all indicators but one."""
-    extra = (target[:, None] == np.arange(1, classes)).astype(np.uint8) if classes else target[:, None]
+    extra = (
+        (target[:, None] == np.arange(1, classes)).astype(np.uint8) if classes else target[:, None]
+    )
     return np.hstack([block, extra])
 
 
@@ -92,7 +94,9 @@ def select_columns(
         signed = correlate(varying, target)[:, 0].clip(-1, 1)
         covariance[varying] = signed * scaling.deviation[varying] * scaling.deviation[-1]
         correlation[varying] = np.abs(signed) if classes else signed
-    accept(varying, alone, "differs between the classes" if classes else "correlated with the target")
+    accept(
+        varying, alone, "differs between the classes" if classes else "correlated with the target"
+    )
     rest = varying[~keep[varying]]
     shape = relevance.curved(sample, rest, sample_target, bool(classes))
     accept(rest, shape, "related to the target, but not along a straight line")
@@ -105,7 +109,9 @@ def select_columns(
     candidates = varying[~excluded[varying]]
     in_context = "says little alone, but matters given the other columns"
     if 1 < len(candidates) < rows - len(target) - 5:
-        accept(candidates, relevance.given_all_others(correlate, candidates, target, rows), in_context)
+        accept(
+            candidates, relevance.given_all_others(correlate, candidates, target, rows), in_context
+        )
     # Near-copies hide each other from the test above, and wide tables cannot take it.
     kept, rest = np.flatnonzero(keep), candidates[~keep[candidates]]
     strongest = kept[np.argsort(-np.abs(correlation[kept]), kind="stable")][: rows // 4]

@@ -61,7 +61,9 @@ def _graded(factor: Array, scaling: Scaling) -> Spectrum:
         from scipy.linalg.lapack import dgejsv
 
         # Options: scaled rows and columns; left vectors only; no clipping, no perturbation.
-        singular, left, _, work, _, failed = dgejsv(graded.T, joba=2, jobu=0, jobv=3, jobr=0, jobp=0)
+        singular, left, _, work, _, failed = dgejsv(
+            graded.T, joba=2, jobu=0, jobv=3, jobr=0, jobp=0
+        )
         if failed:
             raise np.linalg.LinAlgError("the Jacobi SVD did not converge")
         singular, vectors = singular * work[0] / work[1], left.T

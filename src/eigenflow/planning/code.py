@@ -24,7 +24,9 @@ def _read(path: Path) -> tuple[bytes, list[Path]]:
     if b'"templates"' in text:
         used += sorted(path.with_name("templates").glob("*"))
     # The package's own __init__ imports the estimators only when a user asks for them.
-    return hashlib.sha256(text).digest(), [p for p in used if p.is_file() and p != PACKAGE / "__init__.py"]
+    return hashlib.sha256(text).digest(), [
+        p for p in used if p.is_file() and p != PACKAGE / "__init__.py"
+    ]
 
 
 def code_files(script: str) -> set[Path]:

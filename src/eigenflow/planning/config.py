@@ -1,6 +1,5 @@
 """Checking a config against the schema, and filling in its defaults."""
 
-import codecs
 from collections import Counter
 from typing import Any
 
@@ -47,7 +46,9 @@ def _explain(error: jsonschema.ValidationError, config: dict[str, Any]) -> str:
     rules: Any = error.schema
     if error.validator == "additionalProperties":
         unknown = next(str(key) for key in error.instance if key not in rules["properties"])  # type: ignore[attr-defined]
-        return f"{place} has the unknown key '{unknown}'. {suggestion(unknown, rules['properties'])}"
+        return (
+            f"{place} has the unknown key '{unknown}'. {suggestion(unknown, rules['properties'])}"
+        )
     if error.validator in ("required", "dependentRequired"):
         return f"{place} is incomplete: {error.message}."
     if error.validator == "enum":
@@ -76,25 +77,17 @@ def _names(value: Any) -> Any:
     return None if value is None else str(value)
 
 
-def complete_read(read: dict[str, Any]) -> dict[str, Any]:
-    read = dict(read)
-    if "column_names" in read:
-        read["column_names"] = _names(read["column_names"])
-    if read.get("separator") in ("tab", "\\t"):
-        read["separator"] = "\t"
-    try:
-        codecs.lookup(read.get("encoding", "utf-8"))
-    except LookupError:
-        raise EigenflowError(f"`encoding` is '{read['encoding']}', which Python does not know.") from None
-    return read
-
-
 def _complete(entry: dict[str, Any]) -> dict[str, Any]:
     settings = DEFAULTS | entry | {"entry": entry}  # as it was written, for the report
     for key in ("selection", "figures"):
         settings[key] = DEFAULTS[key] | settings[key]
     figures = settings["figures"]
-    for mapping, key in [(settings, "labels"), (settings, "exclude"), (settings, "columns"), (figures, "color_by")]:
+    for mapping, key in [
+        (settings, "labels"),
+        (settings, "exclude"),
+        (settings, "columns"),
+        (figures, "color_by"),
+    ]:
         if mapping[key] is not None:
             mapping[key] = _names(_as_list(mapping[key]))
     for key in ("source", "project"):
@@ -102,7 +95,9 @@ def _complete(entry: dict[str, Any]) -> dict[str, Any]:
     for key in ("name", "id", "target"):
         settings[key] = _names(settings[key])
     if pivot := settings["pivot"]:
-        settings["pivot"] = dict(pivot) | {key: str(pivot[key]) for key in ("index", "columns", "values")}
+        settings["pivot"] = dict(pivot) | {
+            key: str(pivot[key]) for key in ("index", "columns", "values")
+        }
     settings["recode"] = _word_keys(settings["recode"])
     settings["derive"] = {str(name): text for name, text in settings["derive"].items()}
     figures["colors"], figures["pairs"] = _word_keys(figures["colors"]), _names(figures["pairs"])
@@ -113,7 +108,9 @@ def check_config(config: dict[str, Any]) -> list[dict[str, Any]]:
     """Each data set's settings, complete with defaults."""
     if isinstance(config.get("datasets"), list):  # a key with nothing after it takes its default
         entries = [
-            {key: value for key, value in entry.items() if value is not None} if isinstance(entry, dict) else entry
+            {key: value for key, value in entry.items() if value is not None}
+            if isinstance(entry, dict)
+            else entry
             for entry in config["datasets"]
         ]
         config = config | {"datasets": entries}

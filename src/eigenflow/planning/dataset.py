@@ -8,7 +8,6 @@ from typing import Any
 from eigenflow import downloads, settings
 from eigenflow.errors import EigenflowError
 from eigenflow.filenames import format_of
-from eigenflow.planning.config import complete_read
 from eigenflow.planning.sources import Source, find_sources
 
 LARGE_BYTES = 4_000_000  # below this, running jobs side by side beats giving one of them threads
@@ -22,11 +21,16 @@ class DataSet:
         parts = find_sources(values["source"], values["read"])
         new_tables = find_sources(values["project"], values["read"])
         metadata = values["metadata"]
-        self.metadata = find_sources([metadata["source"]], metadata.get("read", {})) if metadata else []
+        self.metadata = (
+            find_sources([metadata["source"]], metadata.get("read", {})) if metadata else []
+        )
         self.parts = {source.key: source for source in parts}
         self.new_tables = {source.stem: source for source in new_tables}
         self.sources = [*parts, *self.metadata, *new_tables]
-        for setting, names in (("source", [s.key for s in parts]), ("project", [s.stem for s in new_tables])):
+        for setting, names in (
+            ("source", [s.key for s in parts]),
+            ("project", [s.stem for s in new_tables]),
+        ):
             for name in (name for name, count in Counter(names).items() if count > 1):
                 twice = next(source for source in self.sources if name in (source.key, source.stem))
                 raise EigenflowError(f"In '{self.name}', `{setting}` names '{twice.stem}' twice.")
@@ -55,13 +59,18 @@ class DataSet:
         return [
             path
             for source in sources
-            for path in [*source.paths, *[f"work/{self.name}/download/{source.key}"] * bool(source.remote)]
+            for path in [
+                *source.paths,
+                *[f"work/{self.name}/download/{source.key}"] * bool(source.remote),
+            ]
         ]
 
     def describe(self, source: Source) -> dict[str, Any]:
         """What a job needs to find and read a source among its `inputs`."""
         return {
-            "files": [{"name": file["name"], "downloaded": "urls" in file} for file in source.files],
+            "files": [
+                {"name": file["name"], "downloaded": "urls" in file} for file in source.files
+            ],
             "read": source.read,
             "stamps": source.stamps() if self._track_stamps else [],
         }
@@ -74,7 +83,7 @@ class DataSet:
     def cleaning(self) -> dict[str, Any]:
         key = (self.settings["metadata"] or {}).get("id")
         return self.pick(*settings.CLEANING_DEFAULTS) | {
-            "read": complete_read(self.settings["read"]),
+            "read": settings.complete_read(self.settings["read"]),
             "metadata_id": None if key is None else str(key),
         }
 
@@ -84,7 +93,13 @@ class DataSet:
         return list(self.parts) if len(self.parts) > 1 and not self.settings["pivot"] else []
 
     def results(self) -> list[str]:
-        names = ["report.html", "summary.json", "columns.csv", "eigenvalues.csv", "dependencies.csv"]
+        names = [
+            "report.html",
+            "summary.json",
+            "columns.csv",
+            "eigenvalues.csv",
+            "dependencies.csv",
+        ]
         names += ["eigenvectors.csv", "correlations.csv", "contributions.csv", "cos2.csv"]
         names += ["associations.csv", "model.npz", "figures/scree.png"]
         tables = ["scores", "diagnostics", *(f"projected/{stem}" for stem in self.new_tables)]

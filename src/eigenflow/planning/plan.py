@@ -18,12 +18,16 @@ from eigenflow.planning.dataset import DataSet
 
 
 class Plan:
-    def __init__(self, config: dict[str, Any], is_module: bool, is_main: bool, dry_run: bool) -> None:
+    def __init__(
+        self, config: dict[str, Any], is_module: bool, is_main: bool, dry_run: bool
+    ) -> None:
         """As a module of another workflow, sources may be that workflow's outputs, not yet made."""
         self._look_only, self._is_main = dry_run or not is_main, is_main
         self.datasets = {s["name"]: DataSet(s, not is_module) for s in check_config(config)}
         for dataset in self.datasets.values():
-            if not (is_module or dataset.settings["optional"]) and (problem := dataset.absent_file()):
+            if not (is_module or dataset.settings["optional"]) and (
+                problem := dataset.absent_file()
+            ):
                 raise EigenflowError(f"The data set '{dataset.name}' cannot be read. {problem}")
         if self._look_only:
             return
@@ -94,5 +98,7 @@ def _forget_incomplete_figures(name: str) -> None:
     except FileNotFoundError:
         return
     shown = Path("results", name, "figures")
-    if not all((shown / f"{f['name']}.{kind}").exists() for f in figures for kind in ("png", "svg")):
+    if not all(
+        (shown / f"{f['name']}.{kind}").exists() for f in figures for kind in ("png", "svg")
+    ):
         shutil.rmtree(drawn)

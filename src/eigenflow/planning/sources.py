@@ -12,7 +12,7 @@ from urllib.parse import unquote, urlsplit
 from eigenflow import downloads
 from eigenflow.errors import EigenflowError
 from eigenflow.filenames import stem_of
-from eigenflow.planning.config import complete_read
+from eigenflow.settings import complete_read
 
 
 @dataclass(frozen=True)
@@ -62,9 +62,17 @@ def _files(entry: str | dict[str, Any]) -> list[dict[str, Any]]:
         return [{"name": name, "urls": urls, "sha256": entry["sha256"].lower()}]
     pattern = os.path.expanduser(entry if isinstance(entry, str) else entry["path"])
     if re.match(r"https?://", pattern):
-        raise EigenflowError(f"A download needs its checksum: write {{url: {pattern}, sha256: ...}}.")
-    matches = [] if os.path.exists(pattern) else sorted(glob.glob(pattern, recursive=True), key=_in_natural_order)
-    return [{"name": os.path.basename(p), "path": os.path.normpath(p)} for p in matches or [pattern]]
+        raise EigenflowError(
+            f"A download needs its checksum: write {{url: {pattern}, sha256: ...}}."
+        )
+    matches = (
+        []
+        if os.path.exists(pattern)
+        else sorted(glob.glob(pattern, recursive=True), key=_in_natural_order)
+    )
+    return [
+        {"name": os.path.basename(p), "path": os.path.normpath(p)} for p in matches or [pattern]
+    ]
 
 
 def find_sources(entries: list[Any], read: dict[str, Any]) -> list[Source]:

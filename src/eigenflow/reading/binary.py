@@ -21,7 +21,9 @@ IDX_TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E
 
 def _as_text(column: pl.Series) -> pl.Series:
     if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration):
-        return pl.Series([None if cell is None else str(cell) for cell in column.to_list()], dtype=pl.String)
+        return pl.Series(
+            [None if cell is None else str(cell) for cell in column.to_list()], dtype=pl.String
+        )
     if column.dtype.is_float():
         return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
     return column.cast(pl.String)
@@ -39,7 +41,10 @@ def _frame_cells(frame: pl.DataFrame, request: Request) -> Cells:
     columns = frame.get_columns()
     plain = [is_plain_number(j, column) for j, column in enumerate(columns)]
     numeric, textual = (np.flatnonzero(np.equal(plain, side)).tolist() for side in (True, False))
-    chosen = [columns[j].cast(pl.Float64) if columns[j].dtype.is_decimal() else columns[j] for j in numeric]
+    chosen = [
+        columns[j].cast(pl.Float64) if columns[j].dtype.is_decimal() else columns[j]
+        for j in numeric
+    ]
     numbers = pl.DataFrame(chosen).to_numpy().reshape(frame.height, len(numeric))
     return Cells(numeric, numbers, textual, end_to_end([_as_text(columns[j]) for j in textual]))
 
@@ -97,7 +102,9 @@ def read_npy(path: Path, read: dict[str, Any], transpose: bool) -> Source:
     try:
         array = mapped()
     except (ValueError, TypeError, AttributeError):
-        raise EigenflowError("This is not a .npy file of numbers. Write it with numpy.save.") from None
+        raise EigenflowError(
+            "This is not a .npy file of numbers. Write it with numpy.save."
+        ) from None
     if array.dtype.names:
         frame = pl.DataFrame(np.array(array))
         return frames_source(frame.schema, [frame], len(frame))
@@ -124,12 +131,17 @@ def _idx_array(path: Path) -> Array:
 
 def read_idx(path: Path, read: dict[str, Any], label_file: Path | None) -> Source:
     images = _idx_array(path)
-    parts, names = slices(len(images), block_rows(images.shape[1] // 2)), _names(read, images.shape[1], "pixel", 0)
+    parts, names = (
+        slices(len(images), block_rows(images.shape[1] // 2)),
+        _names(read, images.shape[1], "pixel", 0),
+    )
     if label_file is None:
         return _array_source(names, (images[part] for part in parts), len(images), images.dtype)
     labels = _idx_array(label_file)
     if labels.shape != (len(images), 1):
-        raise EigenflowError(f"{label_file.name} has {labels.size:,} labels for {len(images):,} rows.")
+        raise EigenflowError(
+            f"{label_file.name} has {labels.size:,} labels for {len(images):,} rows."
+        )
     source = _array_source([*names, "label"], [], len(images), images.dtype)
 
     def cells(part: slice, request: Request) -> Cells:

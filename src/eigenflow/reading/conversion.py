@@ -46,7 +46,10 @@ class Conversion:
         style = style.learn(cells.text_of(np.flatnonzero(~np.isin(textual, list(keys)))))
         parsed = style.numbers(cells.text)
         values = _by_column(parsed.values, cells)
-        numbers, words = (~np.isnan(values)).sum(axis=0), _by_column(parsed.is_text, cells).sum(axis=0)
+        numbers, words = (
+            (~np.isnan(values)).sum(axis=0),
+            _by_column(parsed.is_text, cells).sum(axis=0),
+        )
         is_numeric = (numbers > 0) & (numbers >= words)
         for i in np.flatnonzero((words > 0) & ~is_numeric) if style.decimal else ():
             # Numbers with the other decimal mark are strays to report, not a label.
@@ -60,7 +63,9 @@ class Conversion:
         is_words |= np.isin(textual, list(keys))
 
         bases = {}
-        for i in np.flatnonzero(is_numeric & whole & np.any(np.abs(values) > LARGE_INTEGER, axis=0)):
+        for i in np.flatnonzero(
+            is_numeric & whole & np.any(np.abs(values) > LARGE_INTEGER, axis=0)
+        ):
             integers = cells.text_of([i]).cast(pl.Int128, strict=False).drop_nulls()
             if len(integers) == numbers[i]:
                 bases[int(textual[i])] = integers[0]
@@ -110,7 +115,9 @@ class Conversion:
         for i in np.flatnonzero(np.isin(columns, list(self.bases))).tolist():
             own = text.slice(i * cells.rows, cells.rows)
             values[:, i] = less_base(own, values[:, i], self.bases[columns[i]])
-        converted.with_symbols = set(columns[_by_column(parsed.has_symbols, cells).any(axis=0)].tolist())
+        converted.with_symbols = set(
+            columns[_by_column(parsed.has_symbols, cells).any(axis=0)].tolist()
+        )
         if cells.numeric:
             joined = np.empty((cells.rows, len(self.numeric)), order="F")
             joined[:, np.searchsorted(self.numeric, cells.numeric)] = converted.numbers

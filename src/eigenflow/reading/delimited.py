@@ -99,7 +99,9 @@ class _Parser:
         text = end_to_end([columns[j] for j in textual])
 
         def outside_text(mark: str) -> int:
-            return chunk.count(mark.encode()) - int(text.str.count_matches(mark, literal=True).sum())
+            return chunk.count(mark.encode()) - int(
+                text.str.count_matches(mark, literal=True).sum()
+            )
 
         if columns[-1].has_nulls():  # polars pads short and empty rows without saying so
             if outside_text(self.separator) != frame.height * (self.cells_per_row - 1):
@@ -108,7 +110,9 @@ class _Parser:
                 return None
         if any(extra.count() for extra in columns[self.width :]):
             return None
-        if b'"' in chunk and (frame.height != chunk.count(b"\n") or text.str.starts_with('"').any()):
+        if b'"' in chunk and (
+            frame.height != chunk.count(b"\n") or text.str.starts_with('"').any()
+        ):
             return None
         if (comma or request.decimal is None and self.separator == ";") and outside_text("."):
             return None

@@ -20,7 +20,14 @@ from eigenflow.reading.source import LineError, Source
 from eigenflow.reading.transposition import transposed
 from eigenflow.reading.workbook import read_workbook
 
-_DAMAGED = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, pl.exceptions.PolarsError)
+_DAMAGED = (
+    EOFError,
+    OSError,
+    zlib.error,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+    pl.exceptions.PolarsError,
+)
 
 
 def _open(path: Path, kind: str, settings: dict[str, Any], label_file: Path | None) -> Source:
@@ -55,7 +62,9 @@ def _parse(path: Path, folder: Path, settings: dict[str, Any], label_file: Path 
     return part
 
 
-def parse_file(path: Path, folder: Path, settings: dict[str, Any], label_file: Path | None = None) -> Part:
+def parse_file(
+    path: Path, folder: Path, settings: dict[str, Any], label_file: Path | None = None
+) -> Part:
     """`settings` come from `eigenflow.settings.for_parsing`."""
     files = [path, label_file] if label_file else [path]
     for file in (file for file in files if not file.is_file()):

@@ -28,4 +28,6 @@ def grid_cells(flat: pl.Series, lengths: Array, lines: Array, line_count: int, w
         )
     by_column = (np.arange(width)[:, None] + starts[used]).ravel()
     no_numbers = np.empty((int(used.sum()), 0))
-    return Cells([], no_numbers, list(range(width)), flat.gather(by_column), lines[used], line_count)
+    return Cells(
+        [], no_numbers, list(range(width)), flat.gather(by_column), lines[used], line_count
+    )

@@ -36,7 +36,9 @@ def _is_number(cell: str) -> bool:
 def _first_table_row(rows: list[list[str]]) -> int:
     """Titles and comments fill fewer cells than the header below them."""
     present = [i for i, row in enumerate(rows) if any(row)]
-    present = [i for i in present if not rows[i][0].startswith("#") or _filled(rows[i]) > 1] or present
+    present = [
+        i for i in present if not rows[i][0].startswith("#") or _filled(rows[i]) > 1
+    ] or present
     lower = [rows[i] for i in present[len(present) // 2 :]]
     width = len({j for row in lower[:20] for j, cell in enumerate(row) if cell})
     full = [i for i in present if _filled(rows[i]) > width / 2 or _lacks_corner(rows[i], width)]

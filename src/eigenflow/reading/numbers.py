@@ -114,7 +114,9 @@ class Style:
         which = cells.cast(pl.Enum(words)).to_physical().to_numpy()
         decimal = decimal or self.learn(text).decimal or "."
         bare = _bare(words)
-        digits = bare.str.replace_all(f"[{_OTHER_MARK[decimal]}{_SPACES}]", "").str.replace(",", ".")
+        digits = bare.str.replace_all(f"[{_OTHER_MARK[decimal]}{_SPACES}]", "").str.replace(
+            ",", "."
+        )
         percent = words.str.contains("%", literal=True).to_numpy()
         found = _as_float(digits).to_numpy().copy()
         found[percent] = _as_float(digits.filter(percent) + "e-2").to_numpy()
@@ -135,5 +137,7 @@ class Style:
 
 def less_base(text: pl.Series, values: Array, base: int) -> Array:
     """Large whole numbers minus `base`, subtracted before a float can round them."""
-    exact = (text.cast(pl.Int128, strict=False) - pl.Series([base], dtype=pl.Int128)).cast(pl.Float64)
+    exact = (text.cast(pl.Int128, strict=False) - pl.Series([base], dtype=pl.Int128)).cast(
+        pl.Float64
+    )
     return np.where(exact.is_null().to_numpy() | np.isnan(values), values - base, exact.to_numpy())

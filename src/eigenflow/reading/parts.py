@@ -125,7 +125,9 @@ class _Writer:
             self.empty_rows += int(cells.lines[-1] - cells.lines[0]) + 1 - cells.rows
 
 
-def write_part(source: Source, file: str, folder: Path, style: Style, names: dict[str, Any]) -> Part:
+def write_part(
+    source: Source, file: str, folder: Path, style: Style, names: dict[str, Any]
+) -> Part:
     """`names` lists the `keys` and `labels` to keep as text (None for all), and other `known` names."""
     keys, labels = names["keys"], names["labels"]
     columns, index = _name_columns(source.header, [*keys, *(labels or []), *names["known"]])

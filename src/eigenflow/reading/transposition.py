@@ -45,7 +45,9 @@ def transposed(source: Source, style: Style, id_name: str | None, kept: Collecti
         stays |= np.array([name.casefold() in wanted or is_id_name(name) for name in names], bool)
         text = {}
         for row in np.flatnonzero(stays).tolist():
-            line = pl.Series(values[:, row], nan_to_null=True).cast(pl.String).str.strip_suffix(".0")
+            line = (
+                pl.Series(values[:, row], nan_to_null=True).cast(pl.String).str.strip_suffix(".0")
+            )
             own = cells.text.gather(np.arange(len(cells.textual)) * cells.rows + row)
             text[row] = line.scatter(cells.textual, own).slice(int(named))
         return names, values[int(named) :, ~stays], text
@@ -64,5 +66,9 @@ def transposed(source: Source, style: Style, id_name: str | None, kept: Collecti
     cells = Cells(numeric, np.hstack(strips), list(columns), end_to_end(list(columns.values())))
     single = frozenset(numeric if source.single_precision else ())
     return replace(
-        source, header=header, chunks=iter([lambda _: cells]), rows=cells.rows, single_precision=single
+        source,
+        header=header,
+        chunks=iter([lambda _: cells]),
+        rows=cells.rows,
+        single_precision=single,
     )

@@ -3,12 +3,13 @@
 from typing import Any
 
 from eigenflow.errors import counted
+from eigenflow.names import shortened
 
 NOTABLE = 0.1  # the adjusted share of a component's variance that makes a label worth a mention
 
 
 def in_words(items: list[str], most: int = 4) -> str:
-    items = [item if len(item) <= 80 else f"{item[:79]}…" for item in items]
+    items = [shortened(item, 80) for item in items]
     if len(items) > most:
         items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
     return " and ".join([", ".join(items[:-1]), items[-1]]) if len(items) > 1 else items[0]
@@ -22,7 +23,9 @@ def percent(share: float) -> str:
 
 
 def _size(s: dict[str, Any]) -> str:
-    size = f"The table has {counted(s['rows'], 'row')} and {counted(s['columns'], 'analysed column')}"
+    size = (
+        f"The table has {counted(s['rows'], 'row')} and {counted(s['columns'], 'analysed column')}"
+    )
     if s["rank_bounded_by_rows"] and s["dimension"] == s["rank"]:
         return f"{size}. The rows bound its rank: they can span only {counted(s['rank'], 'dimension')}."
     if s["dimension"] == s["columns"]:
@@ -65,7 +68,9 @@ def _labels(s: dict[str, Any]) -> list[str]:
     for entry in notable[:3]:
         best = max(range(len(entry["adjusted"])), key=entry["adjusted"].__getitem__)
         share = f"{entry['adjusted'][best]:.0%}"
-        sentences.append(f"PC{best + 1} tracks {in_words([entry['label']])}, which accounts for {share} of its variance.")
+        sentences.append(
+            f"PC{best + 1} tracks {in_words([entry['label']])}, which accounts for {share} of its variance."
+        )
     if s["label_ranking"] and not notable:
         return [f"No label accounts for as much as {NOTABLE:.0%} of a leading component."]
     return sentences
@@ -76,12 +81,19 @@ def _redundancy(s: dict[str, Any]) -> list[str]:
     for key, one, many, example in (
         ("constant_columns", "is constant", "are constant", None),
         ("redundant_columns", "is redundant", "are redundant", "redundant"),
-        ("near_dependent_columns", "nearly follows from others", "nearly follow from others", "near"),
+        (
+            "near_dependent_columns",
+            "nearly follows from others",
+            "nearly follow from others",
+            "near",
+        ),
     ):
         if names := s[key]:
             equation = s["first_equations"].get(example) or ""
             shown = f" ({equation})" if 0 < len(equation) < 120 else ""
-            sentences.append(f"{counted(len(names), 'column')} {one if len(names) == 1 else many}: {in_words(names)}{shown}.")
+            sentences.append(
+                f"{counted(len(names), 'column')} {one if len(names) == 1 else many}: {in_words(names)}{shown}."
+            )
     return sentences
 
 
@@ -117,4 +129,13 @@ def _changes(s: dict[str, Any]) -> list[str]:
 def findings(s: dict[str, Any]) -> list[str]:
     """`s` is the summary that the stages' records make up."""
     drivers = [_drivers(*entry) for entry in list(s["leading_columns"].items())[:2]]
-    return [_size(s), _kept(s), *drivers, *_labels(s), *_redundancy(s), *_target(s), _unusual(s), *_changes(s)]
+    return [
+        _size(s),
+        _kept(s),
+        *drivers,
+        *_labels(s),
+        *_redundancy(s),
+        *_target(s),
+        _unusual(s),
+        *_changes(s),
+    ]

@@ -11,18 +11,26 @@ from eigenflow.reading.parts import Part
 _FOR_NEW_ROWS = ("read", "recode", "transpose", "pivot", "derive", "transform", "missing")
 
 
-def clean(parsed_folders: list[Path], metadata: list[Part], settings: dict[str, Any], folder: Path) -> None:
+def clean(
+    parsed_folders: list[Path], metadata: list[Part], settings: dict[str, Any], folder: Path
+) -> None:
     folder.mkdir(exist_ok=True)
     parts = [Part.load(path) for path in parsed_folders]
     parsed, notes = open_parts(parts, settings, folder, expected=[])
     notes += [f"{part.file}: {note}" for part in metadata for note in part.notes]
-    cleaned = build_table(parsed, notes, settings, folder, Parsed(metadata, []) if metadata else None)
+    cleaned = build_table(
+        parsed, notes, settings, folder, Parsed(metadata, []) if metadata else None
+    )
     table = cleaned.table
     table.save()
     storage.save_arrays(folder / "moments.npz", cleaned.moments)
     if cleaned.filler:
         storage.save_arrays(folder / "filler.npz", cleaned.filler)
-    inputs = [{"file": name, "sha256": sha256} for p in [*parts, *metadata] for name, sha256 in p.checksums.items()]
+    inputs = [
+        {"file": name, "sha256": sha256}
+        for p in [*parts, *metadata]
+        for name, sha256 in p.checksums.items()
+    ]
     storage.write_json(folder / "record.json", cleaned.record | {"inputs": inputs})
     storage.write_json(folder / "columns.json", cleaned.columns)
     recipe = {key: settings[key] for key in _FOR_NEW_ROWS}

@@ -14,7 +14,9 @@ from eigenflow.table import Table
 from eigenflow.writers import write_rows
 
 
-def eigendecompose(table: Table, scaling: Scaling, covariance: Path, folder: Path, csv_path: Path) -> None:
+def eigendecompose(
+    table: Table, scaling: Scaling, covariance: Path, folder: Path, csv_path: Path
+) -> None:
     if table.is_wide:
         found = spectrum.from_gram(np.load(covariance)["gram"], table.stacked(), scaling)
     else:
@@ -25,6 +27,8 @@ def eigendecompose(table: Table, scaling: Scaling, covariance: Path, folder: Pat
     np.save(folder / "eigenvectors.npy", found.eigenvectors)
     np.save(folder / "noise.npy", noise_levels(scaling.rows, scaling.variances)[: len(values)])
     cumulative = np.cumsum(values)
-    columns = [column.tolist() for column in (values, values / cumulative[-1], cumulative / cumulative[-1])]
+    columns = [
+        column.tolist() for column in (values, values / cumulative[-1], cumulative / cumulative[-1])
+    ]
     rows = zip(component_names(len(values)), *columns, strict=True)
     write_rows(csv_path, ["component", "eigenvalue", "proportion", "cumulative"], rows)

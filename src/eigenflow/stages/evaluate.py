@@ -24,13 +24,26 @@ from eigenflow.writers import write_rows
 FOLDS = 5
 FEWEST_ROWS = 10
 SAMPLE_CELLS = 1_000_000
-HEADER = ["representation", "columns", "score", "score_sd", "fit_seconds", "prepare_seconds", "metric", "model", "rows", "folds"]
+HEADER = [
+    "representation",
+    "columns",
+    "score",
+    "score_sd",
+    "fit_seconds",
+    "prepare_seconds",
+    "metric",
+    "model",
+    "rows",
+    "folds",
+]
 
 
 class _Fold:
     """Everything here learns from the training rows alone."""
 
-    def __init__(self, table: Table, settings: dict[str, Any], numbers: Array, target: Array, train: Array) -> None:
+    def __init__(
+        self, table: Table, settings: dict[str, Any], numbers: Array, target: Array, train: Array
+    ) -> None:
         self.table, self.settings, self.target, self.train = table, settings, target, train
         moments = column_moments(numbers[train])
         if np.isnan(numbers).any():
@@ -61,7 +74,9 @@ class _Fold:
             wanted = min(wanted, len(self.train), self.numbers.shape[1])
         pca = PCA(wanted, scale=self.settings["scale"]).fit(self.numbers[self.train])
         # One common unit, as the standardized columns have, so that the model's penalty is alike.
-        return pca.transform(self.numbers) / np.sqrt(np.mean((self.scaling.deviation / pca.scale_) ** 2))
+        return pca.transform(self.numbers) / np.sqrt(
+            np.mean((self.scaling.deviation / pca.scale_) ** 2)
+        )
 
     def trial(self, represent: Any, test: Array) -> tuple[float, ...]:
         started = time.perf_counter()
@@ -69,7 +84,11 @@ class _Fold:
         prepared = time.perf_counter()
         learnable = features.shape[1] and len(np.unique(known)) > 1
         if self.table.classes:
-            model = LogisticRegression(tol=1e-3, class_weight="balanced") if learnable else DummyClassifier()
+            model = (
+                LogisticRegression(tol=1e-3, class_weight="balanced")
+                if learnable
+                else DummyClassifier()
+            )
         else:
             model = RidgeCV(np.logspace(-3, 5, 9)) if learnable else DummyRegressor()
         model.fit(features[self.train], known)
@@ -90,14 +109,34 @@ def evaluate(table: Table, settings: dict[str, Any], path: Path) -> None:
 
     def run(split: tuple[Array, Array]) -> list[tuple[float, ...]]:
         fold = _Fold(table, settings, numbers, target, split[0])
-        return [fold.trial(f, split[1]) for f in (fold.all_columns, fold.kept_columns, fold.components)]
+        return [
+            fold.trial(f, split[1]) for f in (fold.all_columns, fold.kept_columns, fold.components)
+        ]
 
     with warnings.catch_warnings(action="ignore"):  # about rare classes and unfinished convergence
         trials = np.array(list(ordered_map(run, splitter.split(numbers, target))))
-    method = ("balanced accuracy", "logistic regression") if table.classes else ("R squared", "ridge regression")
+    method = (
+        ("balanced accuracy", "logistic regression")
+        if table.classes
+        else ("R squared", "ridge regression")
+    )
     results = []
-    for name, folds in zip(("all columns", "kept columns", "components"), trials.swapaxes(0, 1), strict=True):
+    for name, folds in zip(
+        ("all columns", "kept columns", "components"), trials.swapaxes(0, 1), strict=True
+    ):
         columns, score, fit, prepare = folds.mean(axis=0).tolist()
         spread = float(folds[:, 1].std(ddof=1))
-        results.append([name, round(columns), score, spread, round(fit, 5), round(prepare, 5), *method, len(rows), FOLDS])
+        results.append(
+            [
+                name,
+                round(columns),
+                score,
+                spread,
+                round(fit, 5),
+                round(prepare, 5),
+                *method,
+                len(rows),
+                FOLDS,
+            ]
+        )
     return write_rows(path, HEADER, results)

@@ -17,9 +17,14 @@ from eigenflow.table import Table
 
 
 def fit_model(table: Table, scaling: Scaling, spectrum: Path, settings: dict[str, Any]) -> Model:
-    values, vectors, noise = (storage.load_numbers(spectrum / f"{name}.npy") for name in ("eigenvalues", "eigenvectors", "noise"))
+    values, vectors, noise = (
+        storage.load_numbers(spectrum / f"{name}.npy")
+        for name in ("eigenvalues", "eigenvectors", "noise")
+    )
     count = count_to_keep(settings["components"], values, noise)
-    projection = Projection.of(scaling, Spectrum(np.array(values), vectors), count, settings["whiten"])
+    projection = Projection.of(
+        scaling, Spectrum(np.array(values), vectors), count, settings["whiten"]
+    )
     filler = table.folder / "filler.npz"
     return Model(
         table.columns,

@@ -37,4 +37,6 @@ def score_new_rows(
             return beside(table.read_labels(block), results)
 
         write(path, progress.track(ordered_map(frame, table.blocks), len(table.blocks), "scoring"))
-    return {key: cleaned.record[key] for key in ("rows", "dropped_rows", "filled_cells", "decisions")} | {"sha256": part.checksums[part.file]}
+    return {
+        key: cleaned.record[key] for key in ("rows", "dropped_rows", "filled_cells", "decisions")
+    } | {"sha256": part.checksums[part.file]}

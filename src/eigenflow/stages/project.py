@@ -13,8 +13,8 @@ from eigenflow.maths.blocks import ordered_map, sample_positions
 from eigenflow.maths.components import count_for_fraction
 from eigenflow.maths.noise import count_above_noise
 from eigenflow.model import Model
+from eigenflow.sample import SAMPLE_ROWS, SHOWN_COMPONENTS, Sample
 from eigenflow.stages import label_sums, meaning
-from eigenflow.stages.sample import SAMPLE_ROWS, SHOWN_COMPONENTS, Sample
 from eigenflow.stages.scoring import beside, diagnostic_columns, score_block, score_columns
 from eigenflow.table import Block, Table
 
@@ -28,8 +28,17 @@ def _write_scores(
     sampled = dict(table.locate(sample_positions(table.rows, SAMPLE_ROWS)))
 
     def work(block: Block) -> tuple[Any, ...]:
-        scored = np.load(shards[block.part] / f"{block.first_row}.npy") if shards else score_block(table, block, model)
-        labels, scores, t2, q = table.read_labels(block), scored[:, :-2], scored[:, -2], scored[:, -1]
+        scored = (
+            np.load(shards[block.part] / f"{block.first_row}.npy")
+            if shards
+            else score_block(table, block, model)
+        )
+        labels, scores, t2, q = (
+            table.read_labels(block),
+            scored[:, :-2],
+            scored[:, -2],
+            scored[:, -1],
+        )
         measured = {
             name: label_sums.measure(labels[name], kind, scores)
             for name, kind in table.labels.items()
@@ -42,7 +51,10 @@ def _write_scores(
         return beside(labels, score_columns(scored)), diagnostics, measured, sample.thinned()
 
     samples, outliers = [], 0
-    with parquet_stream(output.scores) as add_scores, parquet_stream(output.diagnostics) as add_diagnostics:
+    with (
+        parquet_stream(output.scores) as add_scores,
+        parquet_stream(output.diagnostics) as add_diagnostics,
+    ):
         results = progress.track(ordered_map(work, table.blocks), len(table.blocks), "scoring")
         for score_frame, diagnostic_frame, measured, sample in results:
             add_scores(score_frame)
@@ -57,7 +69,12 @@ def _write_scores(
 
 
 def project(
-    table: Table, model: Model, spectrum: Path, shards: list[Path], settings: dict[str, Any], output: SimpleNamespace
+    table: Table,
+    model: Model,
+    spectrum: Path,
+    shards: list[Path],
+    settings: dict[str, Any],
+    output: SimpleNamespace,
 ) -> None:
     model.save(output.model)
     sums, sample, outliers = _write_scores(table, model, shards, output)
@@ -68,16 +85,21 @@ def project(
         "components": len(kept),
         "components_setting": settings["components"],
         "components_above_noise": count_above_noise(values, np.load(spectrum / "noise.npy")),
-        "components_for": {f"{share}%": count_for_fraction(values, share / 100) for share in (80, 90, 95, 99)},
+        "components_for": {
+            f"{share}%": count_for_fraction(values, share / 100) for share in (80, 90, 95, 99)
+        },
         "explained": float(kept.sum() / values.sum()),
         "proportions": (values[:SHOWN_COMPONENTS] / values.sum()).tolist(),
         "scale": model.projection.scaling.scale,
         "whiten": settings["whiten"],
         "leading_columns": meaning.write_column_tables(model, output),
         "label_ranking": meaning.write_associations(model, table.labels, sums, output.associations),
+        "sampled_rows": int(sample.drawn.sum()),
         "outliers": outliers,
         "outlier_level": settings["outlier_level"],
-        "outlier_limits": {k: v if np.isfinite(v) else None for k, v in asdict(model.fitted_limits).items()},
+        "outlier_limits": {
+            k: v if np.isfinite(v) else None for k, v in asdict(model.fitted_limits).items()
+        },
         "most_unusual": sample.labels[sample.most_unusual(10)][table.id].to_list(),
     }
     storage.write_json(output.record / "record.json", record)

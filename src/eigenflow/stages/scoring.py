@@ -30,11 +30,16 @@ def score_part(table: Table, part: int, model: Model, folder: Path) -> None:
     """Stage: one file's share of the scores."""
     folder.mkdir()
     blocks = table.of_part(part).blocks
-    run_all(lambda b: np.save(folder / f"{b.first_row}.npy", score_block(table, b, model)), progress.track(blocks, len(blocks), "scoring"))
+    run_all(
+        lambda b: np.save(folder / f"{b.first_row}.npy", score_block(table, b, model)),
+        progress.track(blocks, len(blocks), "scoring"),
+    )
 
 
 def score_columns(scored: Array) -> list[pl.Series]:
-    return [pl.Series(name, scored[:, j]) for j, name in enumerate(component_names(scored.shape[1] - 2))]
+    return [
+        pl.Series(name, scored[:, j]) for j, name in enumerate(component_names(scored.shape[1] - 2))
+    ]
 
 
 def diagnostic_columns(scored: Array, limits: Limits) -> list[pl.Series]:
@@ -45,5 +50,8 @@ def diagnostic_columns(scored: Array, limits: Limits) -> list[pl.Series]:
 def beside(labels: pl.DataFrame, results: list[pl.Series]) -> pl.DataFrame:
     """A label that has a result's name, such as PC1, gets an underscore after it."""
     taken = {column.name for column in results}
-    own = [c.alias(unused_name(c.name, {*taken, *labels.columns})) if c.name in taken else c for c in labels]
+    own = [
+        c.alias(unused_name(c.name, {*taken, *labels.columns})) if c.name in taken else c
+        for c in labels
+    ]
     return pl.DataFrame([*own, *results])

@@ -29,10 +29,14 @@ def _joint_correlations(table: Table, known_rows: int) -> tuple[correlations.Cor
         return joint if known.all() else joint[known]
 
     if len(precision) > known_rows:
-        return correlations.of_table(np.vstack([load([block]) for block in table.blocks]), precision)
+        return correlations.of_table(
+            np.vstack([load([block]) for block in table.blocks]), precision
+        )
     runs = list(table.runs())
     if known_rows < table.rows:
-        runs = [run for run in runs if any(not np.isnan(target_values(table, b)).all() for b in run)]
+        runs = [
+            run for run in runs if any(not np.isnan(target_values(table, b)).all() for b in run)
+        ]
     moments = streamed_moments(load, progress.track(runs, len(runs), "selection"), len(precision))
     return correlations.from_moments(moments), Scaling.of(moments, precision, True)
 
@@ -42,7 +46,9 @@ def _kept_frame(table: Table, block: Block, kept: Array) -> pl.DataFrame:
     numbers = table.numbers(block)[:, kept].astype(np.float64)
     columns = pl.DataFrame(numbers, schema=names, orient="row").get_columns() if names else []
     for j, name in enumerate(names):
-        if abs(base := table.bases.get(name, 0)) in range(1, 2**62) and np.all(numbers[:, j] % 1 == 0):
+        if abs(base := table.bases.get(name, 0)) in range(1, 2**62) and np.all(
+            numbers[:, j] % 1 == 0
+        ):
             columns[j] = columns[j].cast(pl.Int64) + base
         elif base:
             columns[j] += float(base)
@@ -50,7 +56,9 @@ def _kept_frame(table: Table, block: Block, kept: Array) -> pl.DataFrame:
     return pl.DataFrame([labels[table.id], *columns, labels[str(table.target)]])
 
 
-def select(table: Table, dimension: Path, thresholds: dict[str, float], output: SimpleNamespace) -> None:
+def select(
+    table: Table, dimension: Path, thresholds: dict[str, float], output: SimpleNamespace
+) -> None:
     names = table.columns
     position = {name: j for j, name in enumerate(names)}
     follows = storage.read_json(dimension)["follows_from"]
@@ -72,7 +80,14 @@ def select(table: Table, dimension: Path, thresholds: dict[str, float], output: 
     header = ["column", "covariance", "correlation", "keep", "reason"]
     write_rows(output.selection, header, zip(names, *columns, result.reasons, strict=True))
     kept = np.flatnonzero(result.keep)
-    write_parquet(output.selected, ordered_map(lambda b: _kept_frame(table, b, kept), table.blocks), compress_numbers=True)
+    write_parquet(
+        output.selected,
+        ordered_map(lambda b: _kept_frame(table, b, kept), table.blocks),
+        compress_numbers=True,
+    )
     strongest = kept[np.argsort(-np.abs(result.correlation[kept]), kind="stable")[:5]]
-    record = {"kept_columns": [names[j] for j in kept], "strongest_columns": [names[j] for j in strongest]}
+    record = {
+        "kept_columns": [names[j] for j in kept],
+        "strongest_columns": [names[j] for j in strongest],
+    }
     storage.write_json(output.record, record | {"selection": thresholds})

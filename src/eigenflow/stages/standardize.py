@@ -16,7 +16,9 @@ def standardize(table: Table, scale: bool, scaling_path: Path, columns_path: Pat
     moments = storage.load_arrays(table.folder / "moments.npz", Moments)
     scaling = Scaling.of(moments, table.precision, scale)
     if not scaling.varies.any():
-        files = [entry["file"] for entry in storage.read_json(table.folder / "record.json")["inputs"]]
+        files = [
+            entry["file"] for entry in storage.read_json(table.folder / "record.json")["inputs"]
+        ]
         raise EigenflowError(
             f"Every numeric column of {files[0]} is constant ({listing(table.columns)}), so there "
             "is no variation to analyse. Check that this is the right table."
@@ -24,5 +26,10 @@ def standardize(table: Table, scale: bool, scaling_path: Path, columns_path: Pat
     storage.save_arrays(scaling_path, scaling)
     constant = {table.columns[j] for j in np.flatnonzero(~scaling.varies)}
     rows = storage.read_json(table.folder / "columns.json")
-    rows = [[name, "constant", mean, 0.0, gaps] if name in constant else [name, role, mean, variance, gaps] for name, role, mean, variance, gaps in rows]
+    rows = [
+        [name, "constant", mean, 0.0, gaps]
+        if name in constant
+        else [name, role, mean, variance, gaps]
+        for name, role, mean, variance, gaps in rows
+    ]
     write_rows(columns_path, ["column", "role", "mean", "variance", "missing"], rows)

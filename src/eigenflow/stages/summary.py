@@ -6,7 +6,16 @@ from typing import Any
 from eigenflow import storage
 from eigenflow.report.findings import findings
 
-FIRST_KEYS = ("rows", "columns", "components", "rank", "dimension", "constant_columns", "redundant_columns", "dropped_rows")
+FIRST_KEYS = (
+    "rows",
+    "columns",
+    "components",
+    "rank",
+    "dimension",
+    "constant_columns",
+    "redundant_columns",
+    "dropped_rows",
+)
 TARGET_RESULTS = ("selection.csv", "selected.parquet", "selected.csv", "evaluation.csv")
 
 
@@ -18,7 +27,9 @@ def summarize(name: str, records: list[Path], new_rows: list[Path], path: Path) 
     summary["findings"] = findings(summary)
     for key in ("follows_from", "first_equations"):  # dependencies.csv has these
         del summary[key]
-    storage.write_json(path, {"name": name} | {key: summary[key] for key in FIRST_KEYS} | summary, indent=2)
+    storage.write_json(
+        path, {"name": name} | {key: summary[key] for key in FIRST_KEYS} | summary, indent=2
+    )
     if not summary["target"]:  # left from a run that had one
         for stale in TARGET_RESULTS:
             path.with_name(stale).unlink(missing_ok=True)

@@ -30,7 +30,11 @@ class Sample:
 
     @staticmethod
     def join(samples: list["Sample"]) -> "Sample":
-        arrays = {n: np.concatenate([getattr(s, n) for s in samples]) for n in vars(samples[0]) if n != "labels"}
+        arrays = {
+            n: np.concatenate([getattr(s, n) for s in samples])
+            for n in vars(samples[0])
+            if n != "labels"
+        }
         return Sample(pl.concat([sample.labels for sample in samples], rechunk=True), **arrays)
 
     def most_unusual(self, count: int) -> Array:
@@ -43,7 +47,9 @@ class Sample:
 
     def save(self, folder: Path) -> None:
         self.labels.write_ipc(folder / "sample.arrow")
-        np.savez(folder / "sample.npz", **{n: value for n, value in vars(self).items() if n != "labels"})
+        np.savez(
+            folder / "sample.npz", **{n: value for n, value in vars(self).items() if n != "labels"}
+        )
 
     @classmethod
     def load(cls, folder: Path) -> "Sample":

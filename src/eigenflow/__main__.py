@@ -1,0 +1,5 @@
+import sys
+
+from eigenflow.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,39 @@
+"""`eigenflow project`: scores for new rows from a saved model."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from eigenflow import progress
+from eigenflow.cli.arguments import READ_SETTINGS, given
+from eigenflow.errors import EigenflowError, counted
+from eigenflow.frames import write_csv, write_parquet
+from eigenflow.model import Model
+from eigenflow.reading.files import parse_file
+from eigenflow.reading.parts import Part
+from eigenflow.settings import complete_read
+from eigenflow.stages.job import whole_or_absent
+from eigenflow.stages.new_rows import score_new_rows
+
+WRITERS: dict[str, Any] = {".csv": write_csv, ".parquet": write_parquet}
+
+
+def project(arguments: argparse.Namespace) -> int:
+    table, output = arguments.table, arguments.output
+    if output.suffix.lower() not in WRITERS or output.is_dir():
+        raise EigenflowError(f"The output, {output}, must be a .csv or .parquet file.")
+    if output.exists() and table.exists() and output.samefile(table):
+        raise EigenflowError(f"The output would replace the input, {table}. Choose another name.")
+    model = Model.load(arguments.results)
+
+    def parse(settings: dict[str, Any], folder: Path) -> Part:
+        read = complete_read(settings["read"] | given(arguments, READ_SETTINGS))
+        return parse_file(table, folder, settings | {"read": read})
+
+    progress.start("")
+    output.parent.mkdir(parents=True, exist_ok=True)
+    with whole_or_absent({"scores": output}) as partial:
+        record = score_new_rows(model, parse, WRITERS[output.suffix.lower()], partial.scores)
+    print(*record["decisions"], sep="\n")
+    print(f"Wrote scores for {counted(record['rows'], 'row')} to {output}.")
+    return 0

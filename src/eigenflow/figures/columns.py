@@ -1,0 +1,115 @@
+"""Figures about the columns: how they go together, and what they say about the target."""
+
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from eigenflow.figures.colours import BLUE, INK, LIGHT_GREY
+from eigenflow.figures.results import Results
+from eigenflow.figures.style import canvas, name_rows
+from eigenflow.names import shortened
+from eigenflow.table import load_correlations
+
+HEAT_MAP_COLUMNS = 45
+RELEVANCE_BARS = 30
+
+
+def correlations(results: Results) -> Figure:
+    from scipy.cluster.hierarchy import leaves_list, linkage  # slow to import
+
+    projection = results.model.projection
+    active = projection.scaling.active
+    # Each leading component in turn gives its best column, so that all their themes appear.
+    turns = np.argsort(-np.abs(projection.correlations()[:, :5]), axis=0, kind="stable")[
+        :HEAT_MAP_COLUMNS
+    ]
+    shown = np.sort(list(dict.fromkeys(turns.ravel().tolist()))[:HEAT_MAP_COLUMNS])
+    matrix = load_correlations(results.table, Path(results.files.covariance))(
+        active[shown], active[shown]
+    )
+    distances = (1 - np.abs(matrix[np.triu_indices(len(shown), 1)])).clip(0)
+    order = leaves_list(linkage(distances, "average", optimal_ordering=True))
+    names, size = (
+        [shortened(results.names[j], 24) for j in shown[order]],
+        9 if len(shown) <= 20 else 7,
+    )
+    figure, axes = canvas(float(np.clip(2.8 + 0.2 * len(shown), 3.2, 6.1)))
+    image = axes.imshow(
+        matrix[np.ix_(order, order)], cmap="RdBu", vmin=-1, vmax=1, interpolation="none"
+    )
+    # Plain text is several times cheaper to lay out than as many ticks.
+    for place, name in enumerate(names):
+        axes.text(
+            -0.01,
+            place,
+            name,
+            ha="right",
+            va="center",
+            fontsize=size,
+            transform=axes.get_yaxis_transform(),
+        )
+        axes.text(
+            place,
+            -0.01,
+            name,
+            ha="center",
+            va="top",
+            rotation=90,
+            fontsize=size,
+            transform=axes.get_xaxis_transform(),
+        )
+    axes.set_axis_off()
+    figure.set_layout_engine("compressed")
+    figure.colorbar(image, label="correlation", shrink=0.6, ticks=[-1, 0, 1])
+    return figure
+
+
+def relevance(results: Results) -> Figure:
+    judged = sorted(
+        (row for row in results.selection if row["correlation"]),
+        key=lambda row: -abs(float(row["correlation"])),
+    )
+    names, hidden = [row["column"] for row in judged], len(judged) - RELEVANCE_BARS
+    sizes = [abs(float(row["correlation"])) for row in judged]
+    colours = [BLUE if row["keep"] == "true" else LIGHT_GREY for row in judged]
+    if hidden > 0:  # the strongest and the weakest
+        cut = slice(RELEVANCE_BARS - 6, -5)
+        names[cut], sizes[cut], colours[cut] = [f"({hidden + 1:,} more)"], [0], [BLUE]
+    figure, axes = canvas(1.4 + 0.17 * len(names))
+    axes.barh(range(len(names)), sizes, color=colours)
+    name_rows(axes, names, size=8.5)
+    measure = "correlation ratio" if results.table.classes else "absolute correlation"
+    axes.set(xlim=(0, 1), xlabel=f"{measure} with {shortened(str(results.table.target), 30)}")
+    figure.legend(
+        [Patch(color=BLUE), Patch(color=LIGHT_GREY)],
+        ["kept", "dropped"],
+        loc="outside upper right",
+        ncols=2,
+    )
+    return figure
+
+
+def evaluation(results: Results) -> Figure:
+    rows = results.evaluation
+    figure, (left, right) = canvas(2.4, 1, 2)
+    score, spread, seconds = (
+        np.array([float(row[key]) for row in rows]) for key in ("score", "score_sd", "fit_seconds")
+    )
+    left.errorbar(
+        score,
+        range(len(rows)),
+        xerr=spread,
+        fmt="o",
+        color=BLUE,
+        ecolor=INK,
+        elinewidth=1,
+        capsize=3,
+    )
+    name_rows(left, [f"{row['representation']} ({int(row['columns']):,})" for row in rows])
+    left.set_xlabel(rows[0]["metric"])
+    left.locator_params(axis="x", nbins=4)
+    right.barh(range(len(rows)), 1000 * seconds, color=BLUE, height=0.55)
+    right.set(xlabel="fit time (ms)", yticks=[], ylim=left.get_ylim())
+    return figure

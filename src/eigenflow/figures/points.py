@@ -1,0 +1,108 @@
+"""Clouds of rows: as points while they are few, as a density when they are many."""
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize, to_rgba_array
+from matplotlib.lines import Line2D
+
+from eigenflow.figures.colours import BLUE, GREY, Groups
+from eigenflow.maths.blocks import SEED, Array
+from eigenflow.names import shortened
+
+MOST_POINTS = 5000
+BINS = 170
+
+
+def _density(axes: Axes, x: Array, y: Array, colours: Array, strength: float) -> None:
+    """Each cell has its rows' mean colour, and is the more opaque the more rows it holds."""
+    spans = [(v.min(), v.max()) if np.ptp(v) else (v[0] - 0.5, v[0] + 0.5) for v in (x, y)]
+    column, row = (
+        np.minimum(((v - low) / (high - low) * BINS).astype(int), BINS - 1)
+        for v, (low, high) in zip((x, y), spans, strict=True)
+    )
+    cells = row * BINS + column
+    counts = np.bincount(cells, minlength=BINS**2)
+    channels = [
+        np.bincount(cells, colours[:, c], BINS**2) / np.maximum(counts, 1) for c in range(3)
+    ]
+    crowd = np.log(np.maximum(counts, 1)) / np.log(max(np.quantile(counts[counts > 0], 0.99), 2))
+    opacity = np.where(counts > 0, 0.3 + 0.7 * np.minimum(crowd, 1), 0) * strength
+    picture = (np.stack([*channels, opacity], axis=1).clip(0, 1) * 255).astype(np.uint8)
+    image = axes.imshow(
+        picture.reshape(BINS, BINS, 4),
+        extent=(*spans[0], *spans[1]),
+        origin="lower",
+        aspect="auto",
+        interpolation="none",
+    )
+    image.sticky_edges.x.clear()
+    image.sticky_edges.y.clear()
+    axes.autoscale()
+
+
+def cloud(axes: Axes, x: Array, y: Array, colours: Array | str = BLUE, strength: float = 1) -> None:
+    rgba = np.broadcast_to(to_rgba_array(colours), (len(x), 4))
+    # Very many rows on few distinct spots, such as 0/1 answers, would vanish as single cells.
+    if len(x) > MOST_POINTS and len(np.unique(x[:MOST_POINTS] + 1j * y[:MOST_POINTS])) > 500:
+        return _density(axes, x, y, rgba, strength)
+    order = np.random.default_rng(SEED).permutation(len(x))[:MOST_POINTS]  # no class is drawn last
+    axes.scatter(
+        x[order],
+        y[order],
+        c=colours if isinstance(colours, str) else rgba[order],
+        s=np.clip(450 / len(order) ** 0.5, 6, 45),
+        alpha=0.7 * strength,
+        linewidths=0,
+        rasterized=len(order) > 1000,
+    )
+    return None
+
+
+def cloud_by_group(axes: Axes, x: Array, y: Array, groups: Groups, title: str) -> None:
+    cloud(axes, x, y, to_rgba_array(groups.colours)[groups.codes])
+    handles = [Line2D([], [], marker="o", linestyle="", color=colour) for colour in groups.colours]
+    names = [shortened(name, 20) for name in groups.names]
+    axes.legend(
+        handles,
+        names,
+        title=shortened(title, 20),
+        loc="upper left",
+        bbox_to_anchor=(1, 1),
+        alignment="left",
+        handletextpad=0.2,
+    )
+    if groups.named < 4:
+        return
+    # Among many colours, a name on each group's middle helps those who cannot tell them apart.
+    placed: list[tuple[float, float, int]] = []
+    for code, name in enumerate(names[: groups.named]):
+        at = np.median(x[groups.codes == code]), np.median(y[groups.codes == code])
+        if all(
+            abs(at[0] - px) > 0.013 * (len(name) + size + 1) * np.ptp(x)
+            or abs(at[1] - py) > 0.055 * np.ptp(y)
+            for px, py, size in placed
+        ):
+            box = {
+                "boxstyle": "round,pad=0.18",
+                "fc": "white",
+                "ec": groups.colours[code],
+                "alpha": 0.9,
+            }
+            axes.text(*at, name, ha="center", va="center", fontsize=9, weight="bold", bbox=box)
+            placed.append((*at, len(name)))
+
+
+def cloud_by_number(axes: Axes, x: Array, y: Array, values: Array, title: str) -> None:
+    shades = ScalarMappable(
+        Normalize(*np.nanquantile(values, [0.01, 0.99])),
+        colormaps["viridis"].with_extremes(bad=GREY),
+    )
+    cloud(axes, x, y, shades.to_rgba(values))
+    axes.figure.colorbar(shades, ax=axes, label=shortened(title, 40))
+
+
+def spread(count: int) -> Array:
+    """Heights that keep points apart where there is only one thing to plot."""
+    return np.random.default_rng(SEED).uniform(-1, 1, count)

@@ -1,0 +1,101 @@
+"""Figures with a point for each row."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from eigenflow.figures.colours import BLUE, GREY, VERMILION, groups_of, is_gradient
+from eigenflow.figures.points import cloud, cloud_by_group, cloud_by_number, spread
+from eigenflow.figures.results import Results
+from eigenflow.figures.style import canvas
+from eigenflow.maths.blocks import sample_positions
+from eigenflow.names import shortened
+from eigenflow.report.findings import percent
+
+PAIR_ROWS = 30_000
+
+
+def _no_height(axes: Axes) -> None:
+    axes.set(yticks=[], ylabel="spread out for visibility", ylim=(-1.6, 1.6))
+    axes.spines["left"].set_visible(False)
+
+
+def scores(results: Results, label: str | None) -> Figure:
+    sample, flat = results.drawn, results.components == 1
+    figure, axes = canvas(3.2 if flat else 4.8)
+    x = sample.scores[:, 0]
+    y = spread(len(x)) if flat else sample.scores[:, 1]
+    if label is None:
+        cloud(axes, x, y)
+    elif is_gradient(values := sample.labels[label], results.table.labels[label]):
+        cloud_by_number(axes, x, y, values.to_numpy().astype(float), label)
+    else:
+        cloud_by_group(axes, x, y, groups_of(values, results.settings["colors"]), label)
+    axes.set_xlabel(results.axis(0))
+    if flat:
+        _no_height(axes)
+    else:
+        axes.set_ylabel(results.axis(1))
+    return figure
+
+
+def pair(results: Results, names: list[str]) -> Figure:
+    table, (figure, axes) = results.table, canvas()
+    columns = np.array([table.columns.index(name) for name in names])
+    x, y = (
+        table.take(sample_positions(table.rows, PAIR_ROWS), columns) + table.base_values[columns]
+    ).T
+    cloud(axes, x, y)
+    axes.set(xlabel=shortened(names[0], 60), ylabel=shortened(names[1], 45))
+    if np.ptp(x) and np.ptp(y):
+        r = float(np.corrcoef(x, y)[0, 1])
+        along = percent(min((1 + abs(r)) / 2, 1))
+        axes.set_title(f"r = {r:.3f}: one direction carries {along} of the standardized variance")
+    return figure
+
+
+def outliers(results: Results) -> Figure:
+    sample, limits = results.sample, results.model.fitted_limits
+    flat = not sample.q.any()
+    figure, axes = canvas(3.2 if flat else 4.6)
+    x, y = np.sqrt(sample.t2), spread(len(sample)) if flat else np.sqrt(sample.q)
+    usual, flagged = sample.excess <= 1, sample.most_unusual(2000)
+    if usual.any():
+        cloud(axes, x[usual], y[usual], BLUE)
+    axes.scatter(
+        x[flagged],
+        y[flagged],
+        c=VERMILION,
+        marker="D",
+        s=18 if len(flagged) < 100 else 5,
+        linewidths=0,
+        rasterized=len(flagged) > 500,
+    )
+    for limit, line in ((limits.t2, axes.axvline), (limits.q, axes.axhline)):
+        if np.isfinite(limit):
+            line(np.sqrt(limit), color=GREY, linestyle="--", linewidth=1)
+    placed: list[int] = []
+    for row in flagged[:6].tolist():
+        if all(
+            abs(x[row] - x[p]) > 0.2 * np.ptp(x) or abs(y[row] - y[p]) > 0.06 * np.ptp(y)
+            for p in placed
+        ):
+            side = -1 if x[row] > x.min() + 0.7 * np.ptp(x) else 1
+            name = shortened(sample.labels[row, 0], 18)
+            axes.annotate(
+                name,
+                (x[row], y[row]),
+                (6 * side, 0),
+                textcoords="offset points",
+                ha="left" if side > 0 else "right",
+                va="center",
+                fontsize=8.5,
+            )
+            placed.append(row)
+    axes.set(
+        xlabel="√T²: distance within the kept components",
+        ylabel="√Q: distance from the kept components",
+    )
+    if flat:
+        _no_height(axes)
+    return figure
