@@ -93,7 +93,7 @@ def _row_figures(results: Results) -> Iterator[Entry]:
         )
     caption = (
         "Rows to the right are extreme along the usual patterns; rows high up do not follow them. "
-        f"Dashed lines are the limits, and diamonds the rows past them.{many}"
+        f"Dashed lines are the limits, orange rows are past them, and diamonds are the most unusual.{many}"
     )
     yield Entry("outliers", "unusual", "T² against Q", caption, rows.outliers)
 

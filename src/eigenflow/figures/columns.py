@@ -60,6 +60,10 @@ def correlations(results: Results) -> Figure:
             fontsize=size,
             transform=axes.get_xaxis_transform(),
         )
+    if len(shown) <= 10:
+        for (row, column), r in np.ndenumerate(matrix[np.ix_(order, order)]):
+            colour = "white" if abs(r) > 0.6 else INK
+            axes.text(column, row, f"{r:.2f}", ha="center", va="center", fontsize=8, color=colour)
     axes.set_axis_off()
     figure.set_layout_engine("compressed")
     figure.colorbar(image, label="correlation", shrink=0.6, ticks=[-1, 0, 1])

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
-from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
+from matplotlib.ticker import NullLocator, PercentFormatter
 
 from eigenflow.figures.colours import BLUE, GREY, INK, LIGHT_GREY, VERMILION
 from eigenflow.figures.points import cloud
@@ -45,14 +45,15 @@ def scree(results: Results) -> Figure:
             color="white",
             linewidth=min(4, 50 / len(values)),
         )
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        axes.set_xticks(numbers if len(values) <= 16 else [1, *numbers[4::5]])
     noise = results.spectrum("noise") / values.sum()
     axes.plot(
         numbers,
         noise,
         color=VERMILION,
         linestyle="--",
-        marker="_" if len(values) < 3 else "",
+        marker="_" * (len(values) == 1),
+        markersize=40,
         label="noise level",
     )
     axes.set(
@@ -93,8 +94,11 @@ def biplot(results: Results) -> Figure:
     cloud(axes, *(points / np.abs(points).max() * 1.05).T, GREY, strength=0.55)
     axes.add_patch(Circle((0, 0), 1, fill=False, color=LIGHT_GREY))
     tips = results.model.projection.correlations()[:, :2]
-    # Taking turns between the components keeps the second from being crowded out by the first.
-    by_turns = np.argsort(-np.abs(tips), axis=0, kind="stable")[: 2 * ARROWS].ravel()
+    # Each end of each component takes a turn, so that none is crowded out by another.
+    reach = np.hstack([tips, -tips])
+    leaders = np.argsort(-reach, axis=0, kind="stable")[:ARROWS]
+    strong = np.take_along_axis(reach, leaders, 0) > np.tile(np.abs(tips).max(axis=0), 2) / 2
+    by_turns = np.concatenate([leaders[strong], np.argsort(-np.hypot(*tips.T))[:ARROWS]])
     shown = np.array(list(dict.fromkeys(by_turns.tolist()))[:ARROWS])
     zeros = np.zeros(len(shown))
     axes.quiver(

@@ -16,7 +16,7 @@ BINS = 170
 
 
 def _density(axes: Axes, x: Array, y: Array, colours: Array, strength: float) -> None:
-    """Each cell has its rows' mean colour, and is the more opaque the more rows it holds."""
+    """Each cell takes the colour of one of its rows, and is the more opaque the more rows it holds."""
     spans = [(v.min(), v.max()) if np.ptp(v) else (v[0] - 0.5, v[0] + 0.5) for v in (x, y)]
     column, row = (
         np.minimum(((v - low) / (high - low) * BINS).astype(int), BINS - 1)
@@ -24,14 +24,12 @@ def _density(axes: Axes, x: Array, y: Array, colours: Array, strength: float) ->
     )
     cells = row * BINS + column
     counts = np.bincount(cells, minlength=BINS**2)
-    channels = [
-        np.bincount(cells, colours[:, c], BINS**2) / np.maximum(counts, 1) for c in range(3)
-    ]
+    picture = np.zeros((BINS**2, 4))
+    picture[cells] = colours  # the last row in each cell, and the rows come shuffled
     crowd = np.log(np.maximum(counts, 1)) / np.log(max(np.quantile(counts[counts > 0], 0.99), 2))
-    opacity = np.where(counts > 0, 0.3 + 0.7 * np.minimum(crowd, 1), 0) * strength
-    picture = (np.stack([*channels, opacity], axis=1).clip(0, 1) * 255).astype(np.uint8)
+    picture[:, 3] = np.where(counts > 0, 0.45 + 0.55 * np.minimum(crowd, 1), 0) * strength
     image = axes.imshow(
-        picture.reshape(BINS, BINS, 4),
+        (picture * 255).astype(np.uint8).reshape(BINS, BINS, 4),
         extent=(*spans[0], *spans[1]),
         origin="lower",
         aspect="auto",
@@ -44,10 +42,11 @@ def _density(axes: Axes, x: Array, y: Array, colours: Array, strength: float) ->
 
 def cloud(axes: Axes, x: Array, y: Array, colours: Array | str = BLUE, strength: float = 1) -> None:
     rgba = np.broadcast_to(to_rgba_array(colours), (len(x), 4))
+    order = np.random.default_rng(SEED).permutation(len(x))  # no class is drawn last
     # Very many rows on few distinct spots, such as 0/1 answers, would vanish as single cells.
-    if len(x) > MOST_POINTS and len(np.unique(x[:MOST_POINTS] + 1j * y[:MOST_POINTS])) > 500:
-        return _density(axes, x, y, rgba, strength)
-    order = np.random.default_rng(SEED).permutation(len(x))[:MOST_POINTS]  # no class is drawn last
+    if len(x) > MOST_POINTS and len(np.unique((x + 1j * y)[order[:MOST_POINTS]])) > 500:
+        return _density(axes, x[order], y[order], rgba[order], strength)
+    order = order[:MOST_POINTS]
     axes.scatter(
         x[order],
         y[order],

@@ -2,13 +2,16 @@
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
+from matplotlib.ticker import FixedLocator, MaxNLocator
 
 from eigenflow.figures.colours import BLUE, GREY, VERMILION, groups_of, is_gradient
 from eigenflow.figures.points import cloud, cloud_by_group, cloud_by_number, spread
 from eigenflow.figures.results import Results
 from eigenflow.figures.style import canvas
-from eigenflow.maths.blocks import sample_positions
+from eigenflow.maths.blocks import Array, sample_positions
 from eigenflow.names import shortened
 from eigenflow.report.findings import percent
 
@@ -54,26 +57,39 @@ def pair(results: Results, names: list[str]) -> Figure:
     return figure
 
 
+def _distance_axis(axis: Axis, values: Array, limit: float, label: str) -> tuple[Array, float]:
+    """Positions for the values and their limit: by square root, or by logarithm for a long tail."""
+    axis.set_label_text(label)
+    typical = limit if np.isfinite(limit) else np.median(values)
+    if not 0 < 30 * typical < values.max():
+        ticks = np.asarray(MaxNLocator(6).tick_values(0, max(values.max(), typical)))
+        ticks = np.unique([*ticks, ticks[1] / 4])
+        axis.set_major_locator(FixedLocator(np.sqrt(ticks).tolist()))
+        axis.set_major_formatter(lambda position, _: f"{position**2:.3g}")
+        return np.sqrt(values), float(np.sqrt(limit))
+    axis.set_major_locator(MaxNLocator(6, integer=True))
+    axis.set_major_formatter(lambda position, _: f"{10**position:,.6g}")
+    return np.log10(np.maximum(values, typical / 1000)), float(np.log10(limit))
+
+
 def outliers(results: Results) -> Figure:
     sample, limits = results.sample, results.model.fitted_limits
     flat = not sample.q.any()
     figure, axes = canvas(3.2 if flat else 4.6)
-    x, y = np.sqrt(sample.t2), spread(len(sample)) if flat else np.sqrt(sample.q)
-    usual, flagged = sample.excess <= 1, sample.most_unusual(2000)
-    if usual.any():
-        cloud(axes, x[usual], y[usual], BLUE)
-    axes.scatter(
-        x[flagged],
-        y[flagged],
-        c=VERMILION,
-        marker="D",
-        s=18 if len(flagged) < 100 else 5,
-        linewidths=0,
-        rasterized=len(flagged) > 500,
+    x, across = _distance_axis(
+        axes.xaxis, sample.t2, limits.t2, "T²: distance within the kept components"
     )
-    for limit, line in ((limits.t2, axes.axvline), (limits.q, axes.axhline)):
+    y, up = spread(len(sample)), np.inf
+    if not flat:
+        y, up = _distance_axis(
+            axes.yaxis, sample.q, limits.q, "Q: distance from the kept components"
+        )
+    cloud(axes, x, y, to_rgba_array([BLUE, VERMILION])[(sample.excess > 1).astype(int)])
+    flagged = sample.most_unusual(50)
+    axes.scatter(x[flagged], y[flagged], c=VERMILION, marker="D", s=20, linewidths=0)
+    for limit, line in ((across, axes.axvline), (up, axes.axhline)):
         if np.isfinite(limit):
-            line(np.sqrt(limit), color=GREY, linestyle="--", linewidth=1)
+            line(limit, color=GREY, linestyle="--", linewidth=1)
     placed: list[int] = []
     for row in flagged[:6].tolist():
         if all(
@@ -92,10 +108,6 @@ def outliers(results: Results) -> Figure:
                 fontsize=8.5,
             )
             placed.append(row)
-    axes.set(
-        xlabel="√T²: distance within the kept components",
-        ylabel="√Q: distance from the kept components",
-    )
     if flat:
         _no_height(axes)
     return figure

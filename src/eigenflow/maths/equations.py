@@ -1,5 +1,6 @@
 """A linear relation as a short equation in the columns' own units."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,6 +13,11 @@ PRINTING_LOSS = 1e-5  # the share of variance that shortening the numbers may co
 MOST_TERMS = 50
 
 
+def _quoted(name: str) -> str:
+    """A column called 2019 must not read as a number."""
+    return f"`{name}`" if re.fullmatch(r"[\d.+-]+", name) else name
+
+
 @dataclass(frozen=True)
 class Equation:
     terms: list[int]
@@ -19,7 +25,8 @@ class Equation:
     intercept: float
     r2: float  # adjusted, of the numbers as printed
 
-    def text(self, subject: str, names: Sequence[str]) -> str:
+    def text(self, subject: str, columns: Sequence[str]) -> str:
+        names = {term: _quoted(columns[term]) for term in self.terms[:MOST_TERMS]}
         parts = [
             (value, names[term] if abs(value) == 1 else f"{abs(value):.15g} * {names[term]}")
             for term, value in zip(self.terms[:MOST_TERMS], self.coefficients, strict=False)
@@ -29,7 +36,7 @@ class Equation:
         if self.intercept:
             parts.append((self.intercept, f"{abs(self.intercept):.15g}"))
         right = " ".join(f"{'-' if value < 0 else '+'} {text}" for value, text in parts)
-        return f"{subject} = {'-' if right[0] == '-' else ''}{right[2:]}"
+        return f"{_quoted(subject)} = {'-' if right[0] == '-' else ''}{right[2:]}"
 
 
 def _shortened(value: float, digits: int) -> float:

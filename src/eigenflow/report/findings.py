@@ -66,7 +66,8 @@ def _labels(s: dict[str, Any]) -> list[str]:
     notable = [entry for entry in s["label_ranking"] if max(entry["adjusted"]) >= NOTABLE]
     sentences = []
     for entry in notable[:3]:
-        best = max(range(len(entry["adjusted"])), key=entry["adjusted"].__getitem__)
+        # An earlier component says more about the table, unless a later one is clearly closer.
+        best = next(k for k, a in enumerate(entry["adjusted"]) if a >= 0.8 * max(entry["adjusted"]))
         share = f"{entry['adjusted'][best]:.0%}"
         sentences.append(
             f"PC{best + 1} tracks {in_words([entry['label']])}, which accounts for {share} of its variance."

@@ -17,7 +17,7 @@ from eigenflow.figures.style import use_style
 ALWAYS = "scree"  # the one figure that Snakemake can know of beforehand
 
 
-def _draw(entry: Entry, results: Results, folder: Path) -> None:
+def draw(entry: Entry, results: Results, folder: Path) -> None:
     figure = entry.draw(results)
     figure.savefig(
         folder / f"{entry.name}.png", metadata={"Software": None}, pil_kwargs={"compress_level": 4}
@@ -39,7 +39,7 @@ def _draw_all(entries: list[Entry], results: Results, folder: Path, threads: int
             if index < 0:
                 return
             with suppress(Exception):  # tried again below, where the error can be reported
-                _draw(entries[index], results, folder)
+                draw(entries[index], results, folder)
                 done[index] = True
 
     extra = min(threads, os.cpu_count() or 1) - 1 if sys.platform == "linux" else 0
@@ -51,7 +51,7 @@ def _draw_all(entries: list[Entry], results: Results, folder: Path, threads: int
         helper.join()
     for index, entry in enumerate(entries):
         if not done[index]:
-            _draw(entry, results, folder)
+            draw(entry, results, folder)
 
 
 def plot(results: Results, threads: int, output: SimpleNamespace) -> None:

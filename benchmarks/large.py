@@ -1,0 +1,95 @@
+"""The whole workflow, report included, on large files."""
+
+import os
+import shutil
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from benchmarks import inputs
+from benchmarks.measure import (
+    Cost,
+    alternate,
+    command,
+    emptied,
+    heading,
+    job_seconds,
+    row,
+    workflow,
+)
+
+PEERS = Path(__file__).with_name("peers")
+ROWS = 10_000_000
+# Decoding the file and doing nothing with it: no workflow can be quicker.
+_READ_ONLY = """import sys, polars as pl
+scan = pl.scan_csv if sys.argv[1].endswith(".csv") else pl.scan_parquet
+for batch in scan(sys.argv[1]).collect_batches(): pass"""
+
+
+def _peer(script: str, table: Path, folder: Path) -> Cost:
+    emptied(folder)
+    os.sync()
+    return command([PEERS / script, table], folder)
+
+
+def _stages(folder: Path) -> str:
+    return ", ".join(
+        f"{rule} {seconds:.1f}" for rule, seconds in job_seconds(folder).items() if seconds >= 0.05
+    )
+
+
+def _against_peers(folder: Path, repeats: int) -> None:
+    heading(f"{ROWS:,} x 50, 10 components", "Input", "Run", "Cost", "Ratio", "Seconds by stage")
+    for suffix, peers in (
+        (".csv", ["with_pandas.py"]),
+        (".parquet", ["with_pandas.py", "with_dask.py"]),
+    ):
+        table = inputs.table(folder, ROWS, 50, suffix)
+        runs = [partial(workflow, folder / "ours", {"source": str(table), "components": 10})]
+        runs += [partial(_peer, script, table, folder / script) for script in peers]
+        ours, *others = alternate(runs, repeats)
+        row(
+            f"{suffix[1:]}, {table.stat().st_size / 1e9:.1f} GB",
+            "eigenflow",
+            ours,
+            "",
+            _stages(folder / "ours"),
+        )
+        shares = pl.read_csv(folder / "ours/results/x/eigenvalues.csv")["proportion"][:10]
+        for script, cost in zip(peers, others, strict=True):
+            np.testing.assert_allclose(shares, np.load(folder / script / "shares.npy"), rtol=1e-8)
+            row("", script, cost, f"{cost.seconds / ours.seconds:.2f}x", "")
+            shutil.rmtree(folder / script)
+        row(
+            "",
+            "decoding the file alone",
+            f"{command(['-c', _READ_ONLY, table], folder).seconds:.1f} s",
+            "",
+            "",
+        )
+
+
+def _memory(folder: Path) -> None:
+    heading("Memory", "Input (CSV)", "Cost", "Seconds by stage")
+    for rows in (ROWS // 10, ROWS):
+        table = inputs.table(folder, rows, 50, ".csv", labelled=True)
+        cost = workflow(folder / "ours", {"source": str(table), "components": 10})
+        row(f"{rows:,} x 50, with an id and a label", cost, _stages(folder / "ours"))
+    for name, shape, settings in (
+        ("500 x 50,000", (500, 50_000), {}),
+        ("50,000 x 500, transposed", (50_000, 500), {"transpose": True}),
+    ):
+        table = inputs.table(folder, *shape, ".csv")
+        row(
+            name,
+            workflow(folder / "ours", {"source": str(table), **settings}),
+            _stages(folder / "ours"),
+        )
+
+
+def run(folder: Path, repeats: int) -> None:
+    _against_peers(folder, repeats)
+    _memory(folder)
+    shutil.rmtree(folder / "ours")
