@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from eigenflow.maths.blocks import Array
+from eigenflow.maths.blocks import CACHE_CELLS, Array, cached_rows, slices
 
 Record = TypeVar("Record")
 WHOLE_TYPES = (np.uint8, np.int16, np.int32)
@@ -46,9 +46,36 @@ def narrowest(block: Array) -> Array:
     return block
 
 
+@np.errstate(all="ignore")
+def _fixed_point(block: Array) -> tuple[Array, Array] | None:
+    """int32 values and a power of ten per column whose quotient is exactly `block`, if any are.
+
+    That holds for most measurements written with up to eight digits, and halves their size.
+    """
+    if block.dtype != np.float64 or block.size < CACHE_CELLS:
+        return None
+    largest = np.abs(block[:: max(len(block) // 64, 1)]).max(axis=0)
+    powers = 10.0 ** np.floor(np.log10(2**31 / 8 / np.where(largest > 0, largest, 1))).clip(0, 22)
+    whole = np.empty(block.shape, np.int32, order="F")
+    for columns in slices(block.shape[1], cached_rows(2 * len(block), 1)):
+        scaled = block[:, columns] * powers[columns]
+        np.rint(scaled, out=whole[:, columns], casting="unsafe")
+        if (np.divide(whole[:, columns], powers[columns], out=scaled) != block[:, columns]).any():
+            return None
+    return whole, powers
+
+
 def save_numbers(path: Path, block: Array) -> None:
-    np.save(path, narrowest(block))
+    """An .npy file, followed by the columns' powers of ten if it is in fixed point."""
+    block = narrowest(block)
+    values, powers = _fixed_point(block) or (block, np.empty(0))
+    with path.open("wb") as file:
+        np.save(file, values)
+        file.write(powers.tobytes())
 
 
-def load_numbers(path: Path) -> Array:
-    return np.asarray(np.load(path, mmap_mode="r"))
+def load_numbers(path: Path, rows: Any = slice(None), columns: Any = slice(None)) -> Array:
+    mapped = np.load(path, mmap_mode="r")
+    powers = np.fromfile(path, offset=mapped.offset + mapped.nbytes)
+    values = np.asarray(mapped)[rows][:, columns]
+    return values / powers[columns] if len(powers) else values

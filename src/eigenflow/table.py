@@ -75,8 +75,8 @@ class Table:
             self, blocks=[replace(b, numbers=b.unfilled or b.numbers) for b in self.blocks]
         )
 
-    def numbers(self, block: Block) -> Array:
-        return storage.load_numbers(self.folder / block.numbers)
+    def numbers(self, block: Block, rows: Any = slice(None), columns: Any = slice(None)) -> Array:
+        return storage.load_numbers(self.folder / block.numbers, rows, columns)
 
     def read_labels(self, block: Block, names: list[str] | None = None) -> "pl.DataFrame":
         """The id, as text, and the labels; or only the labels in `names`."""
@@ -103,7 +103,7 @@ class Table:
         blocks = blocks or self.blocks
         if len(blocks) == 1:
             return self.numbers(blocks[0])
-        dtype = np.result_type(*{self.numbers(block).dtype for block in blocks})
+        dtype = np.result_type(*{self.numbers(block, slice(0)).dtype for block in blocks})
         matrix = np.empty((sum(block.rows for block in blocks), len(self.columns)), dtype)
         for block in blocks:
             start = block.first_row - blocks[0].first_row
@@ -119,12 +119,8 @@ class Table:
             if stop > start:
                 yield block, positions[start:stop] - block.first_row
 
-    def take(self, positions: Array, columns: Array | None = None) -> Array:
-        def picked(block: Block, rows: Array) -> Array:
-            numbers = self.numbers(block)
-            return numbers[rows] if columns is None else numbers[np.ix_(rows, columns)]
-
-        return np.vstack([picked(block, rows) for block, rows in self.locate(positions)])
+    def take(self, positions: Array, columns: Any = slice(None)) -> Array:
+        return np.vstack([self.numbers(b, rows, columns) for b, rows in self.locate(positions)])
 
 
 def load_correlations(table: Table, covariance: Path) -> correlations.Correlate:
@@ -134,7 +130,7 @@ def load_correlations(table: Table, covariance: Path) -> correlations.Correlate:
 
     def correlate(left: Array, right: Array) -> Array:
         used = np.union1d(left, right)  # only these columns are read
-        numbers = table.take(np.arange(table.rows), used)
+        numbers = np.vstack([table.numbers(block, columns=used) for block in table.blocks])
         of_used = correlations.of_table(numbers, table.precision[used])[0]
         return of_used(np.searchsorted(used, left), np.searchsorted(used, right))
 

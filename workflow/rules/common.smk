@@ -1,6 +1,7 @@
 import os
 import shlex
 import sys
+import threading
 from pathlib import Path
 
 from snakemake.exceptions import WorkflowError
@@ -22,12 +23,19 @@ from eigenflow.planning.plan import Plan
 try:
     plan = Plan(
         config,
-        is_module=workflow.modifier.is_module,
+        is_module=workflow.modifier.parent_modifier is not None,
         is_main=workflow.is_main_process,
         dry_run=workflow.output_settings.dryrun,
     )
 except EigenflowError as error:
     raise WorkflowError(str(error)) from None
+
+
+onsuccess:
+    # The scheduler leaves a one-second timer running, which would only delay the exit.
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer):
+            thread.cancel()
 
 
 wildcard_constraints:

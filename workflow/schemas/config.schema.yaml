@@ -18,9 +18,9 @@ $defs:
     additionalProperties: false
     properties:
       name:
-        description: "a folder name without slashes, braces or a leading dot"
+        description: "a folder name without slashes, braces, angle brackets or a leading dot"
         type: [string, integer]
-        pattern: '^(?!index\.html$)[^\x00-\x1f/\\{}.][^\x00-\x1f/\\{}]*$'
+        pattern: '^(?!index\.html$)[^\x00-\x1f/\\{}<>.][^\x00-\x1f/\\{}<>]*$'
         maxLength: 200
       source: {$ref: "#/$defs/files"}
       optional: {$ref: "#/$defs/switch"}

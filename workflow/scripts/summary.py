@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from eigenflow.stages.job import job, paths
-from eigenflow.stages.summary import summarize
+from eigenflow.stages.summary import remove_stale_results, summarize
 
 with job(snakemake, "Summarizing") as output:
     given = snakemake.input
@@ -12,3 +12,6 @@ with job(snakemake, "Summarizing") as output:
         *paths(given.select),
     ]
     summarize(snakemake.wildcards.name, records, paths(given.projected), output.summary)
+    remove_stale_results(
+        output.summary, Path(given.table).with_name("projected"), paths(given.projected)
+    )

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from eigenflow import limits
 from eigenflow.cleaning import gaps, roles
 from eigenflow.cleaning.parsed import Parsed
@@ -15,7 +17,7 @@ from eigenflow.errors import EigenflowError, counted, listing
 from eigenflow.maths.imputation import Filler
 from eigenflow.maths.moments import Moments
 from eigenflow.maths.scaling import check_range
-from eigenflow.maths.selection import looks_like_classes
+from eigenflow.maths.targets import looks_like_classes
 from eigenflow.reading.parts import Part
 from eigenflow.table import Table
 
@@ -83,6 +85,19 @@ def _check_size(name: str, prepare: Preparation, tally: Tally, least: int) -> in
     return rows
 
 
+def _check_no_total_row(name: str, table: Table, moments: Moments) -> None:
+    """A spreadsheet's line of totals would pass for one huge sample, and take over PC1."""
+    block = table.blocks[-1]
+    last = table.numbers(block, slice(-1, None))[0]
+    summed = (last != 0) & np.isclose(2 * last, moments.mean * moments.counts, rtol=1e-4, atol=0)
+    if table.rows > 5 and summed.sum() >= max(2, len(last) / 2):
+        row = table.read_labels(block)[-1, 0]
+        raise EigenflowError(
+            f"{name}: The last row, '{row}', is the sum of all the others. Remove it, or leave it out "
+            f"with `where`. If it is a real sample, move it away from the end."
+        )
+
+
 def build_table(
     parsed: Parsed,
     notes: list[str],
@@ -104,7 +119,7 @@ def build_table(
     rows = _check_size(parsed.name, prepare, tally, 1 if fitted else 2)
     if settings["missing"] == "error" and tally.gaps.any():
         gaps.refuse_gaps(parsed.name, prepare.columns, tally.gaps, fitted is not None)
-    check_range(tally.moments, prepare.columns)
+    check_range(tally.moments, prepare.columns.__getitem__)
 
     classes = _classes(prepare, settings, tally, rows)
     numbers = set(prepare.numeric_labels) - {settings["target"] if classes else None}
@@ -121,6 +136,8 @@ def build_table(
         blocks=tally.blocks,
     )
     moments = tally.moments
+    if not fitted:
+        _check_no_total_row(parsed.name, table, moments)
     filler = fitted.filler if fitted else gaps.choose_filler(table, moments, settings)
     if filler and tally.gaps.any():
         table, moments = gaps.fill_table(table, filler)

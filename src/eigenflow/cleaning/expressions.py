@@ -50,12 +50,13 @@ FUNCTIONS: dict[str, Callable[..., pl.Expr]] = {
 }
 # As in pandas' queries, & | ~ bind like the words, and backticks hold any column name.
 _WORDS = {"&": " and ", "|": " or ", "~": " not "}
-_SPECIAL = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|[&|~]""")
+_SPECIAL = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|[&|~]|\w*[^\x00-\x7f\W]\w*""")
 
 
 class Expression:
     def __init__(self, text: str, setting: str) -> None:
         self.text, self.setting = text, setting
+        self.columns: list[str] = []
         self._quoted: dict[str, str] = {}
         try:
             tree = ast.parse(_SPECIAL.sub(self._replace, text).strip(), mode="eval")
@@ -64,22 +65,24 @@ class Expression:
             raise self._error(
                 "it is not a valid expression. Compare with ==, put text in quotes, and put `backticks` around column names with spaces."
             ) from None
-        self.columns = list(dict.fromkeys(self._expression.meta.root_names()))
 
     def _error(self, problem: str) -> EigenflowError:
         return EigenflowError(f'`{self.setting}` cannot use "{self.text}": {problem}')
 
     def _replace(self, match: re.Match[str]) -> str:
-        if match[0][0] != "`":
+        if match[0][0] in "'\"&|~":
             return _WORDS.get(match[0], match[0])
+        # Names outside ASCII are set aside too, as Python's parser would respell some (µ).
         placeholder = f"_quoted_{len(self._quoted)}"
-        self._quoted[placeholder] = match[0][1:-1]
+        self._quoted[placeholder] = match[0].strip("`")
         return placeholder
 
     def _translate(self, node: ast.expr) -> pl.Expr:
         match node:
             case ast.Name(name):
-                return pl.col(self._quoted.get(name, name))
+                name = self._quoted.get(name, name)
+                self.columns += [name] * (name not in self.columns)
+                return pl.nth(self.columns.index(name))  # pl.col would read ^x$ as a pattern
             case ast.Constant(bool(value) | str(value)):
                 return pl.lit(value)
             case ast.Constant(int(number) | float(number)):
@@ -116,6 +119,7 @@ class Expression:
         return OPERATORS[type(op)](self._translate(left), self._translate(right))
 
     def evaluate(self, frame: pl.DataFrame, dtype: Any = None) -> pl.Series:
+        """`frame` has just `self.columns`, in their order."""
         try:
             result = frame.with_columns(self._expression.alias("\0"))["\0"]
         except pl.exceptions.PolarsError:

@@ -27,13 +27,15 @@ class LabelType:
         # Among codes like EU and ZA, NA is North America or Namibia.
         codes = any(re.fullmatch("[A-Z]{2,5}", word) for word in profile.distinct_words)
         codes &= not {"TRUE", "FALSE", "YES"} & set(profile.distinct_words)
-        return cls(pl.String, tuple(word for word in MISSING_LABELS if word != "na" or not codes))
+        words = [word for word in MISSING_LABELS if word != "na" or not codes]
+        # Not "Nan" or "Na", which are a name and an element.
+        return cls(pl.String, (*words, *map(str.upper, words), "NaN", "NaT", "Null"))
 
     def convert(self, column: pl.Series, style: Style) -> pl.Series:
         if column.dtype != pl.String:
             return column
         if self.dtype == pl.String:
-            return column.set(column.str.to_lowercase().is_in(self.missing).fill_null(False), None)
+            return column.set(column.is_in(self.missing).fill_null(False), None)
         return pl.Series(column.name, style.numbers(column).values, nan_to_null=True).cast(
             self.dtype
         )

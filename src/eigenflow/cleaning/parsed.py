@@ -15,7 +15,7 @@ from eigenflow.names import respelled
 from eigenflow.reading.parts import Part
 from eigenflow.reading.profiles import TextProfile
 
-HASHES_AT_ONCE = 4_000_000
+HASHES_AT_ONCE = 12_000_000
 
 
 @dataclass(frozen=True)
@@ -34,23 +34,24 @@ class Piece:
     def numbers_path(self) -> Path:
         return self.part.folder / f"{self.key}.npy"
 
-    def text(self) -> pl.DataFrame:
+    def text(self, only: str | None = None) -> pl.DataFrame:
         if not self.part.profiles:
             return pl.DataFrame(height=self.rows)
         with (self.part.folder / f"{self.key}.arrow").open("rb") as file:
-            return pl.read_ipc(file).rename(self.spelling, strict=False)
+            columns = [list(self.part.profiles).index(only)] if only else None
+            return pl.read_ipc(file, columns=columns).rename(self.spelling, strict=False)
 
     def matrix(self, names: list[str], text: pl.DataFrame, bases: dict[str, int]) -> Array:
         """These columns as numbers, less `bases`. They may be stored, or be columns of `text`."""
-        stored = storage.load_numbers(self.numbers_path)
         if names == self.part.numeric and bases == self.part.bases:
-            return stored
+            return storage.load_numbers(self.numbers_path)
         position = {name: j for j, name in enumerate(self.part.numeric)}
         held = [j for j, name in enumerate(names) if name in position]
+        stored = storage.load_numbers(self.numbers_path, columns=[position[names[j]] for j in held])
         if len(held) == len(names) and not bases and not self.part.bases:
-            return stored[:, [position[name] for name in names]]
+            return stored
         matrix = np.empty((self.rows, len(names)), order="F")
-        matrix[:, held] = stored[:, [position[names[j]] for j in held]]
+        matrix[:, held] = stored
         for j, name in enumerate(names):
             if name not in position:
                 column = text[name]
@@ -133,7 +134,7 @@ class Parsed:
             )
 
     def text_column(self, name: str) -> Iterator[pl.Series]:
-        return (piece.text()[name] for piece in self.pieces)
+        return (piece.text(name)[name] for piece in self.pieces)
 
     def is_distinct(self, name: str) -> bool:
         """Whether a text column has a different value in every row, judged on 64-bit hashes."""

@@ -34,19 +34,6 @@ def precision_of(table: Any, numbers: Array) -> Array:
     return np.where(single, SINGLE_PRECISION, DOUBLE_PRECISION)
 
 
-def _in_fitted_order(estimator: Any, table: Any) -> Any:
-    """Columns are matched by name, so their order does not matter."""
-    names = list(getattr(estimator, "feature_names_in_", []))
-    if (
-        names
-        and is_frame(table)
-        and list(table.columns) != names
-        and sorted(map(str, table.columns)) == sorted(names)
-    ):
-        return table[names]
-    return table
-
-
 def _column(table: Any, numbers: Array, position: int) -> Array:
     """In its own type: a frame's integers are floats by the time they are in `numbers`."""
     return np.asarray(table[table.columns[position]]) if is_frame(table) else numbers[:, position]
@@ -59,7 +46,6 @@ def as_numbers(
 
     Gaps and infinities pass here; `require_finite` finds them later without a pass of its own.
     """
-    table = table if bases is None else _in_fitted_order(estimator, table)
     numbers = validate_data(
         estimator,
         table,

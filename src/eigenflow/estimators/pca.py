@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_array, check_is_fitted
 
 from eigenflow.errors import EigenflowError
 from eigenflow.estimators import inputs
-from eigenflow.estimators.solution import Solution
+from eigenflow.estimators.solution import Solution, absorb
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.components import component_names
 from eigenflow.maths.projection import Projection
@@ -66,23 +66,31 @@ class PCA(TransformerMixin, BaseEstimator):
             f"n_components must be a count, a fraction, 'auto', 'all' or None, not {value!r}."
         )
 
-    def _absorb(self, X: Any, earlier: Solution | None, least_rows: int) -> Array:
+    def _absorb(self, X: Any, earlier: Solution | None, partial: bool) -> Array:
         setting = self._setting()
-        numbers, bases = inputs.as_numbers(self, X, self._bases if earlier else None, least_rows)
-        moments, rows = Solution.absorb(earlier, numbers)
+        numbers, bases = inputs.as_numbers(
+            self, X, self._bases if earlier else None, 1 if partial else 2
+        )
+        moments, rows = absorb(earlier, numbers, copy=partial)
         has_gaps = np.any(moments.counts < len(numbers) + (earlier.moments.rows if earlier else 0))
         inputs.require_finite(self, np.array(np.nan) if has_gaps else moments.mean, numbers)
-        check_range(moments, inputs.column_names(self))
+        check_range(moments, lambda j: inputs.column_names(self)[j])
         precision = inputs.precision_of(X, numbers)
         precision = np.maximum(precision, earlier.precision) if earlier else precision
         self._bases: dict[int, int] = bases
         self._fitted: Solution | Model = Solution(
-            moments, rows, precision, setting, bool(self.scale), bool(self.whiten)
+            moments,
+            rows,
+            precision,
+            setting,
+            bool(self.scale),
+            bool(self.whiten),
+            borrowed=bool(rows) and not partial,
         )
         return numbers
 
     def _fit(self, X: Any) -> Array:
-        numbers = self._absorb(X, None, least_rows=2)
+        numbers = self._absorb(X, None, partial=False)
         if isinstance(self.n_components, Integral) and int(self.n_components) > min(numbers.shape):
             raise ValueError(
                 f"n_components={self.n_components} is more than min(n_samples, n_features)={min(numbers.shape)}."
@@ -98,18 +106,19 @@ class PCA(TransformerMixin, BaseEstimator):
     def fit_transform(self, X: Any, y: Any = None) -> Array:
         """Fit to X and return its scores."""
         numbers = self._fit(X)
-        return self._projection.scores(numbers)
+        assert isinstance(self._fitted, Solution)
+        return self._fitted.fitted_scores(numbers)
 
     def partial_fit(self, X: Any, y: Any = None) -> "PCA":
         """Add rows. The result is that of one `fit` to all the rows so far, in batches of any size."""
         earlier = getattr(self, "_fitted", None)
         if isinstance(earlier, Model):
             raise EigenflowError("A saved model has no cross-products to add rows to. Use fit.")
-        self._absorb(X, earlier, least_rows=1)
+        self._absorb(X, earlier, partial=True)
         return self
 
     def transform(self, X: Any) -> Array:
-        """Scores, in float64. A frame's columns are matched by name."""
+        """Scores, in float64."""
         projection = self._projection
         if isinstance(self._fitted, Model):
             from eigenflow.estimators.saved import prepared_rows  # only this needs the readers

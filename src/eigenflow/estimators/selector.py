@@ -16,7 +16,7 @@ from sklearn.utils.validation import (
 
 from eigenflow import limits
 from eigenflow.estimators import inputs
-from eigenflow.maths import correlations, rounding, selection
+from eigenflow.maths import correlations, rounding, selection, targets
 from eigenflow.maths.blocks import Array, sample_positions
 from eigenflow.maths.dependencies import find_dependencies
 from eigenflow.maths.scaling import DOUBLE_PRECISION
@@ -72,7 +72,7 @@ class ColumnSelector(SelectorMixin, BaseEstimator):
             whole = is_text or bool(np.all(values.astype(float) % 1 == 0))
             kind = (
                 "class"
-                if is_text or whole and selection.looks_like_classes(len(values), len(y))
+                if is_text or whole and targets.looks_like_classes(len(values), len(y))
                 else "number"
             )
         if kind == "number":
@@ -100,7 +100,7 @@ class ColumnSelector(SelectorMixin, BaseEstimator):
         target, classes = self._encode(y)
         check_consistent_length(numbers, target)
         (rows, width), names = numbers.shape, names or inputs.column_names(self)
-        joint = selection.with_target(numbers, target, classes)
+        joint = targets.with_target(numbers, target, classes)
         precision = np.append(
             inputs.precision_of(X, numbers), np.full(joint.shape[1] - width, DOUBLE_PRECISION)
         )

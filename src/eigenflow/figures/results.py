@@ -4,6 +4,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from eigenflow import storage
 from eigenflow.maths.blocks import Array
 from eigenflow.model import Model
@@ -38,7 +40,7 @@ class Results:
         return self.sample[self.sample.drawn.nonzero()[0]]
 
     def spectrum(self, name: str) -> Array:
-        return storage.load_numbers(Path(self.files.spectrum, f"{name}.npy"))
+        return np.load(Path(self.files.spectrum, f"{name}.npy"), mmap_mode="r")
 
     def axis(self, component: int) -> str:
         return f"PC{component + 1} ({percent(self.record['proportions'][component])} of variance)"

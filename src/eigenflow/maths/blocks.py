@@ -17,7 +17,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 CACHE_CELLS = 65_536  # this many float64 values stay in a core's own cache
-SEED = 0
+SEED = 1901_1933  # not 0 or 42: simulated data would share its random numbers
 
 
 @cache

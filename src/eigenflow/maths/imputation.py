@@ -88,14 +88,15 @@ def _iterate(table: Array, gaps: Array, rank: int, tolerance: float) -> tuple[Ar
 
 def _best_rank(table: Array, gaps: Array, most: int) -> int:
     """The rank that best predicts known cells which were hidden from it."""
-    held = (np.random.default_rng(SEED).random(table.shape) < HELD_OUT) & ~gaps
+    held = ~gaps
+    held[held] = np.random.default_rng(SEED).random(held.sum()) < HELD_OUT
     trial, hidden, truth = np.where(held, 0, table), np.flatnonzero(gaps | held), table[held]
     errors: dict[int, float] = {}
     for rank in sorted({min(rank, most) for rank in CANDIDATE_RANKS}):
         _iterate(trial, hidden, rank, tolerance=1e-2)
-        errors[rank] = float(np.sum((trial[held] - truth) ** 2))
-        if errors[rank] > 1.02 * min(errors.values()):
-            break
+        errors[rank] = float(np.sum(np.abs(trial[held] - truth)))
+        if min(list(errors.values())[-2:]) > min(errors.values()):
+            break  # two larger ranks in a row did worse
     return min(errors, key=errors.__getitem__)
 
 

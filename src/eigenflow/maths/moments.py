@@ -119,7 +119,7 @@ def _column_moments(block: Array) -> Moments:
     counts = np.full(block.shape[1], len(block))
     origin = _near_mean(block)
     shifted = block - origin
-    sums = shifted.sum(axis=0)
+    sums = np.ones(len(block)) @ shifted
     if np.isnan(sums).any():
         known = ~np.isnan(block)
         counts = known.sum(axis=0)
@@ -135,7 +135,7 @@ def column_moments(table: Array) -> Moments:
     rows, width = table.shape
     if not table.size:
         return Moments(np.zeros(width, int), np.zeros(width), np.zeros(width), np.zeros(width))
-    step = cached_rows(rows, 1 if table.flags.f_contiguous else 64)
+    step = cached_rows(rows, 1 if table.flags.f_contiguous else 256)
 
     def measure(share: slice) -> list[Moments]:
         part = table[:, share]

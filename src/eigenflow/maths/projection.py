@@ -9,10 +9,6 @@ from eigenflow.maths.blocks import Array, cached_rows, run_all, slices, thread_s
 from eigenflow.maths.scaling import Scaling
 from eigenflow.maths.spectrum import TRUSTED, Spectrum
 
-# With every mean within this many deviations of zero, centring after the product instead of
-# before it costs under 3 of the 16 digits, and saves a pass over the table.
-SMALL_OFFSET = 1000
-
 
 @dataclass(frozen=True)
 class Projection:
@@ -28,27 +24,24 @@ class Projection:
         return cls(scaling, spectrum.eigenvalues[:count], eigenvectors, whiten)
 
     @cached_property
-    def _score_units(self) -> Array:
+    def score_units(self) -> Array:
         return np.sqrt(self.eigenvalues) if self.whiten else np.ones(len(self.eigenvalues))
 
     @cached_property
     def _weights(self) -> Array:
-        weights = self.eigenvectors.T / self.scaling.divisor[:, None] / self._score_units
+        weights = self.eigenvectors.T / self.scaling.divisor[:, None] / self.score_units
         return np.ascontiguousarray(weights)
 
     def scores(self, table: Array) -> Array:
         scaling, weights = self.scaling, self._weights
-        near_zero = np.all(
-            (np.abs(scaling.mean) <= SMALL_OFFSET * scaling.deviation)[scaling.active]
-        )
-        centre = (scaling.mean if near_zero else scaling.offset) @ weights
+        centre = (scaling.mean if scaling.near_zero else scaling.offset) @ weights
         scores = np.empty((len(table), weights.shape[1]))
 
         @np.errstate(invalid="ignore")
         def fill(share: slice) -> None:
             part, out = table[share], scores[share]
             for rows in slices(len(part), cached_rows(table.shape[1], 128)):
-                block = part[rows] if near_zero else part[rows] - scaling.origin
+                block = part[rows] if scaling.near_zero else part[rows] - scaling.origin
                 np.matmul(block.astype(np.float64, copy=False), weights, out=out[rows])
                 out[rows] -= centre
 
@@ -57,28 +50,32 @@ class Projection:
 
     def rows_from(self, scores: Array) -> Array:
         """The rows, in original units, that these scores stand for."""
-        centred = (scores * self._score_units) @ self.eigenvectors * self.scaling.divisor
+        centred = (scores * self.score_units) @ self.eigenvectors * self.scaling.divisor
         return centred + self.scaling.offset + self.scaling.origin
 
-    def distances(self, table: Array, scores: Array) -> tuple[Array, Array]:
-        """Hotelling's T squared within the components, and Q, the squared distance from them."""
-        scaling, squares = self.scaling, scores**2
-        t2 = squares @ (self._score_units**2 / self.eigenvalues)
-        factors = scaling.factors(scaling.scale)
-        q = np.empty(len(table))
+    def scores_and_distances(self, table: Array) -> Array:
+        """A column per component, then Hotelling's T squared, then Q.
+
+        T squared is the distance within the components, and Q the squared distance from them.
+        """
+        scaling, factors = self.scaling, self.scaling.factors(self.scaling.scale)
+        result = np.empty((len(self.eigenvalues) + 2, len(table)))
+        scores, t2, q = result[:-2], result[-2], result[-1]
         # Pythagoras gives Q cheaply, unless so little is left over that it would cancel.
         by_difference = 1 - self.eigenvalues.sum() / scaling.variances.sum() > 1000 * TRUSTED
-        for rows in slices(len(table), cached_rows(table.shape[1], 16)):
+        for rows in slices(len(table), cached_rows(table.shape[1], 128)):
             centred = scaling.centred(table[rows])
+            np.matmul(self._weights.T, centred.T, out=scores[:, rows])
+            squares = scores[:, rows] ** 2
+            t2[rows] = (self.score_units**2 / self.eigenvalues) @ squares
             if by_difference:
-                q[rows] = np.square(centred, out=centred) @ factors**2
+                total = np.square(centred, out=centred) @ factors**2
+                q[rows] = np.maximum(total - self.score_units**2 @ squares, 0)
             else:
                 centred *= factors
-                centred -= (scores[rows] * self._score_units) @ self.eigenvectors
+                centred -= (scores[:, rows].T * self.score_units) @ self.eigenvectors
                 q[rows] = np.einsum("ij,ij->i", centred, centred)
-        if by_difference:
-            q = np.maximum(q - squares @ self._score_units**2, 0)
-        return t2, q
+        return result.T
 
     def correlations(self) -> Array:
         """Of each non-constant column (rows) with each component."""

@@ -1,6 +1,6 @@
 """Centres and scales, and which columns are constant."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -17,6 +17,7 @@ SINGLE_PRECISION = 0.5 * float(np.finfo(np.float32).eps)
 LARGE_INTEGER = 2**47
 # Squares of values outside this range leave float64.
 SMALLEST, LARGEST = 1e-140, 1e140
+SMALL_OFFSET = 1000  # in standard deviations
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Scaling:
         resolution = precision * np.hypot(moments.mean, deviation)
         return cls(moments.rows, moments.origin, moments.offset, deviation, resolution, scale)
 
-    @property
+    @cached_property
     def mean(self) -> Array:
         return self.origin + self.offset
 
@@ -48,6 +49,11 @@ class Scaling:
     def active(self) -> Array:
         """Positions of the columns that are not constant."""
         return np.flatnonzero(self.varies)
+
+    @cached_property
+    def near_zero(self) -> bool:
+        """Whether shortcuts in centring are safe: they then cost under 3 of the 16 digits."""
+        return bool(np.all((np.abs(self.mean) <= SMALL_OFFSET * self.deviation)[self.active]))
 
     @cached_property
     def divisor(self) -> Array:
@@ -73,6 +79,8 @@ class Scaling:
         return self.varies / np.where(self.varies & scale, self.deviation, 1.0)
 
     def centred(self, block: Array, columns: slice | Array = slice(None)) -> Array:
+        if self.near_zero:
+            return block[:, columns] - self.mean[columns]
         centred = block[:, columns] - self.origin[columns]
         centred -= self.offset[columns]
         return centred
@@ -84,12 +92,12 @@ class Scaling:
         return centred
 
 
-def check_range(moments: Moments, names: Sequence[str]) -> None:
+def check_range(moments: Moments, name_of: Callable[[int], str]) -> None:
     """Refuse columns whose squares would overflow, or vanish and pass for constant."""
     size = np.hypot(moments.mean, np.sqrt(moments.variance))
     outside = np.flatnonzero(~(size < LARGEST) | ((size > 0) & (size < SMALLEST)))
     if len(outside):
         raise EigenflowError(
-            f"The values of {listing([names[j] for j in outside])} are too large or too small "
+            f"The values of {listing([name_of(j) for j in outside[:9]])} are too large or too small "
             f"to square (outside {SMALLEST:g} to {LARGEST:g}). Express them in other units."
         )

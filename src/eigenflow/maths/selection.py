@@ -12,25 +12,12 @@ from eigenflow.maths.scaling import Scaling
 from eigenflow.names import is_id_name
 
 TESTS = 4  # they share the significance level
-FEW_CLASSES = 12
 SHORTEST_COUNTER = 20
 SAMPLE_CELLS = 10_000_000
 
 
 def rows_to_sample(columns: int) -> int:
     return int(np.clip(SAMPLE_CELLS // columns, 2000, 20_000))
-
-
-def looks_like_classes(distinct_whole_numbers: int, rows: int) -> bool:
-    return distinct_whole_numbers <= max(2, min(FEW_CLASSES, rows / 2))
-
-
-def with_target(block: Array, target: Array, classes: int) -> Array:
-    """The target as extra columns: itself, or (given as class codes) all indicators but one."""
-    extra = (
-        (target[:, None] == np.arange(1, classes)).astype(np.uint8) if classes else target[:, None]
-    )
-    return np.hstack([block, extra])
 
 
 def identifiers(names: Sequence[str], sample: Array, positions: Array) -> Array:

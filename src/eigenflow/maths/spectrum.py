@@ -13,7 +13,7 @@ TIE = 1e-9
 # A symmetric eigensolver errs by epsilon times the largest eigenvalue, so it is trusted down to
 # this share of it. An SVD works on square roots and is trusted down to the square of this share.
 TRUSTED = 1e-6
-GRAM_COLUMNS = 512
+GRAM_COLUMNS = 2048
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Spectrum:
 
     eigenvalues: Array
     eigenvectors: Array
+    scores: Array | None = None  # of the fitted rows, where the decomposition gave them for free
 
 
 def rank_tolerance(size: int, largest: float) -> float:
@@ -29,13 +30,14 @@ def rank_tolerance(size: int, largest: float) -> float:
     return max(size, 32) * float(np.finfo(np.float64).eps) * largest
 
 
-def _signed(eigenvalues: Array, eigenvectors: Array) -> Spectrum:
+def _signed(eigenvalues: Array, eigenvectors: Array, scores: Array | None = None) -> Spectrum:
     """The entry of largest magnitude is positive; in a tie the first column decides."""
-    eigenvectors = np.ascontiguousarray(eigenvectors)
-    for vector in eigenvectors:
+    eigenvectors, signs = np.ascontiguousarray(eigenvectors), np.ones(len(eigenvalues))
+    for k, vector in enumerate(eigenvectors):
         sizes = np.abs(vector)
-        vector *= np.sign(vector[np.argmax(sizes >= sizes.max() - TIE)])
-    return Spectrum(eigenvalues, eigenvectors)
+        signs[k] = np.sign(vector[np.argmax(sizes >= sizes.max() - TIE)])
+        vector *= signs[k]
+    return Spectrum(eigenvalues, eigenvectors, None if scores is None else scores * signs)
 
 
 def _eigh(matrix: Array) -> tuple[Array, Array]:
@@ -67,7 +69,10 @@ def _graded(factor: Array, scaling: Scaling) -> Spectrum:
         if failed:
             raise np.linalg.LinAlgError("the Jacobi SVD did not converge")
         singular, vectors = singular * work[0] / work[1], left.T
-    return _signed(singular**2, vectors)
+    # A trace of a large component, below a unit vector's rounding, can still swamp a tiny
+    # component's scores. Making the scores orthogonal takes it out.
+    overlaps = np.linalg.qr(graded @ vectors.T, mode="r")
+    return _signed(singular**2, np.linalg.solve(overlaps.T / overlaps.diagonal(), vectors))
 
 
 def decomposed_matrix(moments: Moments, scaling: Scaling) -> Array:
@@ -121,13 +126,16 @@ def _combine_rows(weights: Array, table: Array, scaling: Scaling, scale: bool) -
     """weights @ (centred table) / sqrt(n - 1), over the non-constant columns."""
     weights = np.ascontiguousarray(weights)
 
+    origin = np.zeros(table.shape[1]) if scaling.near_zero else scaling.origin
+
     def combine(share: slice) -> Array:
-        part, origin = table[:, share], scaling.origin[share]
-        pieces = slices(part.shape[1], GRAM_COLUMNS // 4)
-        return np.hstack([weights @ (part[:, columns] - origin[columns]) for columns in pieces])
+        part, own = table[:, share], origin[share]
+        pieces = slices(part.shape[1], GRAM_COLUMNS)
+        blocks = (part[:, c] if scaling.near_zero else part[:, c] - own[c] for c in pieces)
+        return np.hstack([weights @ block for block in blocks])
 
     combined = np.hstack(list(ordered_map(combine, thread_shares(table.shape[1], len(table)))))
-    combined -= np.outer(weights.sum(axis=1), scaling.offset)
+    combined -= np.outer(weights.sum(axis=1), scaling.origin - origin + scaling.offset)
     combined *= scaling.factors(scale) / np.sqrt(len(table) - 1)
     return combined if scaling.varies.all() else combined[:, scaling.active]
 
@@ -146,5 +154,6 @@ def from_gram(gram: Array, table: Array, scaling: Scaling, wanted: int | None = 
         count = min(count, rank)
         if not scaling.scale and not _trusted(values, count, scaling):
             return _graded(_combine_rows(unit_vectors[:rank], table, scaling, True), scaling)
-    weights = vectors[:count] / np.sqrt(values[:count, None])
-    return _signed(values[:count], _combine_rows(weights, table, scaling, scaling.scale))
+    lengths = np.sqrt(values[:count, None])
+    eigenvectors = _combine_rows(vectors[:count] / lengths, table, scaling, scaling.scale)
+    return _signed(values[:count], eigenvectors, (vectors[:count] * lengths).T * np.sqrt(rows - 1))

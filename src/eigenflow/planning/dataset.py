@@ -111,7 +111,8 @@ class DataSet:
         # A file that was once built on request is kept up to date, so that it cannot go stale.
         folder = Path("results", self.name)
         names += [f"{t}.csv" for t in [*tables, "covariance"] if (folder / f"{t}.csv").exists()]
-        return [f"results/{self.name}/{name}" for name in dict.fromkeys(names)]
+        paths = [f"results/{self.name}/{name}" for name in dict.fromkeys(names)]
+        return [*paths, f"work/{self.name}/figures"]
 
     @cached_property
     def size(self) -> int:

@@ -70,6 +70,8 @@ def _files(entry: str | dict[str, Any]) -> list[dict[str, Any]]:
         if os.path.exists(pattern)
         else sorted(glob.glob(pattern, recursive=True), key=_in_natural_order)
     )
+    for path in (path for path in matches or [pattern] if re.search(r"\{.*\}|<\w+>", path)):
+        raise EigenflowError(f"Snakemake cannot take a path with {{}} or <> in it. Rename {path}.")
     return [
         {"name": os.path.basename(p), "path": os.path.normpath(p)} for p in matches or [pattern]
     ]

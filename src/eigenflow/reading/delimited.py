@@ -16,7 +16,7 @@ import polars as pl
 
 from eigenflow import limits
 from eigenflow.reading.grid import grid_cells
-from eigenflow.reading.layout import SAMPLE_ROWS, find_layout
+from eigenflow.reading.layout import SAMPLE_ROWS, find_layout, is_number
 from eigenflow.reading.source import Cells, LineError, Request, Source, end_to_end
 from eigenflow.reading.streams import record_chunks
 
@@ -43,25 +43,30 @@ def _records(chunk: bytes, separator: str) -> Iterator[tuple[list[str], int]]:
 
 
 def _find_separator(sample: bytes) -> str:
-    """The one that cuts the most rows into the same number of cells."""
+    """The one that cuts the most rows into the same number of cells, and those into numbers."""
 
-    def agreement(separator: str) -> float:
+    def merit(separator: str) -> float:
         text, mark = (_tabbed(sample), "\t") if separator == SPACES else (sample, separator)
-        lengths = [len(row) for row, _ in _records(text, mark) if row]
-        usual, count = Counter(lengths[len(lengths) // 2 :] or [1]).most_common(1)[0]
+        rows = [row for row, _ in _records(text, mark) if row]
+        lower = rows[len(rows) // 2 :] or [[""]]
+        usual = Counter(map(len, lower)).most_common(1)[0][0]
+        if usual == 1:
+            return 0
         # A header may be one cell short (R) or long (a trailing separator), but is never uncut.
-        near = sum(0.9 if n != usual else 1 for n in lengths if n > 1 and abs(n - usual) <= 1)
-        return near / len(lengths) if usual > 1 else 0
+        even = sum(
+            1 if n == usual else 0.9 for n in map(len, rows) if n > 1 and abs(n - usual) <= 1
+        )
+        cells = [cell.strip() for row in lower[:20] for cell in row[:50] if cell.strip()]
+        numbers = sum(map(is_number, cells)) / max(len(cells), 1)
+        return even / len(rows) + numbers / 2
 
-    scores = {separator: agreement(separator) for separator in SEPARATORS}
-    best = max(scores, key=scores.__getitem__)
-    spaces = agreement(SPACES) if scores[best] < 1 else 0
-    # Spaces also pad cells and part words, so they need a clear lead; over commas, which may be
-    # decimal marks, any lead will do as long as no comma stands beside a letter or a space.
+    merits = {s: merit(s) for s in SEPARATORS if s.encode() in sample}
+    best = max(merits, key=merits.__getitem__, default=",")
+    # Spaces also pad cells and part words, so they need a clear lead. Over commas that stand
+    # only between digits, and so may be decimal marks, any lead will do.
     only_decimal = best == "," and not re.search(rb"[^\d],|,[^\d]", sample)
-    if spaces > scores[best] + (0 if only_decimal else 0.5):
-        return SPACES
-    return best if scores[best] else ","
+    lead = merit(SPACES) - merits.get(best, 0) if b" " in sample else 0
+    return SPACES if lead > (0 if only_decimal else 0.5) else best
 
 
 @dataclass(frozen=True)
@@ -78,7 +83,7 @@ class _Parser:
 
     def _typed(self, chunk: bytes, request: Request) -> Cells | None:
         """The quick way, for a tidy chunk. None if anything needs a closer look."""
-        comma = request.decimal == ","
+        comma, quoted = request.decimal == ",", b'"' in chunk
         if comma and self.separator == ",":
             return None
         numeric = [j for j in range(self.width) if j not in request.as_text]
@@ -90,6 +95,7 @@ class _Parser:
                 has_header=False,
                 separator=self.separator,
                 schema=schema,
+                quote_char='"' if quoted else None,
                 decimal_comma=comma,
                 null_values={str(j): "NA" for j in numeric} if b"N" in chunk else None,
             )
@@ -110,9 +116,7 @@ class _Parser:
                 return None
         if any(extra.count() for extra in columns[self.width :]):
             return None
-        if b'"' in chunk and (
-            frame.height != chunk.count(b"\n") or text.str.starts_with('"').any()
-        ):
+        if quoted and (frame.height != chunk.count(b"\n") or text.str.starts_with('"').any()):
             return None
         if (comma or request.decimal is None and self.separator == ";") and outside_text("."):
             return None

@@ -1,9 +1,7 @@
 """From a path to a parsed part, by the reader that the file's name calls for."""
 
 import hashlib
-import lzma
 import zipfile
-import zlib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -16,18 +14,9 @@ from eigenflow.reading.binary import read_idx, read_npy, read_parquet
 from eigenflow.reading.delimited import read_delimited
 from eigenflow.reading.numbers import Style
 from eigenflow.reading.parts import Part, write_part
-from eigenflow.reading.source import LineError, Source
+from eigenflow.reading.source import LineError, Source, damaged
 from eigenflow.reading.transposition import transposed
 from eigenflow.reading.workbook import read_workbook
-
-_DAMAGED = (
-    EOFError,
-    OSError,
-    zlib.error,
-    lzma.LZMAError,
-    zipfile.BadZipFile,
-    pl.exceptions.PolarsError,
-)
 
 
 def _open(path: Path, kind: str, settings: dict[str, Any], label_file: Path | None) -> Source:
@@ -83,13 +72,10 @@ def parse_file(
                 f"{path}: This is not text in UTF-8, Windows-1252 or marked UTF-16. Name its "
                 "encoding with `read: {encoding: ...}`, or its format with `read: {format: ...}`."
             ) from None
-        except _DAMAGED as error:
-            if getattr(error, "errno", None) or "os error" in str(error):
+        except (EOFError, zipfile.BadZipFile, pl.exceptions.PolarsError) as error:
+            if "os error" in str(error):
                 raise  # the disk is at fault, not the file
-            raise EigenflowError(
-                f"{path}: The file is damaged, cut short, or not the format that its name says "
-                f"({str(error).splitlines()[0]}). Get or save it again."
-            ) from None
+            raise EigenflowError(f"{path}: {damaged(error)}") from None
         part.checksums = dict(zip((file.name for file in files), checksums, strict=True))
     part.save()
     return part

@@ -29,44 +29,38 @@ def _extent(row: list[str]) -> int:
     return next((j + 1 for j in reversed(range(len(row))) if row[j]), 0)
 
 
-def _is_number(cell: str) -> bool:
+def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell))
 
 
 def _first_table_row(rows: list[list[str]]) -> int:
     """Titles and comments fill fewer cells than the header below them."""
     present = [i for i, row in enumerate(rows) if any(row)]
-    present = [
-        i for i in present if not rows[i][0].startswith("#") or _filled(rows[i]) > 1
-    ] or present
-    lower = [rows[i] for i in present[len(present) // 2 :]]
-    width = len({j for row in lower[:20] for j, cell in enumerate(row) if cell})
-    full = [i for i in present if _filled(rows[i]) > width / 2 or _lacks_corner(rows[i], width)]
-    start = (full or present)[0]
-    for below in (i for i in present if i > start):
-        is_fuller_text = _filled(rows[below]) > _filled(rows[start]) and not any(
-            map(_is_number, rows[below])
-        )
-        is_comment = rows[start][0].startswith("#") and not any(map(_is_number, rows[below]))
-        if not is_comment and (not is_fuller_text or _lacks_corner(rows[start], len(rows[below]))):
-            break
-        start = below
-    return start
+    lower = [rows[i] for i in present[len(present) // 2 :][:20]]
+    width = len({j for row in lower for j, cell in enumerate(row) if cell})
 
+    def fullness(i: int) -> int:
+        """An empty corner counts as a name, and a comment for less than its words."""
+        words = sum(cell.lower() not in MISSING for cell in rows[i])
+        has_corner = not rows[i][0] and words == width - 1
+        return words + has_corner - width * rows[i][0].startswith("# ")
 
-def _lacks_corner(row: list[str], width: int) -> bool:
-    """A header over row names: pandas leaves its first cell empty, and R leaves it out."""
-    return _filled(row) == width - 1 and (not row[0] or len(row) == width - 1 > 1)
+    start = next((i for i in present if max(_filled(rows[i]), fullness(i)) > width / 2), present[0])
+    # Among the rows of words between here and the first numbers, the fullest is the header.
+    below = [i for i in present if i > start][:30]
+    numeric = [i for i in below if any(map(is_number, rows[i]))]
+    first_data = next((i for i in numeric if _filled(rows[i]) > width / 2), start)
+    return max([start, *(i for i in below if i < first_data and i not in numeric)], key=fullness)
 
 
 def _is_header(row: list[str], body: list[list[str]]) -> bool:
     """Whether the first row names the columns. Years and wavelengths can be names too."""
-    numbers = [float(cell.replace(",", ".")) for cell in row if _is_number(cell)]
-    words = [j for j, c in enumerate(row) if not _is_number(c) and c.lower() not in MISSING]
+    numbers = [float(cell.replace(",", ".")) for cell in row if is_number(cell)]
+    words = [j for j, c in enumerate(row) if not is_number(c) and c.lower() not in MISSING]
     if not numbers or not body or not row[0]:
         return True
     below = {j: [line[j] for line in body[:20] if j < len(line) and line[j]] for j in words}
-    if any(cells and all(map(_is_number, cells)) for cells in below.values()):
+    if any(cells and all(map(is_number, cells)) for cells in below.values()):
         return True
     if any(re.sub(r"\d", "0", row[j]) in {re.sub(r"\d", "0", c) for c in below[j]} for j in words):
         return False
@@ -114,8 +108,9 @@ def find_layout(rows: list[list[str]], read: dict[str, Any]) -> Layout:
         if names[0] == "#" and len(names) == width + 1 == length + 1:
             names = names[1:]  # numpy.savetxt writes its header as a comment
         names[0] = names[0].removeprefix("# ")
-        if len(first) == width - 1 and len({row[0] for row in body}) == len(body):
-            names = ["", *names]
+        is_one_short = len(first) == length - 1 and _extent(first) == width - 1
+        if is_one_short and len({row[0] for row in body}) == len(body):
+            names = ["", *first[: width - 1]]  # R gives the row names no header cell
     else:
         names = [f"V{number}" for number in range(1, width + 1)]
         notes.append(f"The file has no header, so its columns are named V1 to V{width}.")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
+from eigenflow.errors import EigenflowError
 from eigenflow.maths.blocks import Array
 
 BLOCK_CELLS = 2_000_000
@@ -64,6 +65,14 @@ class LineError(Exception):
 
     def __init__(self, line: int, problem: str) -> None:
         self.line, self.problem = line, problem
+
+
+def damaged(error: BaseException) -> EigenflowError:
+    cause = str(error).partition("\n")[0]
+    return EigenflowError(
+        f"The file is damaged, cut short, or not the format that its name says ({cause}). "
+        "Get or save it again."
+    )
 
 
 def end_to_end(columns: Sequence[pl.Series]) -> pl.Series:

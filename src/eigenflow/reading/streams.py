@@ -3,6 +3,7 @@
 import codecs
 import zipfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -10,6 +11,7 @@ from charset_normalizer import from_bytes
 from xopen import xopen
 
 from eigenflow.errors import EigenflowError, listing
+from eigenflow.reading.source import damaged
 
 ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252"]
 FIRST_BYTES = 1 << 20
@@ -17,14 +19,22 @@ CHUNK_BYTES = 12 << 20
 FIRST_LINES = 40
 
 
-def open_bytes(path: Path) -> IO[bytes]:
-    if path.suffix.lower() != ".zip":
-        return xopen(path, "rb", threads=0)
-    with zipfile.ZipFile(path) as archive:
-        members = [n for n in archive.namelist() if not n.endswith("/") and "__MACOSX" not in n]
-        if len(members) != 1:
-            raise EigenflowError(f"The archive must hold one table, not {listing(members) or 0}.")
-        return archive.open(members[0])
+@contextmanager
+def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+    try:
+        if path.suffix.lower() != ".zip":
+            with xopen(path, "rb", threads=0) as stream:
+                yield stream
+            return
+        with zipfile.ZipFile(path) as archive:
+            members = [n for n in archive.namelist() if n[-1] != "/" and "__MACOSX" not in n]
+            if len(members) != 1:
+                raise EigenflowError(f"The archive must hold one table: {listing(members)}.")
+            yield archive.open(members[0])
+    except (EigenflowError, UnicodeError, MemoryError, PermissionError):
+        raise
+    except Exception as error:  # every decompressor has error types of its own
+        raise damaged(error) from None
 
 
 def _utf8(path: Path, encoding: str | None) -> Iterator[bytes]:
@@ -68,16 +78,17 @@ def record_chunks(path: Path, encoding: str | None) -> Iterator[bytes]:
         after_return = data.endswith(b"\r")
         if b"\r" in data:
             data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        data = rest + data
+        if first or b'"' in rest or b'"' in data:
+            data, rest = rest + data, b""
         if first:
             data = data.removeprefix(codecs.BOM_UTF8)
             if b"\0" in data:
                 raise UnicodeError
         too_few = first and len(data) < CHUNK_BYTES and data.count(b"\n") < FIRST_LINES
-        end = 0 if too_few or first and len(data) < FIRST_BYTES // 4 else _record_end(data)
-        rest = data[end:]
-        if end:
-            first = False
-            yield data[:end]
+        if not too_few and (end := _record_end(data)):
+            yield b"".join([rest, memoryview(data)[:end]])
+            first, rest = False, data[end:]
+        else:
+            rest += data
     if rest:
         yield rest if rest.endswith(b"\n") else rest + b"\n"

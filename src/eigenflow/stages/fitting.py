@@ -18,7 +18,7 @@ from eigenflow.table import Table
 
 def fit_model(table: Table, scaling: Scaling, spectrum: Path, settings: dict[str, Any]) -> Model:
     values, vectors, noise = (
-        storage.load_numbers(spectrum / f"{name}.npy")
+        np.load(spectrum / f"{name}.npy", mmap_mode="r")
         for name in ("eigenvalues", "eigenvectors", "noise")
     )
     count = count_to_keep(settings["components"], values, noise)

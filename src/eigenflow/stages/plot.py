@@ -64,6 +64,8 @@ def plot(results: Results, threads: int, output: SimpleNamespace) -> None:
         {key: value for key, value in vars(entry).items() if key != "draw"} for entry in entries
     ]
     storage.write_json(folder / "figures.json", listed)
+    for entry in entries:  # for snakemake --report
+        (folder / f"{entry.name}.txt").write_text(entry.caption, "utf-8")
 
     # Figures of an earlier run that no longer apply go; any other file in the folder stays.
     published = folder.with_name("published-figures.json")

@@ -16,12 +16,8 @@ from eigenflow.table import Block, Table
 
 def score_block(table: Table, block: Block, model: Model, fitted: bool = True) -> Array:
     """A column per component, then T squared and Q."""
-    numbers, projection = table.numbers(block), model.projection
-    scores = projection.scores(numbers)
-    result = np.empty((block.rows, scores.shape[1] + 2), order="F")
-    result[:, :-2] = scores
-    result[:, -2], result[:, -1] = projection.distances(numbers, scores)
-    if fitted and scores.shape[1] == len(model.all_eigenvalues):
+    result = model.projection.scores_and_distances(table.numbers(block))
+    if fitted and len(model.projection.eigenvalues) == len(model.all_eigenvalues):
         result[:, -1] = 0  # with every component kept, all that is left is rounding error
     return result
 

@@ -8,7 +8,7 @@ import polars as pl
 
 from eigenflow import progress, storage
 from eigenflow.frames import write_parquet
-from eigenflow.maths import correlations, selection
+from eigenflow.maths import correlations, selection, targets
 from eigenflow.maths.blocks import Array, ordered_map
 from eigenflow.maths.moments import streamed_moments
 from eigenflow.maths.scaling import DOUBLE_PRECISION, Scaling
@@ -25,7 +25,7 @@ def _joint_correlations(table: Table, known_rows: int) -> tuple[correlations.Cor
     def load(blocks: list[Block]) -> Array:
         target = np.concatenate([target_values(table, block) for block in blocks])
         known = ~np.isnan(target)
-        joint = selection.with_target(table.stacked(blocks), target, classes)
+        joint = targets.with_target(table.stacked(blocks), target, classes)
         return joint if known.all() else joint[known]
 
     if len(precision) > known_rows:
@@ -43,7 +43,7 @@ def _joint_correlations(table: Table, known_rows: int) -> tuple[correlations.Cor
 
 def _kept_frame(table: Table, block: Block, kept: Array) -> pl.DataFrame:
     names = [table.columns[j] for j in kept]
-    numbers = table.numbers(block)[:, kept].astype(np.float64)
+    numbers = table.numbers(block, columns=kept).astype(np.float64)
     columns = pl.DataFrame(numbers, schema=names, orient="row").get_columns() if names else []
     for j, name in enumerate(names):
         if abs(base := table.bases.get(name, 0)) in range(1, 2**62) and np.all(

@@ -1,0 +1,157 @@
+"""True dimension and the equations of dependent columns."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import factor_table
+
+from eigenflow import PCA
+from eigenflow.maths import correlations
+from eigenflow.maths.dependencies import find_dependencies
+from eigenflow.maths.rounding import rounding_variance
+from eigenflow.maths.scaling import DOUBLE_PRECISION, SINGLE_PRECISION
+
+
+def search(columns):
+    """Each dependent column's kind and equation, and the dimension."""
+    if not isinstance(columns, dict):
+        columns = {f"x{j}": column for j, column in enumerate(columns.T)}
+    names, table = list(columns), np.column_stack(list(columns.values()))
+    precision = np.full(
+        len(names), SINGLE_PRECISION if table.dtype == np.float32 else DOUBLE_PRECISION
+    )
+    correlate, scaling = correlations.of_table(table, precision)
+    found, dimension = find_dependencies(
+        correlate,
+        scaling,
+        scaling.mean,
+        lambda chosen: rounding_variance(table[:, chosen], precision[chosen]),
+        PCA().fit(table).n_components_,
+        near=0.95,
+    )
+    return {
+        names[d.column]: (d.kind, d.equation.text(names[d.column], names)) for d in found
+    }, dimension
+
+
+def normal(count, rows=200, seed=0):
+    return np.random.default_rng(seed).normal(size=(count, rows))
+
+
+def test_exact_equations_are_short_and_in_original_units():
+    a, b, c, other = normal(4) * 10 + 20
+    found, dimension = search(
+        {
+            "celsius": a,
+            "other": other,
+            "fahrenheit": 1.8 * a + 32,
+            "kelvin": a + 273.15,
+            "inches": b,
+            "feet": b / 12,
+            "c": c,
+            "gap": c - b,
+            "loss": -c,
+        }
+    )
+    assert dimension == 4
+    assert list(found.values()) == [
+        ("exact", "fahrenheit = 1.8 * celsius + 32"),
+        ("exact", "kelvin = celsius + 273.15"),
+        ("exact", "feet = 0.08333 * inches"),
+        ("exact", "gap = -inches + c"),
+        ("exact", "loss = -c"),
+    ]
+
+
+def test_a_shift_between_timestamps_is_kept():
+    start = np.round(1.7e9 + 1000 * normal(1)[0])
+    assert search({"start": start, "end": start + 3600})[0] == {
+        "end": ("exact", "end = start + 3600")
+    }
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+@pytest.mark.parametrize("order", [1, -1])
+def test_rounding_names_the_later_column(dtype, order):
+    inches = (68 + 3 * normal(1)[0]).round(1)
+    columns = dict(
+        [("inches", inches.astype(dtype)), ("feet", (inches / 12).round(2).astype(dtype))][::order]
+    )
+    found, dimension = search(columns)
+    assert ({name: kind for name, (kind, _) in found.items()}, dimension) == (
+        {list(columns)[1]: "rounding"},
+        1,
+    )
+
+
+def test_a_copy_of_a_rounded_column_is_exact_and_is_counted_once():
+    inches = (68 + 3 * normal(1)[0]).round(1)
+    found, dimension = search(
+        {"inches": inches, "feet": (inches / 12).round(2), "copy": (inches / 12).round(2)}
+    )
+    assert (found["feet"][0], found["copy"], dimension) == ("rounding", ("exact", "copy = feet"), 1)
+
+
+def test_a_rounded_total_of_many_parts_is_found():
+    parts = normal(12) * 5 + 20
+    found, dimension = search(np.column_stack([*parts, parts.sum(axis=0)]).round(1))
+    assert (list(found), found["x12"][0], dimension) == (["x12"], "rounding", 12)
+
+
+def test_significant_digits_count_as_rounding():
+    metres = np.exp(3 * normal(1)[0])
+    written = {
+        n: np.array([float(f"{v:.5g}") for v in c])
+        for n, c in {"m": metres, "ft": metres / 0.3048}.items()
+    }
+    assert search(written)[0]["ft"][0] == "rounding"
+
+
+def test_whole_numbers_count_as_exact():
+    cm = np.round(170 + 30 * normal(1)[0])
+    found, dimension = search({"cm": cm, "inches": np.round(cm / 2.54)})
+    assert (found["inches"][0], dimension) == ("near", 2)
+
+
+def test_a_near_difference_of_two_similar_columns_is_found():
+    a, d, e, *others = normal(9)
+    columns = {f"o{j}": d + 2 * other for j, other in enumerate(others)} | {
+        "a": a,
+        "b": a + 0.3 * d,
+        "d": d + 0.1 * e,
+    }
+    kind, equation = search(columns)[0]["d"]
+    assert kind == "near" and "* a" in equation and "* b" in equation and equation.count("*") == 2
+
+
+@pytest.mark.parametrize("decimals", [1, 2, 17])
+@pytest.mark.parametrize("shape", [(100, 99), (12, 10), (30, 400)])
+def test_pure_noise_has_no_dependency(shape, decimals):
+    for seed in range(10):
+        assert search(normal(*shape, seed).round(decimals)) == ({}, min(shape[0] - 1, shape[1]))
+
+
+def test_a_wide_table_lists_only_what_comes_before_the_rows_run_out():
+    table = normal(20, 3000)
+    table[:, 3], table[:, 2000] = 2 * table[:, 1], table[:, 0]
+    assert search(table) == ({"x3": ("exact", "x3 = 2 * x1")}, 19)
+
+
+@given(st.integers(0, 999), st.integers(1, 70), st.integers(1, 70))
+def test_printed_equations_hold_and_leave_the_true_dimension(seed, free, dependent):
+    rng = np.random.default_rng(seed)
+    base = factor_table(seed, 300, free, 2) * 10.0 ** rng.uniform(-1, 1, free) + 5
+    combined = [
+        base[:, rng.integers(free, size=2)] @ rng.uniform(1, 3, 2) for _ in range(dependent)
+    ]
+    table = np.column_stack([base, *combined])
+    found, dimension = search(table)
+    exact = {name: text for name, (kind, text) in found.items() if kind == "exact"}
+    assert (dimension, list(exact)) == (free, [f"x{free + j}" for j in range(dependent)])
+    values = {f"x{j}": column for j, column in enumerate(table.T)}
+    for name, text in exact.items():
+        assert (
+            np.abs(eval(text.split("=")[1], values.copy()) - values[name]).max()
+            < 0.02 * values[name].std()
+        )

@@ -1,0 +1,100 @@
+"""The saved model, used on new rows from the command line and from Python."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import ROOT, configure, eigenflow, result, snakemake, survey
+
+from eigenflow import PCA
+from eigenflow.errors import EigenflowError
+
+PCS = ["PC1", "PC2"]
+
+
+@pytest.fixture(scope="module")
+def fitted(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("fitted")
+    table = survey().assign(smokes=np.resize(["y", "n", "n"], 80), fixed=3)
+    table.loc[[2, 5], "b"] = np.nan
+    table.to_csv(folder / "t.csv", index=False)
+    table.drop(columns=["smokes", "group"]).melt("id").dropna().to_csv(
+        folder / "long.csv", index=False
+    )
+    recipe = {
+        "recode": {"y": 1, "n": 0},
+        "derive": {"ratio": "a / c"},
+        "exclude": ["c"],
+        "transform": "log1p",
+        "whiten": True,
+    }
+    shared = {"missing": "iterative", "components": 2}
+    pivot = {"index": "id", "columns": "variable", "values": "value"}
+    configure(
+        folder,
+        {"source": "t.csv", "target": "group", **recipe, **shared},
+        {"name": "long", "source": "long.csv", "pivot": pivot, **shared},
+    )
+    snakemake(folder, "results/x/model.npz", "results/long/model.npz")
+    return folder, table
+
+
+def test_new_rows_pass_through_the_whole_recipe(fitted, tmp_path):
+    folder, table = fitted
+    new = table[2:7].drop(columns="group").iloc[:, ::-1].rename(columns=str.upper).assign(extra=1.5)
+    new.to_csv(tmp_path / "new.csv", sep=";", decimal=",", index=False)
+    assert "Filled 2 missing values" in eigenflow(
+        tmp_path, "project", folder / "results/x", "new.csv", "-o", "s.csv"
+    )
+    scores = pd.read_csv(tmp_path / "s.csv")
+    assert list(scores) == ["id", *PCS, "t2", "q", "outlier"]
+    np.testing.assert_allclose(scores[PCS], result(folder, "scores.parquet")[PCS][2:7], atol=1e-12)
+
+
+def test_one_long_row_with_an_absent_cell(fitted, tmp_path):
+    folder, _ = fitted
+    pd.read_csv(folder / "long.csv").query("id == 's002'").to_csv(tmp_path / "new.csv", index=False)
+    eigenflow(tmp_path, "project", folder / "results/long", "new.csv", "-o", "s.parquet")
+    np.testing.assert_allclose(
+        pd.read_parquet(tmp_path / "s.parquet")[PCS],
+        result(folder, "scores.parquet", "long")[PCS][2:3],
+    )
+
+
+def test_missing_columns_are_named_and_the_input_is_safe(fitted, tmp_path):
+    folder, table = fitted
+    table.drop(columns=["c", "smokes"]).to_csv(tmp_path / "new.csv", index=False)
+    output = eigenflow(
+        tmp_path, "project", folder / "results/x", "new.csv", "-o", "s.csv", check=False
+    )
+    assert "new.csv lacks columns that the model needs: smokes, c" in output
+    assert "would replace the input" in eigenflow(
+        tmp_path, "project", folder / "results/x", "new.csv", "-o", "./new.csv", check=False
+    )
+    assert [path.name for path in tmp_path.iterdir()] == ["new.csv"]
+
+
+def test_python_loads_the_model_with_its_recipe(fitted):
+    folder, table = fitted
+    pca = PCA.load(folder / "results/x").set_output(transform="pandas")
+    scores = pca.transform(table[table.columns[::-1]])
+    np.testing.assert_allclose(scores, result(folder, "scores.parquet")[PCS], atol=1e-12)
+    rebuilt = pca.inverse_transform(scores)
+    assert np.abs(rebuilt[:, 0] - table.a).mean() < 0.5 * table.a.std()
+    np.testing.assert_allclose(pca.transform(rebuilt), scores, atol=1e-9)
+
+
+def test_a_model_of_format_version_1_opens():
+    # Fitted to a = 1, 2, 3, 4 and b = 2, 1, 4, 3, whose correlation is 0.6. Never regenerate it.
+    pca = PCA.load(ROOT / "tests/models/version-1.npz")
+    np.testing.assert_allclose(pca.explained_variance_, [1.6, 0.4])
+    np.testing.assert_allclose(pca.transform([[4, 3]]), np.array([[2, 1]]) / np.sqrt(2 * 5 / 3))
+
+
+def test_a_newer_or_damaged_model_is_refused(fitted, tmp_path):
+    saved = dict(np.load(fitted[0] / "results/x/model.npz", allow_pickle=False))
+    np.savez(tmp_path / "model.npz", **saved | {"format_version": 99})
+    with pytest.raises(EigenflowError, match="version 99"):
+        PCA.load(tmp_path)
+    (tmp_path / "model.npz").write_bytes(b"not a model")
+    with pytest.raises(EigenflowError, match="damaged"):
+        PCA.load(tmp_path)

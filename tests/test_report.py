@@ -1,0 +1,171 @@
+"""The figures and the page, with awkward names and shapes."""
+
+import csv
+import shutil
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import sync_playwright
+from support import configure, factor_table, result, snakemake, summary
+
+from eigenflow.figures.components import LABEL_GAP, _stacked
+
+MARKUP = "<img src=x onerror=alert(1)></script>"
+COLUMNS = [MARKUP, "$x^{$", "_hidden", "=cmd|'/c calc'!A0", "a very long name " * 12, "^.*$"]
+GROUPS = ["<b>bold</b>", "_under", "$5 & $6", "@SUM(1)"]
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    folder, rng = tmp_path_factory.mktemp("report"), np.random.default_rng(0)
+    odd = pd.DataFrame(factor_table(0, 60, 6, 3, 0.2), columns=COLUMNS)
+    odd.insert(0, "id", [f"=<i>{row}</i>" for row in range(60)])
+    odd.assign(**{"<u>kind</u>": np.resize(GROUPS, 60), "PC1": "x"}).to_csv(
+        folder / "odd.csv", index=False
+    )
+    pd.DataFrame({"a": range(3, 13), "b": range(6, 26, 2)}).to_csv(folder / "line.csv", index=False)
+    large = pd.DataFrame(factor_table(0, 150_000, 4, 2, 0.1)).add_prefix("x")
+    large.loc[77_777] = [9, -9, 9, -9]
+    large.assign(
+        shop=[f"shop {n}" for n in rng.integers(100, size=len(large))], y=large.x0 + 1
+    ).to_parquet(folder / "large.parquet")
+    np.save(folder / "wide.npy", factor_table(0, 10, 20_000, 2))
+    configure(
+        folder,
+        {
+            "name": "odd & #1 100%",
+            "source": str(folder / "odd.csv"),
+            "target": "<u>kind</u>",
+            "components": 3,
+            "scores_csv": True,
+        },
+        {"name": "line", "source": "line.csv"},
+        {
+            "name": "large",
+            "source": "large.parquet",
+            "target": "y",
+            "figures": {"color_by": ["shop", "y"]},
+        },
+        {"name": "wide", "source": "wide.npy", "image": [100, 200]},
+    )
+    assert "Warning" not in snakemake(folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def visit(browser, built):
+    """Opens a page, and afterwards checks that it caused no error, dialog or request."""
+    page, troubles = browser.new_page(), []
+    page.on("console", lambda message: message.type == "error" and troubles.append(message.text))
+    page.on("pageerror", lambda error: troubles.append(error))
+    page.on("dialog", lambda dialog: (troubles.append(dialog.message), dialog.dismiss()))
+    page.on(
+        "request",
+        lambda r: r.is_navigation_request() or r.url.startswith("data:") or troubles.append(r.url),
+    )
+
+    def visit(path):
+        page.goto((built / "results" / path).as_uri())
+        return page
+
+    yield visit
+    page.close()
+    assert troubles == []
+
+
+def test_the_explorer_works_and_markup_stays_text(visit, built):
+    page, scores = (
+        visit("odd & #1 100%/report.html"),
+        result(built, "scores.parquet", "odd & #1 100%").set_index("id"),
+    )
+    assert page.inner_text("h1") == "odd & #1 100%" and "<u>kind</u>" in page.inner_text(
+        "#target h2"
+    )
+    assert page.locator("img:not([src^='data:']), u").count() == 0
+    page.select_option("#colour", label="<u>kind</u>")
+    assert sorted(page.locator("#legend span").all_inner_texts()) == sorted(GROUPS)
+    page.select_option("#y", "2")
+    np.testing.assert_allclose(
+        sorted(page.evaluate("plot.data[0].y")), sorted(scores.PC3), rtol=1e-4
+    )
+
+    page.locator("#plot").scroll_into_view_if_needed()
+    rightmost = page.evaluate("plot.data[0].x.indexOf(Math.max(...plot.data[0].x))")
+    box = page.locator("#plot .point").nth(rightmost).bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    assert (
+        page.locator(".hovertext").text_content().startswith(f"{scores.PC1.idxmax()}<u>kind</u>: ")
+    )
+
+    whole, area = (
+        np.ptp(page.evaluate("plot.layout.xaxis.range")),
+        page.locator("#plot").bounding_box(),
+    )
+    page.mouse.move(area["x"] + 200, area["y"] + 150)
+    page.mouse.down()
+    page.mouse.move(area["x"] + 400, area["y"] + 300, steps=4)
+    page.mouse.up()
+    page.wait_for_function("plot.layout.xaxis.autorange === false")
+    assert np.ptp(page.evaluate("plot.layout.xaxis.range")) < whole / 2
+
+
+@pytest.mark.parametrize("name", ["odd & #1 100%", "line", "large", "wide"])
+def test_pages_are_small_and_fit_a_phone(visit, built, name):
+    page = visit("index.html")
+    page.set_viewport_size({"width": 375, "height": 700})
+    page.get_by_role("link", name=name, exact=True).click()
+    page.wait_for_selector("#plot .point")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    assert page.locator("#findings li").all_text_contents() == summary(built, name)["findings"]
+    assert page.locator("#target").count() == bool(summary(built, name)["target"])
+    text = (built / "results" / name / "report.html").read_text("utf-8")
+    assert len(text.encode()) < 10_000_000 and str(built) not in text
+
+
+def test_a_large_table_shows_a_stated_sample_with_its_most_unusual_row(visit):
+    page = visit("large/report.html")
+    assert "of the 150,000 rows" in page.inner_text("#explorer")
+    assert page.evaluate("plot.data[0].text.some(text => text.startsWith('77778<'))")
+    assert page.locator("#legend span").last.inner_text() == "91 others"
+
+
+def svg_text(path):
+    return set(ElementTree.parse(path).getroot().itertext())
+
+
+def test_names_in_figures_stay_text(built):
+    figures = built / "results/odd & #1 100%/figures"
+    assert set(GROUPS) <= svg_text(figures / "scores_by_u_kind_u.svg")
+    assert {"$x^{$", "_hidden"} <= svg_text(figures / "biplot.svg")
+
+
+def test_no_csv_cell_can_become_a_formula(built):
+    for path in (built / "results/odd & #1 100%").glob("*.csv"):
+        cells = [cell for row in csv.reader(path.read_text("utf-8").splitlines()) for cell in row]
+        assert [cell for cell in cells if cell.startswith(("=", "@"))] == []
+    assert result(built, "scores.csv", "odd & #1 100%").id[0] == "'=<i>0</i>"
+
+
+def test_a_wide_table_says_that_its_rows_bound_the_rank(built):
+    facts = summary(built, "wide")
+    assert (facts["rank"], facts["redundant_columns"]) == (
+        9,
+        [],
+    ) and "rows bound its rank" in facts["findings"][0]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_biplot_names_never_overlap(seed):
+    heights = np.random.default_rng(seed).uniform(-1, 1, 1 + seed % 12) ** 3
+    stacked = _stacked(heights)[np.argsort(heights)]
+    assert np.all(np.diff(stacked) > LABEL_GAP - 1e-12) and np.abs(stacked).max() <= 1.05 + 1e-12
