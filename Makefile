@@ -24,6 +24,7 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/mypy
+	$(BIN)/mypy --disable-error-code name-defined workflow/scripts  # Snakemake defines `snakemake`
 
 bench: $(READY)
 	$(BIN)/python -m pip install --quiet --constraint requirements.txt --editable '.[bench]'

@@ -14,8 +14,8 @@ include: "workflow/rules/present.smk"
 
 
 rule all:
+    default_target: True
+    localrule: True
     input:
         plan.results,
         "results/index.html",
-    default_target: True
-    localrule: True

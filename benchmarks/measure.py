@@ -18,7 +18,8 @@ CORES = str(os.cpu_count())
 # A small go-between, because a child's peak memory starts from that of the process that made it.
 _WATCH = """import resource, subprocess, sys
 status = subprocess.call(sys.argv[1:], stdout=sys.stderr)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+print(peak * (1 if sys.platform == "darwin" else 1024))
 sys.exit(status)"""
 
 

@@ -39,7 +39,7 @@ def _wrong_checksum(origin: object, file: dict[str, Any]) -> EigenflowError:
 
 
 def fetch(file: dict[str, Any]) -> Path:
-    """`file` has a `name`, a `sha256` and a list of `urls`. No partial file is ever left in place."""
+    """`file` has a `name`, a `sha256` and a list of `urls`. It appears whole or not at all."""
     import pooch  # slow to import, and a run with nothing to do never gets here
     import requests
 

@@ -13,7 +13,7 @@ MESSAGES_VARIABLE = "EIGENFLOW_MESSAGES"
 
 
 class Session:
-    """Exclusive use of a folder. The system drops the lock when its holders die, however they die."""
+    """Exclusive use of a folder. The system drops the lock once its holders have died."""
 
     def __init__(self, folder: Path) -> None:
         state = folder.resolve() / STATE

@@ -1,4 +1,4 @@
-"""Small result tables as CSV that is safe to open in a spreadsheet. `frames` writes the large ones."""
+"""Small result tables, as CSV that is safe to open in a spreadsheet."""
 
 import csv
 import re

@@ -10,7 +10,13 @@ rule plot:
         selection=plan.with_target("results/{name}/selection.csv"),
         evaluation=plan.with_target("results/{name}/evaluation.csv"),
     output:
-        drawn=report(directory("work/{name}/figures"), patterns=["{figure}.png"], caption="../report/figure.rst", category="{name}", labels={"figure": "{figure}"}),
+        drawn=report(
+            directory("work/{name}/figures"),
+            patterns=["{figure}.png"],
+            caption="../report/figure.rst",
+            category="{name}",
+            labels={"figure": "{figure}"},
+        ),
         png="results/{name}/figures/scree.png",
         svg="results/{name}/figures/scree.svg",
     log:

@@ -79,7 +79,8 @@ def _check_size(name: str, prepare: Preparation, tally: Tally, least: int) -> in
             f" {by} dropped {tally.rows[key]:,}." for key, by in causes.items() if tally.rows[key]
         ]
         raise EigenflowError(
-            f"{name} has {counted(rows, 'row')} to analyse, and needs at least {least}.{''.join(lost)}"
+            f"{name} has {counted(rows, 'row')} to analyse, and needs at least "
+            f"{least}.{''.join(lost)}"
         )
     limits.check_shape(rows, len(prepare.columns))
     return rows
@@ -93,7 +94,8 @@ def _check_no_total_row(name: str, table: Table, moments: Moments) -> None:
     if table.rows > 5 and summed.sum() >= max(2, len(last) / 2):
         row = table.read_labels(block)[-1, 0]
         raise EigenflowError(
-            f"{name}: The last row, '{row}', is the sum of all the others. Remove it, or leave it out "
+            f"{name}: The last row, '{row}', is the sum of all the others. Remove it, or "
+            "leave it out "
             f"with `where`. If it is a real sample, move it away from the end."
         )
 
@@ -112,7 +114,8 @@ def build_table(
     if not prepare.columns:
         raise EigenflowError(
             f"{parsed.name} has no numeric column to analyse. Its text columns are "
-            f"{listing(prepare.having(roles.ID, roles.LABEL)) or 'none'}. Turn answers into numbers "
+            f"{listing(prepare.having(roles.ID, roles.LABEL)) or 'none'}. Turn answers into "
+            "numbers "
             "with `recode`, or correct the separator with `read: {separator: ...}`."
         )
     tally = write_blocks(prepare, folder, settings["target"], settings["missing"] == "drop_rows")

@@ -63,7 +63,8 @@ class Expression:
             self._expression = self._translate(tree.body)
         except (SyntaxError, TypeError, RecursionError, OverflowError):
             raise self._error(
-                "it is not a valid expression. Compare with ==, put text in quotes, and put `backticks` around column names with spaces."
+                "it is not a valid expression. Compare with ==, put text in quotes, and put "
+                "`backticks` around column names with spaces."
             ) from None
 
     def _error(self, problem: str) -> EigenflowError:

@@ -140,7 +140,7 @@ class Parsed:
         """Whether a text column has a different value in every row, judged on 64-bit hashes."""
         rounds = -(-self.rows // HASHES_AT_ONCE)
         for remainder in range(rounds):
-            found = []
+            found: list[Array] = []
             for column in self.text_column(name):
                 if column.has_nulls() or not (found or column.is_unique().all()):
                     return False

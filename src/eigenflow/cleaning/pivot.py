@@ -73,7 +73,8 @@ def pivot(parsed: Parsed, settings: dict[str, Any], folder: Path, expected: list
             "Remove or combine the repeats; they are never averaged silently."
         )
     wide = np.full((len(ids), len(names)), spec.get("fill", np.nan), float)
-    base = {value: b for b in [parsed.parts[0].bases.get(value)] if b and "fill" not in spec}
+    first_base = parsed.parts[0].bases.get(value)
+    base = {value: first_base} if first_base and "fill" not in spec else {}
     for piece in parsed.pieces:
         values = piece.matrix([value], piece.text(), base)[:, 0]
         wide.reshape(-1)[cells[piece.first_row : piece.first_row + piece.rows]] = values

@@ -17,7 +17,7 @@ def _is_whole(profile: TextProfile) -> bool:
 
 
 def _counts_rows(parsed: Parsed, name: str, exactly: bool) -> bool:
-    """A pandas index may also be shuffled or start again; a column with a name must count exactly."""
+    """A pandas index may be shuffled or start again; a named column must count exactly."""
     for part in parsed.parts:
         profile = part.profiles.get(name)
         if profile is None or not _is_whole(profile):

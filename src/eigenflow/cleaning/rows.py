@@ -173,7 +173,8 @@ class Preparation:
             for row in frame[name][kept].is_finite().not_().arg_true().head(1):
                 raise EigenflowError(
                     f"{piece.place(positions[row])}: the derived column '{name}' is "
-                    f"{frame[name][int(positions[row])]}. Change it, or leave the row out with `where`."
+                    f"{frame[name][int(positions[row])]}. Change it, or leave the row out "
+                    "with `where`."
                 )
         numbers = None
         if self.changes_numbers(piece):

@@ -68,7 +68,7 @@ def write_blocks(
             gaps = piece.part.rows - known.counts if piece.first_in_file == 0 else nothing.counts
         else:
             path, is_gap = f"{piece.first_row}.npy", np.isnan(numbers)
-            gaps, complete = is_gap.sum(axis=0), ~is_gap.any(axis=1)
+            gaps, complete = is_gap.sum(axis=0), np.asarray(~is_gap.any(axis=1))
             if drop_incomplete and not complete.all():
                 dropped = labels.filter(~complete)
                 numbers, labels, others = (
@@ -79,7 +79,7 @@ def write_blocks(
             moments = column_moments(numbers)
             storage.save_numbers(folder / path, numbers)
         labels.write_ipc(folder / f"{piece.first_row}.arrow")
-        values = (
+        values: Any = (
             labels[target].drop_nulls().unique().head(limits.TARGET_CLASSES + 1) if target else []
         )
         return (

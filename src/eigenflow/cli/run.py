@@ -85,7 +85,7 @@ def _show_findings(folder: Path, names: list[str]) -> None:
 
 
 def _config_folder(config: Path) -> Path:
-    """Relative paths start at the working directory, unless the config was written for its own folder."""
+    """The working directory, unless `run` wrote the config for its own folder."""
     return config.parent if (config.parent / STATE / "eigenflow-options.json").exists() else Path()
 
 

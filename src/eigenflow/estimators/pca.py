@@ -93,7 +93,8 @@ class PCA(TransformerMixin, BaseEstimator):
         numbers = self._absorb(X, None, partial=False)
         if isinstance(self.n_components, Integral) and int(self.n_components) > min(numbers.shape):
             raise ValueError(
-                f"n_components={self.n_components} is more than min(n_samples, n_features)={min(numbers.shape)}."
+                f"n_components={self.n_components} is more than min(n_samples, "
+                f"n_features)={min(numbers.shape)}."
             )
         _ = self._projection  # solved now, so that any error comes from fit
         return numbers
@@ -110,7 +111,7 @@ class PCA(TransformerMixin, BaseEstimator):
         return self._fitted.fitted_scores(numbers)
 
     def partial_fit(self, X: Any, y: Any = None) -> "PCA":
-        """Add rows. The result is that of one `fit` to all the rows so far, in batches of any size."""
+        """Add any number of rows. The result is that of one `fit` to all the rows so far."""
         earlier = getattr(self, "_fitted", None)
         if isinstance(earlier, Model):
             raise EigenflowError("A saved model has no cross-products to add rows to. Use fit.")

@@ -32,7 +32,7 @@ def _as_frame(table: Any, columns: list[str]) -> pl.DataFrame:
 
 def prepared_rows(model: Model, table: Any) -> Array:
     """One row out for each row in: the table is already wide, and no row is dropped."""
-    settings = settings_for_new_rows(model) | {
+    settings: dict[str, Any] = settings_for_new_rows(model) | {
         "pivot": None,
         "transpose": False,
         "id": None,

@@ -46,7 +46,8 @@ def _check_settings(results: Results) -> None:
             )
     if results.image and results.image[0] * results.image[1] != len(table.columns):
         raise EigenflowError(
-            f"`image` is {results.image[0]} by {results.image[1]}, but {len(table.columns):,} columns "
+            f"`image` is {results.image[0]} by {results.image[1]}, but "
+            f"{len(table.columns):,} columns "
             "are analysed. There must be one for each pixel; list any others under `labels`."
         )
 
@@ -58,7 +59,10 @@ def _row_figures(results: Results) -> Iterator[Entry]:
         drawn < table.rows
     )
     for x, y in results.settings["pairs"]:
-        caption = "A round cloud has two dimensions; the thinner it is, the closer it comes to having one."
+        caption = (
+            "A round cloud has two dimensions; the thinner it is, the closer it comes to having "
+            "one."
+        )
         caption += f" Drawn from a seeded sample of {rows.PAIR_ROWS:,} rows." * (
             table.rows > rows.PAIR_ROWS
         )
@@ -83,7 +87,10 @@ def _row_figures(results: Results) -> Iterator[Entry]:
     if labels is None:
         labels = [entry["label"] for entry in results.record["label_ranking"][:1]] + [table.target]
     for label in dict.fromkeys(filter(None, labels)):
-        caption = f"Where the colours separate, the components capture this label, although it took no part in finding them.{many}"
+        caption = (
+            "Where the colours separate, the components capture this label, although it took no "
+            f"part in finding them.{many}"
+        )
         yield Entry(
             f"scores_by_{_slug(label)}",
             "rows",
@@ -93,7 +100,8 @@ def _row_figures(results: Results) -> Iterator[Entry]:
         )
     caption = (
         "Rows to the right are extreme along the usual patterns; rows high up do not follow them. "
-        f"Dashed lines are the limits, orange rows are past them, and diamonds are the most unusual.{many}"
+        "Dashed lines are the limits, orange rows are past them, and diamonds are the most "
+        f"unusual.{many}"
     )
     yield Entry("outliers", "unusual", "T² against Q", caption, rows.outliers)
 
@@ -104,25 +112,33 @@ def _entries(results: Results) -> Iterator[Entry]:
         "scree",
         "dimensions",
         "Variance by component",
-        "Bars above the dashed line carry more variance than unrelated columns would give by chance.",
+        "Bars above the dashed line carry more variance than unrelated columns would give "
+        "by chance.",
         components.scree,
     )
     yield from _row_figures(results)
     if results.components > 1:
         caption = (
-            "An arrow's tip is its column's correlation with each component. Long arrows that point the "
+            "An arrow's tip is its column's correlation with each component. Long arrows "
+            "that point the "
             "same way are correlated columns. Grey points are the rows, scaled to fit."
         )
         caption += f" The {components.ARROWS} strongest of {count:,} columns are shown." * (
             count > components.ARROWS
         )
         yield Entry("biplot", "meaning", "Biplot", caption, components.biplot)
-    caption = "Columns in order of their contribution. Blue ones rise with the component, orange ones fall."
+    caption = (
+        "Columns in order of their contribution. Blue ones rise with the component, orange ones "
+        "fall."
+    )
     yield Entry(
         "loadings", "meaning", "The leading columns of each component", caption, components.loadings
     )
     if results.record["label_ranking"]:
-        caption = "Dark cells mark a label that a component tracks. Constant and nearly unique labels are left out."
+        caption = (
+            "Dark cells mark a label that a component tracks. Constant and nearly unique labels "
+            "are left out."
+        )
         yield Entry(
             "associations", "meaning", "Labels and components", caption, components.associations
         )
@@ -149,7 +165,10 @@ def _entries(results: Results) -> Iterator[Entry]:
             pictures.reconstructions,
         )
     if count > 1:
-        caption = "Similar columns are placed together, so a dark block is a group that says much the same."
+        caption = (
+            "Similar columns are placed together, so a dark block is a group that says much the "
+            "same."
+        )
         most = columns.HEAT_MAP_COLUMNS
         caption += (
             f" The {most} of {count:,} columns closest to the leading components are shown."
@@ -163,10 +182,16 @@ def _entries(results: Results) -> Iterator[Entry]:
             columns.correlations,
         )
     if any(row["correlation"] for row in results.selection):
-        caption = "A short bar can still be kept, for a curved relation or one that shows only with other columns; a long one is dropped if it is redundant."
+        caption = (
+            "A short bar can still be kept, for a curved relation or one that shows only with "
+            "other columns; a long one is dropped if it is redundant."
+        )
         yield Entry("relevance", "target", "Relevance to the target", caption, columns.relevance)
     if results.evaluation:
-        caption = "Mean and standard deviation over the folds. If the ranges overlap, reducing cost little or nothing."
+        caption = (
+            "Mean and standard deviation over the folds. If the ranges overlap, reducing cost "
+            "little or nothing."
+        )
         yield Entry("evaluation", "target", "Did reducing help?", caption, columns.evaluation)
 
 

@@ -91,7 +91,8 @@ def _stacked(heights: Array) -> Array:
 def biplot(results: Results) -> Figure:
     figure, axes = canvas(3.9)
     points = results.drawn.scores[:, :2] / results.drawn.scores[:, :2].std(axis=0)
-    cloud(axes, *(points / np.abs(points).max() * 1.05).T, GREY, strength=0.55)
+    x, y = (points / np.abs(points).max() * 1.05).T
+    cloud(axes, x, y, GREY, strength=0.55)
     axes.add_patch(Circle((0, 0), 1, fill=False, color=LIGHT_GREY))
     tips = results.model.projection.correlations()[:, :2]
     # Each end of each component takes a turn, so that none is crowded out by another.

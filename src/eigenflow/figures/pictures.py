@@ -1,5 +1,7 @@
 """For tables whose rows are pictures."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -14,7 +16,7 @@ EXAMPLES = 10
 ACROSS = 6
 
 
-def _mosaic(axes: Axes, pictures: Array, shape: list[int], gap: int, **options: object) -> None:
+def _mosaic(axes: Axes, pictures: Array, shape: list[int], gap: int, **options: Any) -> None:
     """`pictures` is rows x columns x pixels. One image draws much faster than a grid of axes."""
     down, across = pictures.shape[:2]
     tiles = np.pad(
@@ -25,7 +27,7 @@ def _mosaic(axes: Axes, pictures: Array, shape: list[int], gap: int, **options: 
     whole = tiles.swapaxes(1, 2).reshape(down * tiles.shape[2], -1)
     axes.imshow(
         whole, extent=(0, whole.shape[1], whole.shape[0], 0), interpolation="none", **options
-    )  # type: ignore[arg-type]
+    )
     axes.set_axis_off()
 
 

@@ -16,7 +16,7 @@ BINS = 170
 
 
 def _density(axes: Axes, x: Array, y: Array, colours: Array, strength: float) -> None:
-    """Each cell takes the colour of one of its rows, and is the more opaque the more rows it holds."""
+    """Each cell takes the colour of one of its rows, and darkens with their number."""
     spans = [(v.min(), v.max()) if np.ptp(v) else (v[0] - 0.5, v[0] + 0.5) for v in (x, y)]
     column, row = (
         np.minimum(((v - low) / (high - low) * BINS).astype(int), BINS - 1)

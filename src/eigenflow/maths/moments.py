@@ -39,7 +39,7 @@ class Moments:
         squares = self.products if self.products.ndim == 1 else self.products.diagonal()
         return np.maximum(squares, 0) / np.maximum(self.counts - 1, 1)
 
-    def take(self, columns: Array | list[int]) -> "Moments":
+    def take(self, columns: Array) -> "Moments":
         chosen = columns if self.products.ndim == 1 else np.ix_(columns, columns)
         return Moments(
             self.counts[columns], self.origin[columns], self.offset[columns], self.products[chosen]

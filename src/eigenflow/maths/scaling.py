@@ -98,6 +98,7 @@ def check_range(moments: Moments, name_of: Callable[[int], str]) -> None:
     outside = np.flatnonzero(~(size < LARGEST) | ((size > 0) & (size < SMALLEST)))
     if len(outside):
         raise EigenflowError(
-            f"The values of {listing([name_of(j) for j in outside[:9]])} are too large or too small "
+            f"The values of {listing([name_of(j) for j in outside[:9]])} are too large or "
+            "too small "
             f"to square (outside {SMALLEST:g} to {LARGEST:g}). Express them in other units."
         )

@@ -71,7 +71,7 @@ def _graded(factor: Array, scaling: Scaling) -> Spectrum:
         singular, vectors = singular * work[0] / work[1], left.T
     # A trace of a large component, below a unit vector's rounding, can still swamp a tiny
     # component's scores. Making the scores orthogonal takes it out.
-    overlaps = np.linalg.qr(graded @ vectors.T, mode="r")
+    overlaps = np.linalg.qr(graded @ vectors.T).R
     return _signed(singular**2, np.linalg.solve(overlaps.T / overlaps.diagonal(), vectors))
 
 

@@ -1,4 +1,4 @@
-"""A fingerprint of the code that a rule runs, since Snakemake does not follow a script's imports."""
+"""A fingerprint of the code that a rule runs: Snakemake does not follow a script's imports."""
 
 import hashlib
 import re

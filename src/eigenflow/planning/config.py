@@ -45,14 +45,17 @@ def _explain(error: jsonschema.ValidationError, config: dict[str, Any]) -> str:
     place += f", under `{keys}`," if keys else ""
     rules: Any = error.schema
     if error.validator == "additionalProperties":
-        unknown = next(str(key) for key in error.instance if key not in rules["properties"])  # type: ignore[attr-defined]
+        unknown = next(str(key) for key in error.instance if key not in rules["properties"])
         return (
             f"{place} has the unknown key '{unknown}'. {suggestion(unknown, rules['properties'])}"
         )
     if error.validator in ("required", "dependentRequired"):
         return f"{place} is incomplete: {error.message}."
     if error.validator == "enum":
-        return f"{place} has '{error.instance}'. {suggestion(str(error.instance), map(str, rules['enum']))}"
+        return (
+            f"{place} has '{error.instance}'. "
+            f"{suggestion(str(error.instance), map(str, rules['enum']))}"
+        )
     if "description" in rules:
         return f"{place} has {error.instance!r}, but needs {rules['description']}."
     return f"{place} is not valid: {error.message}."

@@ -126,7 +126,7 @@ class DataSet:
         return max(MOST_THREADS // share, 1) if self.size >= LARGE_BYTES else 1
 
     def memory_mb(self, attempt: int) -> int:
-        """Streamed tables need the same at any length. A retry, say of a wide table, gets double."""
+        """Streamed tables need the same at any length. Each retry gets double."""
         whole = self.settings["pivot"] or self.settings["transpose"]
         whole = whole or any(format_of(s.files[0]["name"]) == "excel" for s in self.parts.values())
         return (BASE_MEMORY_MB + (6 * self.size // 2**20 if whole else 0)) * 2 ** (attempt - 1)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import partial
 from math import prod
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import polars as pl
@@ -36,7 +36,8 @@ def _frame_cells(frame: pl.DataFrame, request: Request) -> Cells:
         if request.known or column.dtype.is_float():
             return True
         # Going by way of text keeps every digit of a large integer.
-        return max(column.max() or 0, -(column.min() or 0)) <= LARGE_INTEGER  # type: ignore[operator,type-var]
+        low, high = (float(cast(int, end or 0)) for end in (column.min(), column.max()))
+        return max(high, -low) <= LARGE_INTEGER
 
     columns = frame.get_columns()
     plain = [is_plain_number(j, column) for j, column in enumerate(columns)]

@@ -53,7 +53,7 @@ class Conversion:
         is_numeric = (numbers > 0) & (numbers >= words)
         for i in np.flatnonzero((words > 0) & ~is_numeric) if style.decimal else ():
             # Numbers with the other decimal mark are strays to report, not a label.
-            other = style.with_other_mark().numbers(cells.text_of([i]))
+            other = style.with_other_mark().numbers(cells.text_of([int(i)]))
             is_numeric[i] = np.sum(~np.isnan(other.values)) > other.is_text.sum()
         whole = ~np.any(np.abs(values - np.floor(values)) > 0, axis=0)
         padded = cells.text_of(np.flatnonzero(whole)).str.contains(ZERO_PADDED).fill_null(False)
@@ -66,7 +66,7 @@ class Conversion:
         for i in np.flatnonzero(
             is_numeric & whole & np.any(np.abs(values) > LARGE_INTEGER, axis=0)
         ):
-            integers = cells.text_of([i]).cast(pl.Int128, strict=False).drop_nulls()
+            integers = cells.text_of([int(i)]).cast(pl.Int128, strict=False).drop_nulls()
             if len(integers) == numbers[i]:
                 bases[int(textual[i])] = integers[0]
         careful = textual[is_numeric & ~_by_column(parsed.is_plain, cells).all(axis=0)]

@@ -63,7 +63,8 @@ class Part:
 def _name_columns(header: list[str], wanted: list[str]) -> tuple[list[str], list[str]]:
     """Every column's name, and those that look like the index which pandas or R wrote."""
     names = respelled(header, wanted)
-    taken, index = set(names), []
+    taken = set(names)
+    index: list[str] = []
     for position, name in enumerate(names):
         if _UNNAMED.fullmatch(name):
             is_index = position == len(index) or name.startswith("__")
@@ -128,7 +129,7 @@ class _Writer:
 def write_part(
     source: Source, file: str, folder: Path, style: Style, names: dict[str, Any]
 ) -> Part:
-    """`names` lists the `keys` and `labels` to keep as text (None for all), and other `known` names."""
+    """`names` has the `keys` and `labels` to keep as text (None for all), and other `known` ones."""
     keys, labels = names["keys"], names["labels"]
     columns, index = _name_columns(source.header, [*keys, *(labels or []), *names["known"]])
     part = Part(file, folder, columns, index, list(source.notes))

@@ -27,16 +27,25 @@ def _size(s: dict[str, Any]) -> str:
         f"The table has {counted(s['rows'], 'row')} and {counted(s['columns'], 'analysed column')}"
     )
     if s["rank_bounded_by_rows"] and s["dimension"] == s["rank"]:
-        return f"{size}. The rows bound its rank: they can span only {counted(s['rank'], 'dimension')}."
+        return (
+            f"{size}. The rows bound its rank: they can span only "
+            f"{counted(s['rank'], 'dimension')}."
+        )
     if s["dimension"] == s["columns"]:
-        return f"{size}. No column follows from the others, so its true dimension is {s['dimension']:,}."
+        return (
+            f"{size}. No column follows from the others, so its true dimension is "
+            f"{s['dimension']:,}."
+        )
     rank = f" (its rank is {s['rank']:,}, but the rest is rounding)" * (s["rank"] > s["dimension"])
     return f"{size}, but its true dimension is {s['dimension']:,}{rank}."
 
 
 def _kept(s: dict[str, Any]) -> str:
     count, above, setting = s["components"], s["components_above_noise"], s["components_setting"]
-    kept = f"{counted(count, 'component')} {'explains' if count == 1 else 'explain'} {percent(s['explained'])} of the variance"
+    kept = (
+        f"{counted(count, 'component')} {'explains' if count == 1 else 'explain'} "
+        f"{percent(s['explained'])} of the variance"
+    )
     if count > 1:
         kept += f" (PC1 {percent(s['proportions'][0])}, PC2 {percent(s['proportions'][1])})"
     if isinstance(setting, int) and setting > count:
@@ -44,7 +53,10 @@ def _kept(s: dict[str, Any]) -> str:
     if s["rank"] == 1:
         return f"{kept}."
     if not above:
-        return f"No component stands out from noise{', so all are kept' * (setting == 'auto')}: {kept}."
+        return (
+            f"No component stands out from noise{', so all are kept' * (setting == 'auto')}: "
+            f"{kept}."
+        )
     needed = f"reaching 95% takes {s['components_for']['95%']:,}"
     return f"{kept}. {above:,} {'stands' if above == 1 else 'stand'} out from noise; {needed}."
 
@@ -70,7 +82,8 @@ def _labels(s: dict[str, Any]) -> list[str]:
         best = next(k for k, a in enumerate(entry["adjusted"]) if a >= 0.8 * max(entry["adjusted"]))
         share = f"{entry['adjusted'][best]:.0%}"
         sentences.append(
-            f"PC{best + 1} tracks {in_words([entry['label']])}, which accounts for {share} of its variance."
+            f"PC{best + 1} tracks {in_words([entry['label']])}, which accounts for {share} "
+            "of its variance."
         )
     if s["label_ranking"] and not notable:
         return [f"No label accounts for as much as {NOTABLE:.0%} of a leading component."]
@@ -93,7 +106,8 @@ def _redundancy(s: dict[str, Any]) -> list[str]:
             equation = s["first_equations"].get(example) or ""
             shown = f" ({equation})" if 0 < len(equation) < 120 else ""
             sentences.append(
-                f"{counted(len(names), 'column')} {one if len(names) == 1 else many}: {in_words(names)}{shown}."
+                f"{counted(len(names), 'column')} {one if len(names) == 1 else many}: "
+                f"{in_words(names)}{shown}."
             )
     return sentences
 
@@ -104,7 +118,8 @@ def _target(s: dict[str, Any]) -> list[str]:
     if not s["kept_columns"]:
         return [f"No column shows a relation to the target, {s['target']}."]
     return [
-        f"For predicting {s['target']}, keep {len(s['kept_columns']):,} of the {counted(s['columns'], 'column')}, "
+        f"For predicting {s['target']}, keep {len(s['kept_columns']):,} of the "
+        f"{counted(s['columns'], 'column')}, "
         f"above all {in_words(s['strongest_columns'][:3])}."
     ]
 
@@ -116,8 +131,10 @@ def _unusual(s: dict[str, Any]) -> str:
     chance = "less than 1" if expected < 1 else f"about {expected:,.0f}"
     ids = s["most_unusual"][:3]
     return (
-        f"{counted(s['outliers'], 'row')} {'is' if s['outliers'] == 1 else 'are'} unusual (chance alone would flag "
-        f"{chance}){', most of all' if s['outliers'] > len(ids) else ':'} {s['id']} {in_words(ids)}."
+        f"{counted(s['outliers'], 'row')} {'is' if s['outliers'] == 1 else 'are'} unusual "
+        "(chance alone would flag "
+        f"{chance}){', most of all' if s['outliers'] > len(ids) else ':'} {s['id']} "
+        f"{in_words(ids)}."
     )
 
 

@@ -21,7 +21,7 @@ def versions() -> dict[str, str]:
 
 
 def _shareable(source: Any) -> Any:
-    """A report gets passed around, so it shows neither passwords nor the folders of this machine."""
+    """A report gets passed around, so it shows neither passwords nor absolute paths."""
     if isinstance(source, list):
         return [_shareable(item) for item in source]
     if isinstance(source, dict):

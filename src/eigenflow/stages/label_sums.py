@@ -54,7 +54,7 @@ class LabelSums:
             self.squares += block.squares
 
     def result(self) -> tuple[associations.Association | None, bool]:
-        """The association, and whether the label is worth ranking: neither constant nor nearly unique."""
+        """The association, and whether the label is neither constant nor nearly unique."""
         if self.moments:
             return associations.with_number(self.moments), bool(self.moments.variance[-1] > 0)
         if not self.positions or self.too_many_groups:

@@ -47,7 +47,7 @@ def write_column_tables(model: Model, output: SimpleNamespace) -> dict[str, Any]
 def write_associations(
     model: Model, kinds: dict[str, str], sums: dict[str, LabelSums], path: Any
 ) -> list[dict[str, Any]]:
-    """Returns the labels worth showing, those that explain most of the first two components first."""
+    """Returns the labels worth showing, ranked by how well they explain PC1 and PC2."""
     eigenvalues = model.projection.eigenvalues
     values, ranked = np.full((len(sums), len(eigenvalues)), np.nan), []
     for row, (name, label) in enumerate(sums.items()):

@@ -17,7 +17,7 @@ def target_values(table: Table, block: Block) -> Array:
 
 
 def target_sample(table: Table, size: int) -> tuple[Array, Array, int]:
-    """A seeded sample of the rows that have a target: positions, values, and how many there are in all."""
+    """Positions and values for a seeded sample of the rows with a target, and their full count."""
     counts = [int(np.sum(~np.isnan(target_values(table, block)))) for block in table.blocks]
     chosen, positions, values = sample_positions(sum(counts), size), [], []
     for block, count, end in zip(table.blocks, counts, np.cumsum(counts), strict=True):
