@@ -15,7 +15,7 @@ include: "workflow/rules/present.smk"
 
 rule all:
     default_target: True
-    localrule: True
     input:
         plan.results,
         "results/index.html",
+    localrule: True

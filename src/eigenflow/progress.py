@@ -1,5 +1,7 @@
 """Progress of long stages, as plain lines that read as well in a log as on a terminal."""
 
+import io
+import sys
 import time
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
@@ -14,6 +16,8 @@ def start(prefix: str) -> None:
     """Nothing is printed until this is called, so the Python interface stays silent."""
     global _prefix
     _prefix = prefix
+    if isinstance(sys.stdout, io.TextIOWrapper):  # names may not fit the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def tick(text: str) -> None:

@@ -2,11 +2,13 @@
 
 import sys
 
+from eigenflow import progress
 from eigenflow.cli.arguments import build_parser
 from eigenflow.errors import explain
 
 
 def main() -> int:
+    progress.start("")
     words = sys.argv[1:]
     end = words.index("--") if "--" in words else len(words)
     arguments = build_parser().parse_args(words[:end] or ["--help"])

@@ -4,7 +4,6 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from eigenflow import progress
 from eigenflow.cli.arguments import READ_SETTINGS, given
 from eigenflow.errors import EigenflowError, counted
 from eigenflow.frames import write_csv, write_parquet
@@ -30,7 +29,6 @@ def project(arguments: argparse.Namespace) -> int:
         read = complete_read(settings["read"] | given(arguments, READ_SETTINGS))
         return parse_file(table, folder, settings | {"read": read})
 
-    progress.start("")
     output.parent.mkdir(parents=True, exist_ok=True)
     with whole_or_absent({"scores": output}) as partial:
         record = score_new_rows(model, parse, WRITERS[output.suffix.lower()], partial.scores)

@@ -129,7 +129,7 @@ class _Writer:
 def write_part(
     source: Source, file: str, folder: Path, style: Style, names: dict[str, Any]
 ) -> Part:
-    """`names` has the `keys` and `labels` to keep as text (None for all), and other `known` ones."""
+    """`names` has the `keys` and `labels` to keep as text (None for all), and `known` ones."""
     keys, labels = names["keys"], names["labels"]
     columns, index = _name_columns(source.header, [*keys, *(labels or []), *names["known"]])
     part = Part(file, folder, columns, index, list(source.notes))

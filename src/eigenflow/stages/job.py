@@ -45,8 +45,8 @@ def job(snakemake: Any, activity: str) -> Iterator[SimpleNamespace]:
     """Runs a rule's body. Yields the rule's outputs, by name, as paths to write to."""
     name = snakemake.wildcards.get("name", "all data sets")
     log, started = Path(snakemake.log[0]), time.monotonic()
-    print(f"[{name}] {activity}", flush=True)
     progress.start(f"[{name}]   ")
+    print(f"[{name}] {activity}", flush=True)
     try:
         log.write_text(f"{activity}\n", "utf-8")
         outputs = {key: Path(path) for key, path in snakemake.output.items()}
