@@ -22,7 +22,7 @@ def search(columns):
         len(names), SINGLE_PRECISION if table.dtype == np.float32 else DOUBLE_PRECISION
     )
     correlate, scaling = correlations.of_table(table, precision)
-    found, dimension = find_dependencies(
+    findings = find_dependencies(
         correlate,
         scaling,
         scaling.mean,
@@ -31,8 +31,9 @@ def search(columns):
         near=0.95,
     )
     return {
-        names[d.column]: (d.kind, d.equation.text(names[d.column], names)) for d in found
-    }, dimension
+        names[d.column]: (d.kind, d.equation.text(names[d.column], names))
+        for d in findings.dependencies
+    }, findings.dimension
 
 
 def normal(count, rows=200, seed=0):
@@ -155,3 +156,32 @@ def test_printed_equations_hold_and_leave_the_true_dimension(seed, free, depende
             np.abs(eval(text.split("=")[1], values.copy()) - values[name]).max()
             < 0.02 * values[name].std()
         )
+
+
+def test_repeated_rows_do_not_flood_a_wide_table_with_equations():
+    table = normal(11, 2000)
+    table[2] = table[0]
+    assert search(table) == ({}, 9)
+
+
+def test_a_coarse_column_does_not_make_others_dependent():
+    a, b, c = normal(3)
+    assert search(np.column_stack([1.7e9 + 400 * a, 0.9 * a + 0.44 * b, c]).astype(np.float32)) == (
+        {},
+        3,
+    )
+
+
+def test_zeros_are_not_taken_for_rounded_values():
+    table = np.zeros((1000, 2))
+    table[:10], table[500, 1] = 10.5, 1.5
+    assert search(table)[1] == 2
+
+
+@pytest.mark.parametrize(
+    "inches",
+    [np.array([61.0, 70, 65]), (68 + 3 * normal(1)[0]).round()],
+    ids=["three rows", "many"],
+)
+def test_rounding_shows_through_widened_float32(inches):
+    assert search({"inches": inches, "feet": (inches / 12).round(2).astype(np.float32)})[1] == 1

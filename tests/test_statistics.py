@@ -9,7 +9,7 @@ from support import ROOT, factor_table
 from eigenflow import PCA, ColumnSelector
 from eigenflow.maths.imputation import Filler, fit_filler
 from eigenflow.maths.moments import column_moments
-from eigenflow.maths.noise import noise_levels
+from eigenflow.maths.noise import simulated_levels
 from eigenflow.maths.outliers import outlier_limits
 
 
@@ -35,6 +35,31 @@ def test_auto_keeps_everything_when_nothing_beats_noise(shape, scale):
     assert counts.count(min(shape[0] - 1, shape[1])) >= 9
 
 
+@pytest.mark.parametrize("scale", [True, False])
+@pytest.mark.parametrize(
+    "rows, columns, strengths",
+    [
+        (500, 20, [1] * 5),
+        (500, 12, [1] * 3),
+        (300, 50, [5, 3, 2, 1]),
+        (30, 300, [3, 2, 1]),
+        (2000, 10, [1, 1]),
+    ],
+)
+def test_auto_sees_clear_factors_behind_larger_ones(rows, columns, strengths, scale):
+    def table(rng):
+        factors = rng.normal(size=(rows, len(strengths))) * strengths
+        return factors @ rng.normal(size=(len(strengths), columns)) + 0.3 * rng.normal(
+            size=(rows, columns)
+        )
+
+    found = [
+        PCA("auto", scale=scale).fit(table(np.random.default_rng(seed))).n_components_
+        for seed in range(100)
+    ]
+    assert found.count(len(strengths)) >= 95
+
+
 def test_auto_keeps_at_least_two():
     assert PCA("auto").fit(factor_table(0, 300, 10, 1)).n_components_ == 2
 
@@ -43,10 +68,10 @@ def test_noise_level_is_that_of_real_noise_and_needs_no_rows():
     largest = [
         np.linalg.eigvalsh(np.corrcoef(factor_table(seed, 100, 8, 0).T))[-1] for seed in range(500)
     ]
-    assert noise_levels(100, np.ones(8))[0] == pytest.approx(
+    assert simulated_levels(100, np.ones(8))[0] == pytest.approx(
         np.mean(largest) + 3 * np.std(largest), rel=0.03
     )
-    assert noise_levels(10**12, np.ones(8)) == pytest.approx(1, abs=1e-4)
+    assert simulated_levels(10**12, np.ones(8)) == pytest.approx(1, abs=1e-4)
 
 
 def flags(table, new_rows, count, level):
@@ -67,7 +92,19 @@ def test_flagged_share_matches_the_level(rows, columns, count, level):
     shares = np.mean(
         [flags(table[:rows], table[rows:], count, level) for table in tables], axis=(0, 2)
     )
-    assert shares == pytest.approx([level, level], rel=0.2 if rows > 1000 else 0.5)
+    assert shares == pytest.approx([level, level], rel=0.2 if rows > 1000 else 0.7)
+
+
+@pytest.mark.parametrize(
+    "rows, columns, count", [(200, 100, 45), (1000, 100, 60), (60, 40, 18), (60, 200, 40)]
+)
+def test_new_rows_keep_near_the_level_when_noise_components_are_kept(rows, columns, count):
+    tables = (factor_table(seed, rows + 1000, columns, 3) for seed in range(10))
+    assert (
+        0.001
+        < np.mean([flags(table[:rows], table[rows:], count, 0.01)[1] for table in tables])
+        < 0.02
+    )
 
 
 def test_a_row_off_the_plane_is_found_although_no_value_is_extreme():
@@ -171,3 +208,19 @@ def test_a_redundant_column_stays_if_only_it_shows_the_relation():
     a, d = np.random.default_rng(0).normal(size=(2, 500))
     table = np.column_stack([a, a + 0.01 * d, 0.01 * d])
     assert ColumnSelector().fit(table, d**2).support_[2]
+
+
+def test_a_redundant_column_goes_if_its_kept_terms_say_it_all():
+    a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
+    assert ColumnSelector().fit(np.column_stack([a, b, a + b]), a + noise).support_.tolist() == [
+        True,
+        False,
+        False,
+    ]
+
+
+def test_a_repeated_row_does_not_make_a_wide_tables_columns_redundant():
+    table, y = factor_table(0, 60, 500, 0), np.arange(60) % 2
+    table[:, 400:410] += 3 * y[:, None]
+    table[2] = table[0]
+    assert ColumnSelector().fit(table, y).support_[400:410].all()

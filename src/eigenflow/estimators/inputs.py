@@ -28,7 +28,7 @@ def is_frame(table: Any) -> bool:
 
 def precision_of(table: Any, numbers: Array) -> Array:
     if is_frame(table) and hasattr(table, "dtypes"):
-        single = [str(dtype).lower() == "float32" for dtype in table.dtypes]
+        single = [str(dtype).lower() in ("float32", "float[pyarrow]") for dtype in table.dtypes]
     else:
         single = [numbers.dtype == np.float32] * numbers.shape[1]
     return np.where(single, SINGLE_PRECISION, DOUBLE_PRECISION)
@@ -68,7 +68,7 @@ def as_numbers(
 
 def require_finite(estimator: Any, derived: Array, numbers: Array) -> None:
     """`derived` holds sums over `numbers`, which a gap or an infinity would have spoilt."""
-    if not np.isfinite(derived.sum()):
+    if not np.isfinite(derived.sum(dtype=np.float64)):
         check_array(numbers, estimator=estimator, input_name="X")
 
 

@@ -74,7 +74,7 @@ class PCA(TransformerMixin, BaseEstimator):
         moments, rows = absorb(earlier, numbers, copy=partial)
         has_gaps = np.any(moments.counts < len(numbers) + (earlier.moments.rows if earlier else 0))
         inputs.require_finite(self, np.array(np.nan) if has_gaps else moments.mean, numbers)
-        check_range(moments, lambda j: inputs.column_names(self)[j])
+        check_range(moments.mean, np.sqrt(moments.variance), lambda j: inputs.column_names(self)[j])
         precision = inputs.precision_of(X, numbers)
         precision = np.maximum(precision, earlier.precision) if earlier else precision
         self._bases: dict[int, int] = bases

@@ -1,6 +1,5 @@
 """Column selection against a target."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -16,10 +15,8 @@ from sklearn.utils.validation import (
 
 from eigenflow import limits
 from eigenflow.estimators import inputs
-from eigenflow.maths import correlations, rounding, selection, targets
-from eigenflow.maths.blocks import Array, sample_positions
-from eigenflow.maths.dependencies import find_dependencies
-from eigenflow.maths.scaling import DOUBLE_PRECISION
+from eigenflow.maths import selection, targets
+from eigenflow.maths.blocks import Array
 
 
 class ColumnSelector(SelectorMixin, BaseEstimator):
@@ -63,6 +60,8 @@ class ColumnSelector(SelectorMixin, BaseEstimator):
         if y is None:
             raise ValueError("ColumnSelector requires y to be passed, but the target y is None.")
         y = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
+        if y.dtype == object and any(value is None for value in y):
+            raise ValueError("The target has missing values. Leave those rows out.")
         values, codes = np.unique(y, return_inverse=True)
         if len(values) < 2:
             raise ValueError("The target has only one class or value; it needs at least two.")
@@ -85,44 +84,23 @@ class ColumnSelector(SelectorMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any) -> "ColumnSelector":
         """Judge each column of X against y."""
-        return self.fit_named(X, y, None)
-
-    def fit_named(self, X: Any, y: Any, names: Sequence[str] | None) -> "ColumnSelector":
-        """As `fit`, for an array whose column names are given apart."""
         if not (0 < self.significance < 1 and 0 <= self.min_share < 1):
             raise ValueError("significance and min_share must lie between 0 and 1.")
         if self.target_type not in (None, "class", "number"):
             raise ValueError(
                 f"target_type must be 'class', 'number' or None, not {self.target_type!r}."
             )
-        numbers, bases = inputs.as_numbers(self, X, None, least_rows=2)
+        numbers, _ = inputs.as_numbers(self, X, None, least_rows=2)
         inputs.require_finite(self, numbers, numbers)
         target, classes = self._encode(y)
         check_consistent_length(numbers, target)
-        (rows, width), names = numbers.shape, names or inputs.column_names(self)
-        joint = targets.with_target(numbers, target, classes)
-        precision = np.append(
-            inputs.precision_of(X, numbers), np.full(joint.shape[1] - width, DOUBLE_PRECISION)
-        )
-        correlate, scaling = correlations.of_table(joint, precision)
-
-        def rounding_variance(columns: Array) -> Array:
-            sample = numbers[np.ix_(sample_positions(rows, rounding.SAMPLE_ROWS), columns)]
-            return rounding.rounding_variance(sample, precision[columns])
-
-        means = scaling.mean[:width] + inputs.base_values(bases, width)
-        found, _ = find_dependencies(correlate, scaling.first(width), means, rounding_variance)
-        positions = sample_positions(rows, selection.rows_to_sample(width))
-        sample = numbers[positions]
-        result = selection.select_columns(
-            names,
-            correlate,
-            scaling,
-            sample,
-            target[positions],
+        result = selection.select_in_memory(
+            inputs.column_names(self),
+            numbers,
+            inputs.precision_of(X, numbers),
+            target,
             classes,
-            selection.identifiers(names, sample, positions),
-            {dependency.column: dependency.equation.terms for dependency in found},
+            np.arange(len(numbers)),
             selection.Thresholds(self.significance, self.min_share),
         )
         self.support_, self.reasons_ = result.keep, np.array(result.reasons, object)

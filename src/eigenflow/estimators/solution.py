@@ -84,7 +84,7 @@ class Solution:
             )
         else:
             found = spectrum.from_moments(self.moments, scaling, wanted)
-        noise = noise_levels(scaling.rows, scaling.variances) if self.components == "auto" else None
+        noise = noise_levels(scaling, found) if self.components == "auto" else None
         count = count_to_keep(self.components, found.eigenvalues, noise)
         if wanted and count < wanted:
             warnings.warn(

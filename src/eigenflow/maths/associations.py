@@ -6,6 +6,7 @@ import numpy as np
 
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.moments import Moments
+from eigenflow.maths.scaling import DOUBLE_PRECISION, Scaling
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ def with_number(moments: Moments) -> Association:
     lengths = np.sqrt(moments.products.diagonal().clip(0))
     with np.errstate(all="ignore"):
         r = (moments.products[-1, :-1] / lengths[:-1] / lengths[-1]).clip(-1, 1)
+    if not Scaling.of(moments, DOUBLE_PRECISION, True).varies[-1]:
+        r[:] = np.nan
     return Association(r, _adjusted(np.nan_to_num(r) ** 2, moments.rows, 2))
 
 

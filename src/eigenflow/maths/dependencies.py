@@ -112,7 +112,9 @@ class _Search:
         self.deviations = self.scaling.deviation[self.columns]
         # The largest row sum bounds the largest eigenvalue.
         tolerance = rank_tolerance(len(self.matrix), np.abs(self.matrix).sum(axis=1).max())
-        self.error = tolerance + (self.scaling.resolution[self.columns] / self.deviations) ** 2
+        self.error = (
+            tolerance + self.scaling.noise[np.searchsorted(self.scaling.active, self.columns)]
+        )
 
     def _solve(self, column: int, terms: list[int]) -> tuple[Array, float]:
         shared = self.matrix[terms, column]
@@ -137,7 +139,7 @@ class _Search:
 
     def exact(self, fit: _Regression, forced: bool) -> bool:
         error = self.error_of(fit)
-        if not fit.kept or (fit.residual > error and not forced):
+        if not fit.kept or fit.residual > error * (len(self.matrix) if forced else 1):
             return False
         terms = [fit.kept[i] for i in np.flatnonzero(fit.losses() > error)]
         if not terms or self._solve(fit.column, terms)[1] > 10 * max(error, fit.residual):
@@ -169,21 +171,25 @@ class _Search:
             return False
 
         def is_rounding(residual: float, terms: int, carried: float) -> bool:
-            allowed = ROUNDING_FACTOR * carried * (rows - 1 - terms) / (rows - 1)
+            # The 2 allows for the scatter of a variance that rests on very few rows.
+            allowed = ROUNDING_FACTOR * carried * (rows - 1 - terms + 2) / (rows - 1)
             return 1 - residual >= ROUNDING_R2 and residual < allowed
 
         carried = float(fit.combination**2 @ rounding[: column + 1])
         nearest = None
         for terms in self._candidates(fit, is_rounding(fit.residual, len(fit.kept), carried)):
             coefficients, residual = self._solve(column, terms)
-            if _log_chance(residual, len(terms), len(fit.kept), rows) > log(CHANCE / len(rounding)):
+            chance = _log_chance(residual, len(terms), len(fit.kept), rows) + log(len(rounding))
+            # A plain change of unit is believed on less evidence: very few rows can give no more.
+            if chance > log(50 * CHANCE if len(terms) == 1 else CHANCE):
                 continue
             carried = rounding[column] + float(coefficients**2 @ rounding[terms])
             if is_rounding(residual, len(terms), carried):
                 equation = self._equation(column, terms, exact=False)
                 self.found.append(Dependency(int(self.columns[column]), "rounding", equation))
                 return True
-            if near and not nearest and len(terms) <= SHORT and 1 - residual > near:
+            is_short = len(terms) <= SHORT and chance <= log(CHANCE)
+            if near and not nearest and is_short and 1 - residual > near:
                 equation = self._equation(column, terms, exact=False)
                 nearest = equation if equation.r2 > near else None
         if nearest:
@@ -191,8 +197,32 @@ class _Search:
         return False
 
 
-def searched_columns(scaling: Scaling) -> Array:
-    return scaling.active[: scaling.rows + EXTRA_COLUMNS]
+@dataclass(frozen=True)
+class Findings:
+    dependencies: list[Dependency]  # in column order
+    dimension: int
+    rows_ran_out: bool  # the rows, not the columns, bound the rank
+
+
+def _find_exact(search: _Search, rank: int | None) -> tuple[list[int], bool]:
+    """The independent columns, and whether the search ended because the rows ran out."""
+    scaling, found = search.scaling, search.found
+    spare, freedom = len(scaling.active) - (rank or 0), scaling.rows - 1
+    is_wide, ran_out = len(scaling.origin) > scaling.rows, False
+
+    def is_exact(fit: _Regression) -> bool:
+        nonlocal ran_out
+        full = len(fit.kept) == (rank or freedom)
+        if ran_out or len(found) == spare or not search.exact(fit, forced=full):
+            return ran_out
+        # Repeated rows run out before rows - 1. From there on, every column needs all the others.
+        needs_all = len(found[-1].equation.terms) > max(0.9 * len(fit.kept), min(freedom / 2, 10))
+        if is_wide and needs_all and (full or not rank) and len(search.columns) - fit.column > 10:
+            ran_out = bool(found.pop())
+        return True
+
+    kept = _sweep(search.matrix, is_exact, freedom if is_wide else len(search.columns))
+    return kept, ran_out or (is_wide and len(kept) == freedom)
 
 
 def find_dependencies(
@@ -202,33 +232,25 @@ def find_dependencies(
     rounding_variance: Callable[[Array], Array],
     rank: int | None = None,
     near: float | None = None,
-) -> tuple[list[Dependency], int]:
-    """Dependencies in column order, and the dimension that is left.
+) -> Findings:
+    """`rounding_variance` is asked about the columns that need it.
 
-    `rounding_variance` is asked about the columns that need it. A known `rank` settles borderline
-    cases, so that the exact dependencies agree with it.
+    A known `rank` settles borderline cases, so that the exact dependencies agree with it.
     """
     found: list[Dependency] = []
-    columns = searched_columns(scaling)
+    columns = scaling.active[: scaling.rows + EXTRA_COLUMNS]
     if len(columns) < 2:
-        return found, len(columns)
-    matrix = correlate(columns, columns)
-    most = scaling.rows - 1 if len(scaling.origin) > scaling.rows else len(columns)
-    last_listed = columns[-1]
-    if spare := len(scaling.active) - (rank or 0):
-        search = _Search(columns, matrix, scaling, means, found)
-
-        def is_exact(fit: _Regression) -> bool:
-            full = len(fit.kept) == (rank or scaling.rows - 1)
-            return len(found) < spare and search.exact(fit, forced=full)
-
-        kept = _sweep(matrix, is_exact, most)
-        if len(kept) == most:
-            # Past rows - 1 independent columns, all others follow trivially and are not listed.
-            # They may still supply dimensions that rounding takes from the earlier ones.
-            last_listed = columns[kept[-1]]
-            kept += range(kept[-1] + 1, len(columns))
-        columns, matrix = columns[kept], matrix[np.ix_(kept, kept)]
+        return Findings(found, len(columns), False)
+    matrix, all_searched = correlate(columns, columns), len(columns) == len(scaling.active)
+    kept, ran_out = list(range(len(columns))), False
+    if rank != len(scaling.active):
+        kept, ran_out = _find_exact(_Search(columns, matrix, scaling, means, found), rank)
+    independent, last_listed = len(kept), columns[kept[-1] if ran_out else -1]
+    if ran_out:
+        # The later columns follow trivially and are not listed. They may still supply the
+        # dimensions that rounding takes from the earlier ones.
+        kept += range(kept[-1] + 1, len(columns))
+    columns, matrix = columns[kept], matrix[np.ix_(kept, kept)]
     search = _Search(columns, matrix, scaling, means, found)
     rounding = rounding_variance(columns) / search.deviations**2
 
@@ -238,8 +260,8 @@ def find_dependencies(
             return True
         return search.inexact(fit, rounding, near if listed else None)
 
-    dimension = len(_sweep(matrix, adds_nothing, most) if near or rounding.any() else columns)
-    if len(searched_columns(scaling)) < len(scaling.active) and rank:
-        dimension = rank - (min(most, len(columns)) - dimension)  # unsearched columns count in full
+    left = len(_sweep(matrix, adds_nothing, independent)) if near or rounding.any() else independent
+    if rank:  # columns that were not searched count in full
+        left = min(left, rank) if all_searched else rank - (independent - left)
     listed = sorted((d for d in found if d.column <= last_listed), key=lambda d: d.column)
-    return listed, min(dimension, rank or most)
+    return Findings(listed, left, ran_out)

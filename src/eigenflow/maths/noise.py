@@ -5,10 +5,13 @@ from functools import lru_cache
 import numpy as np
 
 from eigenflow.maths.blocks import SEED, Array
+from eigenflow.maths.scaling import Scaling
+from eigenflow.maths.spectrum import Spectrum
 
 # Noise eigenvalues depend on the ratio of rows to columns, so larger tables are simulated at this
 # size with the same ratio.
 SIMULATED_SIDE = 200
+GAP = 2  # how many times the noise behind it an overshadowed component must be
 MARGIN = 3  # standard deviations above the simulated mean
 
 
@@ -60,7 +63,7 @@ def _levels(freedom: int, falling_variances: bytes) -> Array:
     return np.interp(np.linspace(0, 1, side), np.linspace(0, 1, len(levels)), levels)
 
 
-def noise_levels(rows: int, variances: Array) -> Array:
+def simulated_levels(rows: int, variances: Array) -> Array:
     """For each component, the eigenvalue to beat. The cost does not depend on `rows`."""
     return _levels(rows - 1, np.sort(variances)[::-1].tobytes())
 
@@ -68,3 +71,31 @@ def noise_levels(rows: int, variances: Array) -> Array:
 def count_above_noise(eigenvalues: Array, levels: Array) -> int:
     above = eigenvalues > levels[: len(eigenvalues)] * (1 + 1e-9)
     return len(above) if above.all() else int(np.argmin(above))
+
+
+def noise_levels(scaling: Scaling, spectrum: Spectrum) -> Array:
+    """Simulated levels, lowered where large components overshadow a clear smaller one.
+
+    The simulation treats all variance as noise, the large components' too. So the later components
+    get a second look, against only the variance that is left behind them.
+    """
+    rows, variances, rank = scaling.rows, scaling.variances, len(spectrum.eigenvalues)
+    levels = simulated_levels(rows, variances)[:rank].copy()
+    found = count_above_noise(spectrum.eigenvalues, levels)
+    if found in (0, rank):
+        return levels
+    sides = sorted([rows - 1, len(variances)])
+    values = np.pad(spectrum.eigenvalues, (0, sides[0] - rank))
+    squares = spectrum.eigenvectors[:found] ** 2
+    left, free = variances - values[:found] @ squares, 1 - squares.sum(axis=0)
+    for k in range(found, min(rank, sides[0] // 2)):
+        # The upper edge of a noise spectrum with this mean (Marchenko and Pastur).
+        edge = values[k + 1 :].mean() * (1 + np.sqrt((sides[0] - k - 1) / (sides[1] - k - 1))) ** 2
+        # One noisy column can stand out as well, but not from its own variance. The earlier
+        # components took some of that with them, which dividing by `free` restores.
+        level = max(GAP * values[k + 1], GAP * edge, 1.5 * np.max(left / np.maximum(free, 0.05)))
+        if values[k] > level:
+            levels[found:] = level
+        left -= values[k] * spectrum.eigenvectors[k] ** 2
+        free -= spectrum.eigenvectors[k] ** 2
+    return levels

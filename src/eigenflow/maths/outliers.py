@@ -48,23 +48,34 @@ def _spread(values: Array, slots: int) -> tuple[float, float]:
     return second, third
 
 
-def _q_limits(n: int, k: int, left: Array, probability: float) -> tuple[float, float]:
-    unit = float(left.sum())
-    left = left / unit
-    # A fitted row's squared coordinates are a Dirichlet share of each of the n - 1 directions.
+def _fitted_q_limit(n: int, left: Array, probability: float) -> float:
+    """A fitted row's squared coordinates are a Dirichlet share of each of the n - 1 directions."""
     m = n - 1
-    second, third = _spread(left, m)
+    second, third = _spread(left / left.sum(), m)
     moments = 1 / m, 2 * second / (m * (m + 2)), 8 * third / (m * (m + 2) * (m + 4))
-    fitted = unit * m**2 / n * _quantile(*moments, probability)
-    # A new row also meets the error of the fitted mean and components.
-    d = m - k
-    if d < 3:
-        return fitted, inf
-    second, third = _spread(left, d)
-    grow = 1 + 1 / n + k / (d - 1)
-    variance = 2 * grow**2 * second + 2 * (k + 1) / (d - 1) ** 2
-    third = 8 * grow**3 * third + 8 * k / (d - 1) ** 3
-    return fitted, unit * m / d * _quantile(grow, variance, third, probability)
+    return float(left.sum()) * m**2 / n * _quantile(*moments, probability)
+
+
+def _new_row_variances(eigenvalues: Array, rows: int, columns: int) -> Array:
+    """The variance of new rows along each component, then along any directions past them.
+
+    Fitting inflates the large eigenvalues and deflates the small. This undoes that, by Ledoit and
+    Wolf's quadratic-inverse shrinkage.
+    """
+    rank, inverses = len(eigenvalues), eigenvalues[0] / eigenvalues
+    rows_ran_out = columns > rows - 1 and rank > (rows - 1) / 2
+    columns = columns if rows_ran_out else rank
+    c = columns / (rank if rows_ran_out else rows - 1)
+    bandwidth = min(c, 1 / c) ** 0.7 / columns**0.35
+    smoothed = np.array(
+        [np.mean(inverses / (inverses * (1 - 1j * bandwidth) - at)) for at in inverses]
+    )
+    if rows_ran_out:
+        beyond = np.full(columns - rank, 1 / ((c - 1) * inverses.mean()))
+        variances = np.append(1 / (inverses * np.abs(smoothed) ** 2), beyond)
+    else:
+        variances = 1 / (inverses * np.abs(1 - c + c * smoothed) ** 2)
+    return variances * (eigenvalues.sum() / variances.sum()) * (1 + 1 / rows)
 
 
 def outlier_limits(
@@ -75,12 +86,20 @@ def outlier_limits(
 
     n, k, left = scaling.rows, kept, eigenvalues[kept:]
     probability = sqrt(1 - level) if len(left) else 1 - level
+    expected = _new_row_variances(eigenvalues, n, len(scaling.active))
     fitted_t2 = new_t2 = inf
     if k < n - 1:
         fitted_t2 = (n - 1) ** 2 / n * float(betaincinv(k / 2, (n - k - 1) / 2, probability))
-        new_t2 = k * (n**2 - 1) / (n * (n - k)) * float(fdtri(k, n - k, probability))
+        # An F distribution, stretched to the mean that new rows will have.
+        stretch = float(np.sum(expected[:k] / eigenvalues[:k])) * max(n - k - 2, 1) / (n - k)
+        new_t2 = stretch * float(fdtri(k, n - k, probability))
     if len(left):
-        fitted_q, new_q = _q_limits(n, k, left, probability)
+        fitted_q, total = _fitted_q_limit(n, left, probability), float(expected[k:].sum())
+        shares = expected[k:] / total
+        # With more columns than rows, the error in the k components adds a spread of its own.
+        error = 2 * (k + 1) / (n - 1) ** 2 * (len(expected) > len(eigenvalues))
+        moments = 1, 2 * float(np.sum(shares**2)) + error, 8 * float(np.sum(shares**3))
+        new_q = total * _quantile(*moments, probability)
     elif k == n - 1:
         fitted_q = new_q = inf
     else:

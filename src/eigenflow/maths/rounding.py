@@ -3,6 +3,7 @@
 import numpy as np
 
 from eigenflow.maths.blocks import Array
+from eigenflow.maths.scaling import SINGLE_PRECISION
 
 SAMPLE_ROWS = 1000
 MOST_DECIMALS = 22  # the last power of ten that float64 holds exactly
@@ -27,11 +28,16 @@ def rounding_variance(sample: Array, precision: Array) -> Array:
     The step is set by a fixed number of decimals or of significant digits, whichever is coarser.
     """
     sample = np.nan_to_num(sample.astype(np.float64))
-    decimals = _decimals(sample, precision)
+    with np.errstate(over="ignore"):  # float32 values keep their error when they are widened
+        was_single = (sample.astype(np.float32) == sample).all(axis=0) & (np.abs(sample) < 1e6).all(
+            axis=0
+        )
+    decimals = _decimals(sample, np.where(was_single, SINGLE_PRECISION, precision))
     most = decimals.max(axis=0)
     nonzero = sample != 0
     leading = np.floor(np.log10(np.abs(np.where(nonzero, sample, 1)))) + 1
     digits = np.where(nonzero, decimals + leading, 0).max(axis=0)
     places = np.where(nonzero & (digits >= FEWEST_DIGITS), np.minimum(most, digits - leading), most)
-    variance = np.mean(100.0**-places, axis=0) / 12
+    # Zeros mostly mean "none", not a small value that was rounded.
+    variance = np.mean(nonzero * 100.0**-places, axis=0) / 12
     return np.where((most > 0) & (most <= MOST_DECIMALS), variance, 0)

@@ -12,11 +12,12 @@ from eigenflow.maths.moments import Moments
 
 # The relative error that a value may carry from its storage and a few steps of arithmetic.
 DOUBLE_PRECISION = 4 * float(np.finfo(np.float64).eps)
-SINGLE_PRECISION = 0.5 * float(np.finfo(np.float32).eps)
+SINGLE_PRECISION = float(np.finfo(np.float32).eps)
 # Whole numbers past this have a base taken off, in integer arithmetic, before they become floats.
 LARGE_INTEGER = 2**47
 # Squares of values outside this range leave float64.
 SMALLEST, LARGEST = 1e-140, 1e140
+MOST_NOISE = 0.001  # a column that barely varies may not explain away real differences
 SMALL_OFFSET = 1000  # in standard deviations
 
 
@@ -67,7 +68,9 @@ class Scaling:
     @property
     def noise(self) -> Array:
         """The share of each active column's variance that may be floating-point error."""
-        return (self.resolution[self.active] / self.deviation[self.active]) ** 2
+        return np.minimum(
+            (self.resolution[self.active] / self.deviation[self.active]) ** 2, MOST_NOISE
+        )
 
     def first(self, count: int) -> "Scaling":
         arrays = (self.origin, self.offset, self.deviation, self.resolution)
@@ -92,9 +95,9 @@ class Scaling:
         return centred
 
 
-def check_range(moments: Moments, name_of: Callable[[int], str]) -> None:
+def check_range(mean: Array, deviation: Array, name_of: Callable[[int], str]) -> None:
     """Refuse columns whose squares would overflow, or vanish and pass for constant."""
-    size = np.hypot(moments.mean, np.sqrt(moments.variance))
+    size = np.hypot(mean, deviation)
     outside = np.flatnonzero(~(size < LARGEST) | ((size > 0) & (size < SMALLEST)))
     if len(outside):
         raise EigenflowError(

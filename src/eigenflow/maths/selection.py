@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eigenflow.maths import relevance
-from eigenflow.maths.blocks import Array
+from eigenflow.maths import correlations, relevance, rounding
+from eigenflow.maths.blocks import Array, sample_positions
 from eigenflow.maths.correlations import Correlate
-from eigenflow.maths.scaling import Scaling
+from eigenflow.maths.dependencies import find_dependencies
+from eigenflow.maths.scaling import DOUBLE_PRECISION, Scaling, check_range
+from eigenflow.maths.targets import with_target
 from eigenflow.names import is_id_name
 
 TESTS = 4  # they share the significance level
@@ -105,11 +107,61 @@ def select_columns(
     if len(strongest) and len(rest):
         accept(rest, relevance.linear(correlate, rest, target, strongest, rows), in_context)
 
+    spared: list[int] = []
+
+    def still_needed(column: int, terms: list[int]) -> bool:
+        """Dropping a redundant column must not lose what only it showed of the target."""
+        if not related[column] or keep[terms].all():
+            return False
+        own, given = np.array([column]), np.array([*(t for t in terms if keep[t]), *spared], int)
+        if len(given) and relevance.linear(correlate, own, given, own[:0], rows).share[0] > 0.99:
+            return False
+        adds = relevance.linear(correlate, own, target, given, rows)
+        return not keep[terms].any() or bool(thresholds.passed(adds)[0])
+
     for column, terms in redundant.items():
-        if related[column] and not keep[terms].any():
-            keep[column] = True  # dropping it too would lose what it says
+        if still_needed(column, terms):
+            keep[column] = True
+            spared.append(column)
         else:
             shown = ", ".join(names[term] for term in terms[:5]) + ", ..." * (len(terms) > 5)
             reasons[column] = f"redundant: follows from {shown}"
     reasons[is_identifier] = "an identifier, not a measurement"
     return Selection(covariance, correlation, keep, reasons.tolist())
+
+
+def select_in_memory(
+    names: Sequence[str],
+    table: Array,
+    precision: Array,
+    target: Array,
+    classes: int,
+    row_numbers: Array,
+    thresholds: Thresholds,
+) -> Selection:
+    """From the table alone. `row_numbers` are its rows' places in the whole table, from 0."""
+    (rows, width), joint = table.shape, with_target(table, target, classes)
+    extra = np.full(joint.shape[1] - width, DOUBLE_PRECISION)
+    correlate, scaling = correlations.of_table(joint, np.append(precision, extra))
+    check_range(scaling.mean, scaling.deviation, lambda j: [*names, "the target"][min(j, width)])
+
+    def rounding_variance(columns: Array) -> Array:
+        sample = table[np.ix_(sample_positions(rows, rounding.SAMPLE_ROWS), columns)]
+        return rounding.rounding_variance(sample, precision[columns])
+
+    findings = find_dependencies(correlate, scaling.first(width), scaling.mean, rounding_variance)
+    redundant = {found.column: found.equation.terms for found in findings.dependencies}
+    chosen = sample_positions(rows, rows_to_sample(width))
+    sample = table[chosen]
+    is_identifier = identifiers(names, sample, row_numbers[chosen])
+    return select_columns(
+        names,
+        correlate,
+        scaling,
+        sample,
+        target[chosen],
+        classes,
+        is_identifier,
+        redundant,
+        thresholds,
+    )

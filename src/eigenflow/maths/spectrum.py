@@ -47,7 +47,7 @@ def _eigh(matrix: Array) -> tuple[Array, Array]:
 
 def _trusted(values: Array, count: int, scaling: Scaling) -> bool:
     """Whether the first `count` eigenvalues of unscaled columns stand clear of all error."""
-    floor = max(TRUSTED * values[0], float(np.sum(scaling.resolution[scaling.active] ** 2)))
+    floor = max(TRUSTED * values[0], float(scaling.noise @ scaling.variances))
     return count <= len(values) and bool(values[count - 1] > floor)
 
 

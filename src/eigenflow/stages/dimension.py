@@ -29,7 +29,8 @@ def dimension(
 
     names, rank = table.columns, len(np.load(spectrum / "eigenvalues.npy"))
     correlate, means = load_correlations(table, covariance), scaling.mean + table.base_values
-    found, count = find_dependencies(correlate, scaling, means, rounding_variance, rank, near)
+    findings = find_dependencies(correlate, scaling, means, rounding_variance, rank, near)
+    found = findings.dependencies
     rows = [
         (names[d.column], d.kind, d.equation.r2, d.equation.text(names[d.column], names))
         for d in found
@@ -40,8 +41,9 @@ def dimension(
     }
     record = {
         "rank": rank,
-        "dimension": count,
-        "rank_bounded_by_rows": len(scaling.active) > rank == table.rows - 1,
+        "dimension": findings.dimension,
+        "rank_bounded_by_rows": findings.rows_ran_out
+        or len(scaling.active) > rank == table.rows - 1,
         "constant_columns": [names[j] for j in np.flatnonzero(~scaling.varies)],
         "redundant_columns": list(redundant),
         "near_dependent_columns": [names[d.column] for d in found if d.kind == "near"],

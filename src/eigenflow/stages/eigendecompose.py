@@ -25,7 +25,7 @@ def eigendecompose(
     folder.mkdir()
     np.save(folder / "eigenvalues.npy", values)
     np.save(folder / "eigenvectors.npy", found.eigenvectors)
-    np.save(folder / "noise.npy", noise_levels(scaling.rows, scaling.variances)[: len(values)])
+    np.save(folder / "noise.npy", noise_levels(scaling, found))
     cumulative = np.cumsum(values)
     columns = [
         column.tolist() for column in (values, values / cumulative[-1], cumulative / cumulative[-1])

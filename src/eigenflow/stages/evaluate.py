@@ -12,11 +12,11 @@ from sklearn.metrics import balanced_accuracy_score, r2_score
 from sklearn.model_selection import KFold, StratifiedKFold
 
 from eigenflow.estimators.pca import PCA
-from eigenflow.estimators.selector import ColumnSelector
 from eigenflow.maths.blocks import SEED, Array, ordered_map
 from eigenflow.maths.imputation import Filler, fit_filler
 from eigenflow.maths.moments import column_moments
 from eigenflow.maths.scaling import Scaling
+from eigenflow.maths.selection import Thresholds, select_in_memory
 from eigenflow.stages.target import target_sample
 from eigenflow.table import Table
 from eigenflow.writers import write_rows
@@ -42,10 +42,16 @@ class _Fold:
     """Everything here learns from the training rows alone."""
 
     def __init__(
-        self, table: Table, settings: dict[str, Any], numbers: Array, target: Array, train: Array
+        self,
+        table: Table,
+        settings: dict[str, Any],
+        rows: Array,
+        numbers: Array,
+        target: Array,
+        train: Array,
     ) -> None:
         self.table, self.settings, self.target, self.train = table, settings, target, train
-        moments = column_moments(numbers[train])
+        self.rows, moments = rows, column_moments(numbers[train])
         if np.isnan(numbers).any():
             filler = Filler.of_means(moments)
             if settings["missing"] == "iterative":
@@ -59,12 +65,23 @@ class _Fold:
         return self.scaling.standardized(self.numbers)
 
     def kept_columns(self) -> Array:
-        kind = "class" if self.table.classes else "number"
-        selector = ColumnSelector(target_type=kind, **self.settings["selection"])
-        if len(np.unique(self.target[self.train])) < 2:
+        table, train = self.table, self.train
+        if len(np.unique(self.target[train])) < 2:
             return self.numbers[:, :0]
-        selector.fit_named(self.numbers[self.train], self.target[self.train], self.table.columns)
-        return self.all_columns()[:, selector.get_support()]
+        # A class that this fold lacks would be a constant indicator.
+        present, codes = np.unique(self.target[train], return_inverse=True)
+        target, classes = (codes, len(present)) if table.classes else (self.target[train], 0)
+        thresholds = Thresholds(**self.settings["selection"])
+        chosen = select_in_memory(
+            table.columns,
+            self.numbers[train],
+            table.precision,
+            target,
+            classes,
+            self.rows[train],
+            thresholds,
+        )
+        return self.all_columns()[:, chosen.keep]
 
     def components(self) -> Array:
         if not self.scaling.varies.any():
@@ -72,11 +89,9 @@ class _Fold:
         wanted = self.settings["components"]
         if isinstance(wanted, int):
             wanted = min(wanted, len(self.train), self.numbers.shape[1])
-        pca = PCA(wanted, scale=self.settings["scale"]).fit(self.numbers[self.train])
-        # One common unit, as the standardized columns have, so that the model's penalty is alike.
-        return pca.transform(self.numbers) / np.sqrt(
-            np.mean((self.scaling.deviation / pca.scale_) ** 2)
-        )
+        # Unscaled scores are whitened, or the model's penalty would depend on the columns' units.
+        pca = PCA(wanted, scale=self.settings["scale"], whiten=not self.settings["scale"])
+        return pca.fit(self.numbers[self.train]).transform(self.numbers)
 
     def trial(self, represent: Any, test: Array) -> tuple[float, ...]:
         started = time.perf_counter()
@@ -108,7 +123,7 @@ def evaluate(table: Table, settings: dict[str, Any], path: Path) -> None:
     splitter = (StratifiedKFold if stratify else KFold)(FOLDS, shuffle=True, random_state=SEED)
 
     def run(split: tuple[Array, Array]) -> list[tuple[float, ...]]:
-        fold = _Fold(table, settings, numbers, target, split[0])
+        fold = _Fold(table, settings, rows, numbers, target, split[0])
         return [
             fold.trial(f, split[1]) for f in (fold.all_columns, fold.kept_columns, fold.components)
         ]

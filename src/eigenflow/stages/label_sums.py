@@ -56,7 +56,8 @@ class LabelSums:
     def result(self) -> tuple[associations.Association | None, bool]:
         """The association, and whether the label is neither constant nor nearly unique."""
         if self.moments:
-            return associations.with_number(self.moments), bool(self.moments.variance[-1] > 0)
+            association = associations.with_number(self.moments)
+            return association, not np.isnan(association.value).all()
         if not self.positions or self.too_many_groups:
             return None, False
         groups, rows = len(self.positions), self.sums[:, 0].sum()
