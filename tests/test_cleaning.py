@@ -218,3 +218,30 @@ def test_a_total_row_is_not_analysed_as_a_sample(tmp_path):
     with pytest.raises(EigenflowError, match="'Total'.*sum of all the others.*where"):
         cleaned(tmp_path / "t.csv")
     assert len(cleaned(tmp_path / "t.csv", where="id != 'Total'").numbers) == 9
+
+
+def test_metadata_is_never_joined_by_position(clean, tmp_path):
+    (tmp_path / "m.csv").write_text("patient,arm\n1,x\n2,y\n3,z\n")
+    table, metadata = "patient,a / 3,1 / 3,4 / 1,2", {"source": "m.csv"}
+    with pytest.raises(EigenflowError, match="keyed by 'patient'.*`id`"):
+        clean(table, metadata=metadata)
+    assert clean(table, metadata=metadata, id="patient").labels["arm"] == ["z", "z", "x"]
+
+
+def test_none_among_recoded_answers_is_no_gap(clean):
+    with pytest.raises(EigenflowError, match="'None' is not a finite number"):
+        clean(
+            "pain,a / Mild,1 / None,2 / Severe,4", recode={"Mild": 1, "Severe": 2}, missing="mean"
+        )
+
+
+def test_where_takes_booleans_and_any_letter_case(clean):
+    found = clean("Age,ok / 1,True / 2,TRUE / 3,False / 4,true", where="age >= 2 and ok == True")
+    assert found.labels["row"] == ["2", "4"]
+
+
+def test_codes_in_one_file_are_not_numbers_in_another(tmp_path):
+    (tmp_path / "1.csv").write_text("a,zip\n1,90210\n2,94305\n")
+    (tmp_path / "2.csv").write_text("a,zip\n1,02139\n5,02140\n")
+    with pytest.raises(EigenflowError, match="2.csv has zero-padded codes in 'zip'"):
+        cleaned([tmp_path / "1.csv", tmp_path / "2.csv"])

@@ -67,7 +67,7 @@ def test_missing_columns_are_named_and_the_input_is_safe(fitted, tmp_path):
         tmp_path, "project", folder / "results/x", "new.csv", "-o", "s.csv", check=False
     )
     assert "new.csv lacks columns that the model needs: smokes, c" in output
-    assert "would replace the input" in eigenflow(
+    assert "is not an earlier output" in eigenflow(
         tmp_path, "project", folder / "results/x", "new.csv", "-o", "./new.csv", check=False
     )
     assert [path.name for path in tmp_path.iterdir()] == ["new.csv"]
@@ -98,3 +98,16 @@ def test_a_newer_or_damaged_model_is_refused(fitted, tmp_path):
     (tmp_path / "model.npz").write_bytes(b"not a model")
     with pytest.raises(EigenflowError, match="damaged"):
         PCA.load(tmp_path)
+
+
+def test_new_rows_remember_a_decimal_comma_but_not_skipped_lines(tmp_path):
+    (tmp_path / "t.tsv").write_text("title\na\tb\n450\t10,5\n470\t11,5\n390\t9,5\n")
+    configure(tmp_path, {"source": "t.tsv", "read": {"skip_rows": 1}})
+    snakemake(tmp_path, "results/x/model.npz")
+    (tmp_path / "new.tsv").write_text("a\tb\n4.500\t10\n")
+    command = ("project", "results/x", "new.tsv", "-o", "s.csv")
+    assert "'4.500' could separate decimals or thousands" in eigenflow(
+        tmp_path, *command, check=False
+    )
+    for _ in range(2):  # an earlier output may be replaced
+        assert "1 row" in eigenflow(tmp_path, *command, "--decimal", ",")

@@ -234,6 +234,11 @@ def test_a_bad_row_is_named(read, request, last, words, chunked):
         ('a,b\n"1,234",5\n"2,345",6\n', "'1,234' could separate decimals or thousands"),
         ("a;b\n1.234;5\n987;6\n", "'1.234' could separate decimals or thousands"),
         ("a;b;c\n1,5;2.5;1,1\n2,5;3.5;1,2\n", "column 'b': '2.5'"),
+        ('a,pick\n1.234,"1,2"\n2.125,"2,4"\n', "'1.234' could separate decimals or thousands"),
+        ("site,Ca,Na\nW1,<0.5,<2\nW2,1.2,3\nW3,2.5,5\n", "column 'Ca': '<0.5'"),
+        ("Alice,3,4,5\nBob,2,1,5\nCy,4,4,1\n", "could be column names or data"),
+        ("a,b\n1.5,2,3\n4.1,1,1\n", "one name short|has 3 cells"),
+        ("region,a,b\nN,1,2\nS,3,1\nTotal,4,3\n", "'Total', looks like the sum"),
         ("400,410,420,430\n1.5,2,1,3\n2,1,5,3\n", "could be column names or data"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not text"),
     ],
@@ -258,6 +263,8 @@ def test_a_damaged_file_gets_a_message(read, name):
         ("a;b\n1.234,50 €;12,5%\n7;−3\n", ["a", "b"], [1234.5, 0.125]),
         ("5.1,3.5,1.4,setosa\n4.9,3.0,1.3,setosa\n", ["V1", "V2", "V3"], [5.1, 3.5, 1.4]),
         ("country,2019,2020\nChad,1,2\nPeru,4,3\n", ["2019", "2020"], [1, 2]),
+        ("A,$1.50,$1.00\nB,$2.50,$3.00\n", ["V2", "V3"], [1.5, 1]),
+        ("a,inner diameter (ID)\n1,2.5\n4,3.5\n", ["a", "inner diameter (ID)"], [1, 2.5]),
         ("0,1,2\n0.5,1,2\n4,3,1\n", ["0", "1", "2"], [0.5, 1, 2]),
         ("# a b\n1.5 2\n4 3\n", ["a", "b"], [1.5, 2]),
         ("sep=;\na;b\n1;2\n4;3\n", ["a", "b"], [1, 2]),
@@ -314,3 +321,45 @@ def test_oversized_workbooks_are_refused_unopened(tmp_path):
         archive.filelist[0].file_size = limits.WORKBOOK_BYTES + 1
     with pytest.raises(EigenflowError, match="unpacks to"):
         cleaned(tmp_path / "big.xlsx")
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+def test_a_label_has_no_say_in_the_decimal_mark(tmp_path, suffix):
+    frame = pd.DataFrame({"conc": [1.234, 2.125, 3.875], "picked": ["1,2", "3", "2,4"]})
+    (frame.to_csv if suffix == "csv" else frame.to_excel)(tmp_path / f"t.{suffix}", index=False)
+    found = cleaned(tmp_path / f"t.{suffix}", labels="picked")
+    assert (found.numbers[:, 0].tolist(), found.labels["picked"]) == (
+        frame.conc.tolist(),
+        frame.picked.tolist(),
+    )
+
+
+def test_a_sheets_numbers_stay_what_they_are_beside_text_with_commas(tmp_path):
+    pd.DataFrame({"a": [1.234, 1.5], "b": ["2,5", "3,5"]}).to_excel(
+        tmp_path / "t.xlsx", index=False
+    )
+    assert cleaned(tmp_path / "t.xlsx", read={"decimal": ","}).numbers.tolist() == [
+        [1.234, 2.5],
+        [1.5, 3.5],
+    ]
+
+
+@pytest.mark.parametrize(
+    "content, columns",
+    [
+        ("S1,S2,S3\n700,5,1\n30,2,9\n", ["V1", "V2"]),
+        ("gene,about,S1,S2,S3\nID1,binds DNA,700,5,1\nTP53,guards,30,2,9\n", ["ID1", "TP53"]),
+        ("entrez,S1,S2,S3\n7157,700,5,1\n672,30,2,9\n", ["7157", "672"]),
+    ],
+)
+def test_transposing_keeps_every_sample(read, content, columns):
+    found = read(content, transpose=True)
+    assert (found.columns, found.labels) == (columns, {"sample": ["S1", "S2", "S3"]})
+    assert found.numbers.tolist() == [[700, 30], [5, 2], [1, 9]]
+
+
+@pytest.mark.parametrize("index", [["north", "south", "east"], [2000, 2001, 2040]])
+def test_a_named_pandas_index_in_parquet_names_the_rows(tmp_path, index):
+    pd.DataFrame({"a": [1.5, 2, 7]}, pd.Index(index, name="key")).to_parquet(tmp_path / "t.parquet")
+    found = cleaned(tmp_path / "t.parquet")
+    assert (found.columns, found.labels) == (["a"], {"key": list(map(str, index))})

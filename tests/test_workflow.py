@@ -96,6 +96,19 @@ def test_a_source_module_reruns_only_what_uses_it(folder, tmp_path, module, firs
     assert next((stage for stage in order if stage in rerun), None) == first
 
 
+@pytest.mark.parametrize(
+    "change",
+    [{"where": "agee > 20"}, {"read": {"skip_rows": 900}}, {"figures": {"color_by": "nothing"}}],
+)
+def test_a_failed_run_fails_again_instead_of_passing_off_old_results(folder, built, change):
+    configure(folder, DATASET | change)
+    for targets in ([], [], ["results/x/report.html"]):
+        assert "Error in 'x'" in snakemake(folder, *targets, check=False)
+    configure(folder, DATASET)
+    snakemake(folder)
+    assert result_bytes(folder) == result_bytes(built)
+
+
 def test_an_input_swapped_for_an_older_file_is_noticed(folder):
     snakemake(folder, "results/x/covariance.csv")
     changed = survey(50, seed=1)
@@ -147,6 +160,34 @@ def test_evaluation_does_not_leak_the_target(tmp_path):
     configure(tmp_path, {"source": "t.csv", "target": "y"})
     snakemake(tmp_path, "results/x/evaluation.csv")
     assert result(tmp_path, "evaluation.csv").score.max() < 0.68
+
+
+def test_evaluation_ignores_units_and_row_counters_and_a_constant_label_has_no_r(tmp_path):
+    table = pd.DataFrame(factor_table(0, 200, 3, 0) * [1e4, 1, 1], columns=list("abc"))
+    table.assign(y=table.b, batch=0.1).to_csv(tmp_path / "units.csv", index=False)
+    table.assign(n=range(1, 201), y=np.repeat(["u", "v"], 100)).to_csv(
+        tmp_path / "sorted.csv", index=False
+    )
+    units = {
+        "source": "units.csv",
+        "target": "y",
+        "labels": "batch",
+        "scale": False,
+        "components": "all",
+    }
+    configure(tmp_path, units, {"name": "sorted", "source": "sorted.csv", "target": "y"})
+    snakemake(
+        tmp_path,
+        "results/x/evaluation.csv",
+        "results/x/associations.csv",
+        "results/sorted/evaluation.csv",
+    )
+    assert result(tmp_path, "evaluation.csv").score.min() > 0.999
+    assert result(tmp_path, "associations.csv").set_index("label").PC1.isna().to_dict() == {
+        "y": False,
+        "batch": True,
+    }
+    assert result(tmp_path, "evaluation.csv", "sorted").score[1] < 0.65
 
 
 @pytest.mark.parametrize("columns", [5, 400], ids=["tall", "wide"])

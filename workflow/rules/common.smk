@@ -19,6 +19,7 @@ if os.path.exists(sys.executable):
 from eigenflow.errors import EigenflowError
 from eigenflow.planning.code import code_hash
 from eigenflow.planning.plan import Plan
+from eigenflow.session import MESSAGES_VARIABLE, say_at_end
 
 try:
     plan = Plan(
@@ -28,6 +29,8 @@ try:
         dry_run=workflow.output_settings.dryrun,
     )
 except EigenflowError as error:
+    if MESSAGES_VARIABLE in os.environ:  # `eigenflow run` hides Snakemake's own output
+        say_at_end(f"Error: {error}")
     raise WorkflowError(str(error)) from None
 
 

@@ -10,8 +10,8 @@ rule accumulate:
     resources:
         mem_mb=plan.memory,
     params:
+        **plan.stage("accumulate", after=["clean"]),
         number=part_number,
-        code=code_hash("accumulate"),
     script:
         "../scripts/accumulate.py"
 
@@ -29,7 +29,7 @@ rule covariance:
     resources:
         mem_mb=plan.memory,
     params:
-        code=code_hash("covariance"),
+        **plan.stage("covariance", after=["standardize"]),
     script:
         "../scripts/covariance.py"
 
@@ -47,7 +47,7 @@ rule covariance_csv:
     resources:
         mem_mb=plan.memory,
     params:
-        code=code_hash("covariance_csv"),
+        **plan.stage("covariance_csv", after=["covariance"]),
     script:
         "../scripts/covariance_csv.py"
 
@@ -66,6 +66,6 @@ rule eigendecompose:
     resources:
         mem_mb=plan.memory,
     params:
-        code=code_hash("eigendecompose"),
+        **plan.stage("eigendecompose", after=["covariance"]),
     script:
         "../scripts/eigendecompose.py"

@@ -13,8 +13,7 @@ rule dimension:
     resources:
         mem_mb=plan.memory,
     params:
-        settings=plan.settings("near_r2"),
-        code=code_hash("dimension"),
+        **plan.stage("dimension", after=["eigendecompose"], settings=plan.settings("near_r2")),
     script:
         "../scripts/dimension.py"
 
@@ -33,8 +32,7 @@ rule select:
     resources:
         mem_mb=plan.memory,
     params:
-        settings=plan.settings("selection"),
-        code=code_hash("select_columns"),
+        **plan.stage("select_columns", after=["dimension"], settings=plan.settings("selection")),
     script:
         "../scripts/select_columns.py"
 
@@ -50,8 +48,11 @@ rule evaluate:
     resources:
         mem_mb=plan.memory,
     params:
-        settings=plan.settings("scale", "components", "selection", "missing", "missing_rank"),
-        code=code_hash("evaluate"),
+        **plan.stage(
+            "evaluate",
+            after=["clean"],
+            settings=plan.settings("scale", "components", "selection", "missing", "missing_rank"),
+        ),
     script:
         "../scripts/evaluate.py"
 
@@ -72,6 +73,11 @@ rule summary:
     resources:
         mem_mb=500,
     params:
-        code=code_hash("summary"),
+        **plan.stage(
+            "summary",
+            after=["project", "dimension"],
+            with_target_after=["select_columns"],
+            new_tables=plan.each(lambda d: d.describe_all(d.new_tables.values())),
+        ),
     script:
         "../scripts/summary.py"

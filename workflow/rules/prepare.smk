@@ -25,9 +25,8 @@ rule parse:
     resources:
         mem_mb=plan.memory,
     params:
+        **plan.stage("parse", settings=plan.each(lambda d: d.parsing)),
         source=lambda w: dataset(w).describe(dataset(w).parts[w.part]),
-        settings=plan.each(lambda d: d.parsing),
-        code=code_hash("parse"),
     script:
         "../scripts/parse.py"
 
@@ -44,10 +43,13 @@ rule clean:
     resources:
         mem_mb=plan.memory,
     params:
-        metadata=plan.each(lambda d: [d.describe(source) for source in d.metadata]),
-        settings=plan.each(lambda d: d.cleaning),
-        order=plan.each(lambda d: list(d.parts)),
-        code=code_hash("clean"),
+        **plan.stage(
+            "clean",
+            after=["parse"],
+            metadata=plan.each(lambda d: d.describe_all(d.metadata)),
+            settings=plan.each(lambda d: d.cleaning),
+            sources=plan.each(lambda d: d.describe_all(d.parts.values())),
+        ),
     script:
         "../scripts/clean.py"
 
@@ -64,7 +66,6 @@ rule standardize:
     resources:
         mem_mb=plan.memory,
     params:
-        settings=plan.settings("scale"),
-        code=code_hash("standardize"),
+        **plan.stage("standardize", after=["clean"], settings=plan.settings("scale")),
     script:
         "../scripts/standardize.py"

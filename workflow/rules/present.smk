@@ -25,8 +25,12 @@ rule plot:
     resources:
         mem_mb=plan.memory,
     params:
-        settings=plan.settings("figures", "image"),
-        code=code_hash("plot"),
+        **plan.stage(
+            "plot",
+            after=["project"],
+            with_target_after=["select_columns", "evaluate"],
+            settings=plan.settings("figures", "image"),
+        ),
     script:
         "../scripts/plot.py"
 
@@ -46,7 +50,7 @@ rule figure:
     resources:
         mem_mb=500,
     params:
-        code=code_hash("figure"),
+        **plan.stage("figure", after=["plot"]),
     script:
         "../scripts/figure.py"
 
@@ -68,9 +72,12 @@ rule report:
     resources:
         mem_mb=plan.memory,
     params:
-        entry=plan.each(lambda d: d.entry),
-        settings=plan.settings("figures", "near_r2"),
-        code=code_hash("report"),
+        **plan.stage(
+            "report",
+            after=["summary", "plot"],
+            entry=plan.each(lambda d: d.entry),
+            settings=plan.settings("figures", "near_r2"),
+        ),
     script:
         "../scripts/report.py"
 

@@ -12,9 +12,12 @@ rule score:
     resources:
         mem_mb=plan.memory,
     params:
-        settings=plan.settings("components", "whiten", "outlier_level"),
+        **plan.stage(
+            "score",
+            after=["eigendecompose"],
+            settings=plan.settings("components", "whiten", "outlier_level"),
+        ),
         number=part_number,
-        code=code_hash("score"),
     script:
         "../scripts/score.py"
 
@@ -41,8 +44,11 @@ rule project:
     resources:
         mem_mb=plan.memory,
     params:
-        settings=plan.settings("components", "whiten", "outlier_level"),
-        code=code_hash("project"),
+        **plan.stage(
+            "project",
+            after=["eigendecompose"],
+            settings=plan.settings("components", "whiten", "outlier_level"),
+        ),
     script:
         "../scripts/project.py"
 
@@ -60,8 +66,8 @@ rule project_new:
     resources:
         mem_mb=plan.memory,
     params:
+        **plan.stage("project_new", after=["project"]),
         source=lambda w: dataset(w).describe(dataset(w).new_tables[w.stem]),
-        code=code_hash("project_new"),
     script:
         "../scripts/project_new.py"
 
@@ -79,6 +85,11 @@ rule to_csv:
     resources:
         mem_mb=plan.memory,
     params:
-        code=code_hash("to_csv"),
+        **plan.stage(
+            "to_csv",
+            after=["project"],
+            with_target_after=["select_columns"],
+            new_tables=plan.each(lambda d: d.describe_all(d.new_tables.values())),
+        ),
     script:
         "../scripts/to_csv.py"

@@ -1,5 +1,6 @@
 """Cleaning from start to finish, for the table to fit and for new rows alike."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ import numpy as np
 
 from eigenflow import limits
 from eigenflow.cleaning import gaps, roles
+from eigenflow.cleaning.expressions import Expression
 from eigenflow.cleaning.parsed import Parsed
 from eigenflow.cleaning.pivot import pivot
 from eigenflow.cleaning.record import cleaning_record, column_record
@@ -44,6 +46,15 @@ def open_parts(
 ) -> tuple[Parsed, list[str]]:
     """The files as one table, pivoted if need be, and what reading them decided."""
     named = [*(settings["columns"] or []), *settings["exclude"]]
+    for setting, text in [
+        ("where", settings["where"]),
+        *(("derive", t) for t in settings["derive"].values()),
+    ]:
+        named += (
+            [n for n in Expression(text, setting).columns if n not in settings["derive"]]
+            if text
+            else []
+        )
     parsed = Parsed(parts, named)
     notes = [f"{part.file}: {note}" for part in parts for note in part.notes]
     if settings["pivot"]:
@@ -64,9 +75,13 @@ def _classes(prepare: Preparation, settings: dict[str, Any], tally: Tally, rows:
         if kind == "number" or not (whole and looks_like_classes(len(values), known)):
             return []
     if len(values) > limits.TARGET_CLASSES or len(values) == known:
+        problem = (
+            "a different value in every row"
+            if len(values) == known
+            else f"over {limits.TARGET_CLASSES:,} classes"
+        )
         raise EigenflowError(
-            f"The target '{target}' has too many classes: the limit is {limits.TARGET_CLASSES:,}, "
-            "and some must repeat. Choose another target, or group its values."
+            f"The target '{target}' has {problem}. Choose another, or group its values."
         )
     return sorted(values)
 
@@ -88,16 +103,18 @@ def _check_size(name: str, prepare: Preparation, tally: Tally, least: int) -> in
 
 def _check_no_total_row(name: str, table: Table, moments: Moments) -> None:
     """A spreadsheet's line of totals would pass for one huge sample, and take over PC1."""
-    block = table.blocks[-1]
-    last = table.numbers(block, slice(-1, None))[0]
+    last = table.numbers(table.blocks[-1], slice(-1, None))[0]
     summed = (last != 0) & np.isclose(2 * last, moments.mean * moments.counts, rtol=1e-4, atol=0)
-    if table.rows > 5 and summed.sum() >= max(2, len(last) / 2):
-        row = table.read_labels(block)[-1, 0]
-        raise EigenflowError(
-            f"{name}: The last row, '{row}', is the sum of all the others. Remove it, or "
-            "leave it out "
-            f"with `where`. If it is a real sample, move it away from the end."
-        )
+    adds_up = table.rows > 5 and summed.sum() >= max(2, len(last) / 2)
+    for block in {block.part: block for block in table.blocks}.values():  # each file's last
+        cells = table.read_labels(block).row(-1)[:2]
+        named = [cell for cell in cells if re.fullmatch("(grand )?total|sum", str(cell).lower())]
+        if named or (adds_up and block is table.blocks[-1]):
+            raise EigenflowError(
+                f"{name}: The last row, '{[*named, *cells][0]}', looks like the sum of all "
+                "the others. "
+                "Remove it, or leave it out with `where`. If it is a sample, move it from the end."
+            )
 
 
 def build_table(
@@ -120,9 +137,7 @@ def build_table(
         )
     tally = write_blocks(prepare, folder, settings["target"], settings["missing"] == "drop_rows")
     rows = _check_size(parsed.name, prepare, tally, 1 if fitted else 2)
-    if settings["missing"] == "error" and tally.gaps.any():
-        gaps.refuse_gaps(parsed.name, prepare.columns, tally.gaps, fitted is not None)
-    check_range(tally.moments, prepare.columns.__getitem__)
+    check_range(tally.moments.mean, np.sqrt(tally.moments.variance), prepare.columns.__getitem__)
 
     classes = _classes(prepare, settings, tally, rows)
     numbers = set(prepare.numeric_labels) - {settings["target"] if classes else None}
@@ -139,6 +154,8 @@ def build_table(
         blocks=tally.blocks,
     )
     moments = tally.moments
+    if settings["missing"] == "error" and tally.gaps.any():
+        gaps.refuse_gaps(parsed.name, table, tally.gaps, fitted is not None)
     if not fitted:
         _check_no_total_row(parsed.name, table, moments)
     filler = fitted.filler if fitted else gaps.choose_filler(table, moments, settings)

@@ -115,6 +115,13 @@ class Expression:
                 operator.or_, (self._compare(left, ast.Eq(), item) for item in right.elts)
             )
             return found if isinstance(op, ast.In) else ~found
+        if isinstance(right, ast.Constant) and isinstance(right.value, bool):
+            # A file's True and False are text, and a condition's are 1 and 0 once derived.
+            is_true = (
+                self._translate(left).cast(pl.String).str.to_lowercase().is_in(["true", "1", "1.0"])
+            )
+            if isinstance(op, ast.Eq | ast.NotEq):
+                return OPERATORS[type(op)](is_true, right.value)
         if type(op) not in OPERATORS:
             raise self._error("`in` needs a list, and gaps are tested with missing(column).")
         return OPERATORS[type(op)](self._translate(left), self._translate(right))

@@ -20,14 +20,20 @@ def gap_counts(columns: list[str], gaps: Array) -> str:
     return listing([f"{columns[j]} ({gaps[j]:,})" for j in np.flatnonzero(gaps)], 12)
 
 
-def refuse_gaps(file: str, columns: list[str], gaps: Array, fitted: bool) -> None:
+def refuse_gaps(file: str, table: Table, gaps: Array, fitted: bool) -> None:
+    incomplete = ((b, np.isnan(table.numbers(b)).any(axis=1)) for b in table.blocks)
+    first = next(
+        table.read_labels(b)[int(rows.argmax()), 0] for b, rows in incomplete if rows.any()
+    )
     remedy = (
         "The model was fitted with `missing: error`. Complete the rows, or fit it again with one of"
         if fitted
         else "Add one of these lines to the data set (on the command line, --missing):"
     )
     raise EigenflowError(
-        f"{file} has {counted(int(gaps.sum()), 'missing value')}: {gap_counts(columns, gaps)}.\n"
+        f"{file} has {counted(int(gaps.sum()), 'missing value')}: "
+        f"{gap_counts(table.columns, gaps)}. "
+        f"The first is in {table.id} {first}.\n"
         f"{remedy}\n"
         "    missing: iterative   # predict each gap from the rest of its row\n"
         "    missing: mean        # use the column's mean\n"

@@ -18,7 +18,7 @@ class Metadata:
             key = table_id if named_alike else parsed.columns[0]
         spelling = dict(zip(respelled(parsed.columns, [key]), parsed.columns, strict=True))
         require_columns([key], spelling, "metadata: id")
-        key = spelling[key]
+        self.key = key = spelling[key]
         frame = pl.concat([piece.text().select(parsed.columns) for piece in parsed.pieces])
         frame = frame.with_row_index("\0", offset=1).filter(frame[key].is_not_null())
         repeated = frame.filter(frame[key].is_duplicated())

@@ -133,6 +133,17 @@ class Parsed:
                 + (f" Other columns with such cells: {listing(others)}." if others else "")
             )
 
+    def check_codes(self, names: list[str]) -> None:
+        """One file's 02139 and another's 90210 are both codes, though only the first shows it."""
+        for part in self.parts:
+            for name, profile in part.profiles.items():
+                is_code = profile.zero_padded and profile.whole
+                if is_code and name in self.stored_as_numbers and name in names:
+                    raise EigenflowError(
+                        f"{part.file} has zero-padded codes in '{name}', where other files have "
+                        "numbers. List the column under `labels`, or under `columns`."
+                    )
+
     def text_column(self, name: str) -> Iterator[pl.Series]:
         return (piece.text(name)[name] for piece in self.pieces)
 

@@ -87,12 +87,16 @@ def pivot(parsed: Parsed, settings: dict[str, Any], folder: Path, expected: list
     notes = [
         f"Pivoted {counted(parsed.rows, 'row')} into {len(ids):,} {index} by {len(keys):,} {key}."
     ]
+    if absent := names[len(keys) :]:
+        notes.append(f"No row has the {key} {listing(absent)}, so the model fills it in.")
     if "fill" in spec and len(cells) < wide.size:
         notes.append(f"Set {counted(wide.size - len(cells), 'absent cell')} to {spec['fill']}.")
     if unused := [name for name in others if name not in labels]:
         for name in (name for name in [*settings["labels"], settings["target"]] if name in unused):
             raise EigenflowError(f"'{name}' has several values for one {index}, so it is no label.")
-        notes.append(f"The pivot does not use {listing(unused)}.")
+        notes.append(
+            f"The pivot does not use {listing(unused)}; `labels` can keep one value per {index}."
+        )
 
     folder.mkdir()
     text, style = pl.DataFrame({index: ids, **labels}), parsed.parts[0].style

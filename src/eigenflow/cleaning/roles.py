@@ -16,6 +16,12 @@ def _is_whole(profile: TextProfile) -> bool:
     return profile.whole and profile.is_numeric and not profile.words
 
 
+def _is_identifier(parsed: Parsed, name: str) -> bool:
+    """By its name, unless it holds fractions, as an inner diameter (ID) does."""
+    profile = parsed.profiles.get(name)
+    return bool(profile and is_id_name(name) and (profile.whole or not profile.is_numeric))
+
+
 def _counts_rows(parsed: Parsed, name: str, exactly: bool) -> bool:
     """A pandas index may be shuffled or start again; a named column must count exactly."""
     for part in parsed.parts:
@@ -52,7 +58,8 @@ def find_id(parsed: Parsed, settings: dict[str, Any]) -> tuple[str | None, list[
     skipped = {*counters, *(name for name in free if parsed.profiles[name].is_empty)}
     first = next((name for name in parsed.columns if name not in skipped), None)
     candidates = [n for n in free if n == first and (n in index or not parsed.is_numeric(n))]
-    candidates += [name for name in free if is_id_name(name)]
+    candidates += [name for name in index if name not in counters]
+    candidates += [name for name in free if _is_identifier(parsed, name)]
     # What is left of an index after filtering still identifies the rows, if nothing else does.
     candidates += [name for name in counters if not _counts_rows(parsed, name, exactly=False)]
     found = next((name for name in dict.fromkeys(candidates) if parsed.is_distinct(name)), None)
@@ -97,7 +104,7 @@ def assign_roles(
         if name in parsed.profiles and parsed.profiles[name].is_empty:
             return EMPTY
         is_numeric = derived[name] if name in derived else parsed.is_numeric(name)
-        if not is_numeric or (name in parsed.profiles and (is_id_name(name) or name in index)):
+        if not is_numeric or _is_identifier(parsed, name) or name in index:
             return LABEL
         return ANALYSED if chosen is None else EXCLUDED
 

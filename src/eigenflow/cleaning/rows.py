@@ -17,7 +17,7 @@ from eigenflow.cleaning.parsed import Parsed, Piece
 from eigenflow.errors import EigenflowError, require_columns
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.transforms import TRANSFORMS
-from eigenflow.names import unused_name
+from eigenflow.names import respelled, unused_name
 
 
 @dataclass
@@ -46,6 +46,8 @@ class Preparation:
         self.metadata = metadata and Metadata(
             metadata, settings["metadata_id"], self.id, parsed.columns
         )
+        if self.metadata and not settings["id"]:
+            self._check_join(self.metadata.key)
         self.profiles = parsed.profiles | (self.metadata.profiles if self.metadata else {})
         self.label_types = {
             name: LabelType.of(name, profile, self._must_be_number(name, settings))
@@ -68,6 +70,7 @@ class Preparation:
 
         self.columns = self.having(roles.ANALYSED) if bases is None else settings["columns"]
         parsed.require_numbers(self.columns)
+        parsed.check_codes([] if settings["columns"] else self.columns)
         for name in (name for name in self.columns if not derived.get(name, True)):
             raise EigenflowError(f"The derived column '{name}' is text, so it cannot be analysed.")
         self.labels = self.having(roles.LABEL, roles.TARGET)
@@ -85,6 +88,15 @@ class Preparation:
 
     def having(self, *wanted: str) -> list[str]:
         return [name for name, role in self.roles.items() if role in wanted]
+
+    def _check_join(self, key: str) -> None:
+        """Row numbers, or an id that was only guessed, could match the metadata's by accident."""
+        is_a_column = key in respelled(self.parsed.columns, [key])
+        if key.casefold() != self.id.casefold() and (self.numbered or is_a_column):
+            raise EigenflowError(
+                f"The metadata is keyed by '{key}', but it is not clear which column of "
+                f"{self.parsed.name} that is. Name it with `id`."
+            )
 
     def _must_be_number(self, name: str, settings: dict[str, Any]) -> bool:
         """A numeric target with stray text is an error, not a set of classes."""

@@ -1,8 +1,11 @@
 """`eigenflow project`: scores for new rows from a saved model."""
 
 import argparse
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+import polars as pl
 
 from eigenflow.cli.arguments import READ_SETTINGS, given
 from eigenflow.errors import EigenflowError, counted
@@ -17,10 +20,20 @@ from eigenflow.stages.new_rows import score_new_rows
 WRITERS: dict[str, Any] = {".csv": write_csv, ".parquet": write_parquet}
 
 
+def _holds_scores(path: Path) -> bool:
+    with path.open("rb") as file, suppress(pl.exceptions.PolarsError):
+        if path.suffix.lower() == ".csv":
+            return file.readline().rstrip().endswith(b",t2,q,outlier")
+        return "PC1" in (names := list(pl.read_parquet_schema(file))) and names[-1] == "outlier"
+    return False
+
+
 def project(arguments: argparse.Namespace) -> int:
     table, output = arguments.table, arguments.output
     if output.suffix.lower() not in WRITERS or output.is_dir():
         raise EigenflowError(f"The output, {output}, must be a .csv or .parquet file.")
+    if output.exists() and output.stat().st_size and not _holds_scores(output):
+        raise EigenflowError(f"{output} exists, and is not an earlier output. Choose another name.")
     if output.exists() and table.exists() and output.samefile(table):
         raise EigenflowError(f"The output would replace the input, {table}. Choose another name.")
     model = Model.load(arguments.results)

@@ -89,7 +89,7 @@ def _stacked(heights: Array) -> Array:
 
 
 def biplot(results: Results) -> Figure:
-    figure, axes = canvas(3.9)
+    figure, axes = canvas(4.3)
     points = results.drawn.scores[:, :2] / results.drawn.scores[:, :2].std(axis=0)
     x, y = (points / np.abs(points).max() * 1.05).T
     cloud(axes, x, y, GREY, strength=0.55)
@@ -113,6 +113,8 @@ def biplot(results: Results) -> Figure:
         width=0.0035,
         zorder=3,
     )
+    has_left, has_right = (tips[shown, 0] < 0).any(), (tips[shown, 0] >= 0).any()
+    both_sides = has_left and has_right
     for side in (-1, 1):
         own = shown[(tips[shown, 0] >= 0) == (side > 0)]
         for column, height in zip(own, _stacked(tips[own, 1]), strict=True):
@@ -126,13 +128,19 @@ def biplot(results: Results) -> Figure:
             axes.text(
                 side * 1.12,
                 height,
-                shortened(results.names[column], 18),
+                shortened(results.names[column], 18 if both_sides else 26),
                 ha="left" if side > 0 else "right",
                 va="center",
                 fontsize=8.5,
             )
-    ticks = [-1, -0.5, 0, 0.5, 1]
-    axes.set(xlim=(-2.15, 2.15), ylim=(-1.15, 1.15), xticks=ticks, yticks=ticks, aspect="equal")
+    ticks, margin = [-1, -0.5, 0, 0.5, 1], 1.0 if both_sides else 1.25
+    axes.set(
+        xlim=(-1.15 - has_left * margin, 1.15 + has_right * margin),
+        ylim=(-1.15, 1.15),
+        xticks=ticks,
+        yticks=ticks,
+        aspect="equal",
+    )
     axes.set(xlabel=f"correlation with {results.axis(0)}", ylabel=f"with {results.axis(1)}")
     return figure
 

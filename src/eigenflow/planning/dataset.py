@@ -1,6 +1,7 @@
 """One data set of the config: its files, its results and what its jobs need."""
 
 from collections import Counter
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -69,11 +70,14 @@ class DataSet:
         """What a job needs to find and read a source among its `inputs`."""
         return {
             "files": [
-                {"name": file["name"], "downloaded": "urls" in file} for file in source.files
+                {"name": file["name"], "sha256": file.get("sha256")} for file in source.files
             ],
             "read": source.read,
             "stamps": source.stamps() if self._track_stamps else [],
         }
+
+    def describe_all(self, sources: Iterable[Source]) -> list[dict[str, Any]]:
+        return [self.describe(source) for source in sources]
 
     @property
     def parsing(self) -> dict[str, Any]:

@@ -1,18 +1,21 @@
 """The whole run, as the rules see it."""
 
 import atexit
+import hashlib
 import json
 import os
 import re
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from eigenflow import session
 from eigenflow.errors import EigenflowError
+from eigenflow.planning.code import code_hash
 from eigenflow.planning.config import check_config
 from eigenflow.planning.dataset import DataSet
 
@@ -23,6 +26,7 @@ class Plan:
     ) -> None:
         """As a module of another workflow, sources may be that workflow's outputs, not yet made."""
         self._look_only, self._is_main = dry_run or not is_main, is_main
+        self._fingerprints: dict[str, Callable[[str], str]] = {}
         self.datasets = {s["name"]: DataSet(s, not is_module) for s in check_config(config)}
         for dataset in self.datasets.values():
             if not (is_module or dataset.settings["optional"]) and (
@@ -70,6 +74,32 @@ class Plan:
     def each(self, value: Callable[[DataSet], Any]) -> Callable[[Any], Any]:
         """An input or parameter that depends on the job's data set."""
         return lambda wildcards: value(self.datasets[wildcards.name])
+
+    def stage(
+        self,
+        script: str,
+        after: Sequence[str] = (),
+        with_target_after: Sequence[str] = (),
+        **values: Callable[[Any], Any],
+    ) -> dict[str, Callable[[Any], Any]]:
+        """A rule's params: `values`, and a fingerprint of them, its code, and the stages before it.
+
+        Snakemake forgets a job that failed. Without the earlier stages in the fingerprint, the next
+        run would take what was built on that job's old output to be up to date.
+        """
+
+        @cache
+        def fingerprint(name: str) -> str:
+            earlier = [
+                *after,
+                *(with_target_after if self.datasets[name].settings["target"] else ()),
+            ]
+            own = [value(SimpleNamespace(name=name)) for value in values.values()]
+            parts = [code_hash(script), own, [self._fingerprints[stage](name) for stage in earlier]]
+            return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+        self._fingerprints[script] = fingerprint
+        return values | {"fingerprint": lambda wildcards: fingerprint(wildcards.name)}
 
     def settings(self, *keys: str) -> Callable[[Any], Any]:
         return self.each(lambda dataset: dataset.pick(*keys))

@@ -1,5 +1,6 @@
 """Formats whose columns come typed: Parquet, NumPy and IDX."""
 
+import json
 from collections.abc import Iterable
 from functools import partial
 from math import prod
@@ -63,7 +64,11 @@ def read_parquet(path: Path) -> Source:
     scan = pl.scan_parquet(path.resolve(), glob=False, hive_partitioning=False)
     schema = scan.collect_schema()
     frames = scan.collect_batches(chunk_size=max(block_rows(len(schema)), 2000), lazy=True)
-    return frames_source(schema, frames, scan.select(pl.len()).collect().item())
+    source = frames_source(schema, frames, scan.select(pl.len()).collect().item())
+    with path.open("rb") as file:
+        from_pandas = json.loads(pl.read_parquet_metadata(file).get("pandas", "{}"))
+    source.index = [name for name in from_pandas.get("index_columns", []) if name in source.header]
+    return source
 
 
 def _array_cells(block: Array, request: Request) -> Cells:

@@ -43,7 +43,9 @@ class Conversion:
     def plan(cls, cells: Cells, style: Style, keys: set[int], labels: set[int]) -> "Conversion":
         """`keys` are never numbers. `labels` may be, but their text is kept too."""
         textual = np.array(cells.textual, int)
-        style = style.learn(cells.text_of(np.flatnonzero(~np.isin(textual, list(keys)))))
+        # The measurements decide the decimal mark. A metadata table has only labels to go by.
+        silent = keys | labels if len(keys | labels) < len(cells.numeric) + len(textual) else keys
+        style = style.learn(cells.text_of(np.flatnonzero(~np.isin(textual, list(silent)))))
         parsed = style.numbers(cells.text)
         values = _by_column(parsed.values, cells)
         numbers, words = (

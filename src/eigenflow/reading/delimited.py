@@ -168,6 +168,6 @@ def read_delimited(path: Path, read: dict[str, Any]) -> Source:
         (partial(parser, chunk) for chunk in chain([_after_lines(head, header_lines)], chunks)),
         lines_before=skipped + header_lines,
         rows=rows,
-        semicolons=separator == ";",
+        comma_usual=separator == ";",
         notes=layout.notes,
     )

@@ -38,7 +38,8 @@ def _sha256(path: Path) -> str:
 def _parse(path: Path, folder: Path, settings: dict[str, Any], label_file: Path | None) -> Part:
     kind = settings["read"].get("format") or format_of(path.name)
     source = _open(path, kind, settings, label_file)
-    style = Style(settings["read"].get("decimal"), source.semicolons, settings["recode"])
+    comma_usual = source.comma_usual or settings["read"].get("comma_usual", False)
+    style = Style(settings["read"].get("decimal", source.decimal), comma_usual, settings["recode"])
     names = dict(settings["names"])
     if label_file:
         names["labels"] = [*names["labels"], "label"]

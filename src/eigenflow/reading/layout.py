@@ -11,6 +11,7 @@ from eigenflow.reading.numbers import MISSING
 
 SAMPLE_ROWS = 200
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+_MEASURED = re.compile(r"[<>$€£(+-]*\s*\d[\d., ]*[%€)]?")  # a number, however it is dressed
 
 
 @dataclass(frozen=True)
@@ -41,25 +42,30 @@ def _first_table_row(rows: list[list[str]]) -> int:
 
     def fullness(i: int) -> int:
         """An empty corner counts as a name, and a comment for less than its words."""
-        words = sum(cell.lower() not in MISSING for cell in rows[i])
-        has_corner = not rows[i][0] and words == width - 1
-        return words + has_corner - width * rows[i][0].startswith("# ")
+        has_corner = not rows[i][0] and _filled(rows[i]) == width - 1
+        return _filled(rows[i]) + has_corner - width * rows[i][0].startswith("# ")
 
     start = next((i for i in present if max(_filled(rows[i]), fullness(i)) > width / 2), present[0])
     # Among the rows of words between here and the first numbers, the fullest is the header.
     below = [i for i in present if i > start][:30]
-    numeric = [i for i in below if any(map(is_number, rows[i]))]
+    numeric = [i for i in below if any(is_number(c) or _MEASURED.fullmatch(c) for c in rows[i])]
     first_data = next((i for i in numeric if _filled(rows[i]) > width / 2), start)
-    return max([start, *(i for i in below if i < first_data and i not in numeric)], key=fullness)
+    words = [i for i in below if i < first_data and i not in numeric]
+    # A row name beside nothing but NA is data, and makes a row no fuller than R's short header.
+    words = [i for i in words if any(cell.lower() not in MISSING for cell in rows[i][1:])]
+    return max([start, *words], key=fullness)
 
 
 def _is_header(row: list[str], body: list[list[str]]) -> bool:
     """Whether the first row names the columns. Years and wavelengths can be names too."""
     numbers = [float(cell.replace(",", ".")) for cell in row if is_number(cell)]
     words = [j for j, c in enumerate(row) if not is_number(c) and c.lower() not in MISSING]
-    if not numbers or not body or not row[0]:
-        return True
+    if not row[0] or not body:
+        return bool(words) or not row[0]
     below = {j: [line[j] for line in body[:20] if j < len(line) and line[j]] for j in words}
+    if not numbers:  # names, unless most are amounts, or answers that come again below
+        alike = sum(row[j] in below[j] or bool(re.match(r"[$€£]\d", row[j])) for j in words)
+        return alike <= len(words) / 2
     if any(cells and all(map(is_number, cells)) for cells in below.values()):
         return True
     if any(re.sub(r"\d", "0", row[j]) in {re.sub(r"\d", "0", c) for c in below[j]} for j in words):
@@ -68,7 +74,14 @@ def _is_header(row: list[str], body: list[list[str]]) -> bool:
     ordered = all(step > 0 for step in steps) or all(step < 0 for step in steps)
     whole = all(number.is_integer() for number in numbers)
     evenly = len({round(step, 9) for step in steps}) == 1
-    if numbers == list(range(len(numbers))) or (words and ordered and (evenly or len(steps) > 3)):
+    values = [float(c.replace(",", ".")) for line in body[:20] for c in line if is_number(c)]
+    unlike_data = not values or min(numbers) > max(values) or max(numbers) < min(values)
+    series = (
+        len(steps) > (3 if evenly else 9)
+        or numbers[0] == 1 == numbers[-1] - len(steps)
+        or 1900 <= min(numbers) <= 2100
+    )
+    if numbers == list(range(len(numbers))) or (words and ordered and (unlike_data or series)):
         return True
     distinct = len(set(numbers)) == len(numbers)
     if not (ordered and (whole or len(steps) > 2)) and not (words and whole and distinct):
@@ -109,7 +122,9 @@ def find_layout(rows: list[list[str]], read: dict[str, Any]) -> Layout:
             names = names[1:]  # numpy.savetxt writes its header as a comment
         names[0] = names[0].removeprefix("# ")
         is_one_short = len(first) == length - 1 and _extent(first) == width - 1
-        if is_one_short and len({row[0] for row in body}) == len(body):
+        row_names = {row[0] for row in body if row[0].isdigit() or not is_number(row[0])}
+        if is_one_short and len(row_names) == len(body):
+            notes.append("The header is one name short, so the first column names the rows.")
             names = ["", *first[: width - 1]]  # R gives the row names no header cell
     else:
         names = [f"V{number}" for number in range(1, width + 1)]

@@ -46,7 +46,7 @@ class Style:
     """How a file writes its numbers. With no `decimal` yet, each lot of cells shows its own."""
 
     decimal: str | None = None
-    semicolons: bool = False
+    comma_usual: bool = False  # as the decimal mark, which is so in files with semicolons
     recode: dict[str, float | None] = field(default_factory=dict)
 
     def with_other_mark(self) -> "Style":
@@ -57,19 +57,23 @@ class Style:
         if self.decimal:
             return self
         dotted, with_comma = (text.filter(text.str.contains(m, literal=True)) for m in ".,")
-        if len(dotted) and not len(with_comma) and not self.semicolons:
+        if len(dotted) and not len(with_comma) and not self.comma_usual:
             return replace(self, decimal=".")
         marked = _bare(pl.concat([dotted.head(50_000), with_comma.head(50_000)]))
         as_dot, as_comma = (marked.str.contains(_pattern(mark)) for mark in ".,")
         for_dot, for_comma = (as_dot & ~as_comma).sum(), (as_comma & ~as_dot).sum()
-        if for_dot or for_comma:
+        doubtful = marked.filter(as_dot & as_comma)
+        # A few answers like "1,2" must not turn every 1.234 of an ordinary file into thousands.
+        outvoted = not self.comma_usual and doubtful.str.contains(".", literal=True).any()
+        if for_dot >= max(for_comma, 1) or (for_comma and not outvoted):
             return replace(self, decimal="." if for_dot >= for_comma else ",")
-        doubtful = marked.filter(as_dot)
         if not len(doubtful):
             return self
-        # Only cells like 1.234 or 1,234. They are decimals if that is the separator's custom.
-        usual = "," if self.semicolons else "."
-        unusual = doubtful.filter(~doubtful.str.contains(usual, literal=True))
+        # Only cells like 1.234 or 1,234. They are decimals if that is the file's custom.
+        usual = "," if self.comma_usual else "."
+        unusual = doubtful.filter(
+            doubtful.str.contains("." if for_comma else _OTHER_MARK[usual], literal=True)
+        )
         if not len(unusual):
             return replace(self, decimal=usual)
         raise EigenflowError(
@@ -98,7 +102,7 @@ class Style:
         return words.is_in(list(mapping)).to_numpy(), values.to_numpy()
 
     def numbers(self, text: pl.Series) -> Numbers:
-        decimal = self.decimal or (self.learn(text).decimal if self.semicolons else None)
+        decimal = self.decimal or (self.learn(text).decimal if self.comma_usual else None)
         swapped = text.str.replace_many([",", "."], [".", "!"]) if decimal == "," else text
         plain = _as_float(swapped)
         values = plain.to_numpy(writable=True)
@@ -123,7 +127,10 @@ class Style:
         is_number = bare.str.contains(_pattern(decimal)).to_numpy() & ~np.isnan(found)
         values[rest] = np.where(is_number, found, np.nan)[which]
         values = self.recode_numbers(values)
-        understood = is_number | words.str.to_lowercase().is_in(MISSING).to_numpy()
+        # Beside recoded answers such as "mild", "None" is an answer too.
+        has_answers = any(key[:1].isalpha() for key in self.recode)
+        missing = [word for word in MISSING if word != "none" or not has_answers]
+        understood = is_number | words.str.to_lowercase().is_in(missing).to_numpy()
         quick, any_recoded = (words == "NA").to_numpy(), False
         if self.recode:
             is_recoded, recoded = self._recode_words(words)

@@ -132,6 +132,7 @@ def write_part(
     """`names` has the `keys` and `labels` to keep as text (None for all), and `known` ones."""
     keys, labels = names["keys"], names["labels"]
     columns, index = _name_columns(source.header, [*keys, *(labels or []), *names["known"]])
+    index += [name for name in source.index if name in columns]
     part = Part(file, folder, columns, index, list(source.notes))
     limits.check_shape(source.rows or 0, len(columns))
     kept = set(columns if labels is None else [*labels, *index])
@@ -142,7 +143,9 @@ def write_part(
     writer, lines = None, source.lines_before
     try:
         for chunk in source.chunks:
-            first = chunk(Request(frozenset(key_positions | label_positions)))
+            first = chunk(
+                Request(frozenset(key_positions | label_positions), decimal=style.decimal)
+            )
             if first.rows:
                 break
             lines += first.line_count

@@ -55,7 +55,9 @@ class Source:
     chunks: Iterator[Chunk]
     lines_before: int = 0
     rows: int | None = None  # where it is known before reading
-    semicolons: bool = False
+    comma_usual: bool = False
+    decimal: str | None = None  # where the format settles it
+    index: list[str] = field(default_factory=list)  # columns that it marks as naming the rows
     single_precision: frozenset[int] = frozenset()
     notes: list[str] = field(default_factory=list)
 

@@ -1,5 +1,6 @@
 """Turning a table whose samples are columns."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 from itertools import chain
@@ -8,28 +9,51 @@ import numpy as np
 import polars as pl
 
 from eigenflow import limits
+from eigenflow.errors import listing
 from eigenflow.maths.blocks import Array, ordered_map
 from eigenflow.maths.scaling import LARGE_INTEGER
-from eigenflow.names import is_id_name, unused_name
+from eigenflow.names import unused_name
 from eigenflow.reading.numbers import Style
 from eigenflow.reading.source import Cells, Chunk, Request, Source, end_to_end
 
 
-def _holds_names(column: pl.Series, style: Style) -> bool:
-    """Words, distinct whole numbers (gene ids) and a rising or falling series (wavelengths) do."""
+def _holds_names(column: pl.Series, style: Style, header: list[str]) -> bool:
+    """Words do. So do distinct whole numbers (gene ids) and a steady series (wavelengths)."""
     parsed = style.numbers(column)
+    if not header[0] or parsed.is_text.mean() > 0.5:
+        return True
+    if len({re.sub(r"\d+", "0", name) for name in header[:2]}) == 1:
+        return False  # named like the sample beside it
     steps = np.diff(parsed.values)
     counts = np.all(parsed.values % 1 == 0) and column.is_unique().all()
-    return bool(parsed.is_text.any() or counts or np.all(steps > 0) or np.all(steps < 0))
+    return bool(counts or np.all(steps > 0) or np.all(steps < 0))
+
+
+def _annotations(head: Cells, style: Style) -> list[int]:
+    """Columns of words, such as a gene's description, among the first few of a numeric table."""
+    wordy = [
+        j
+        for i, j in enumerate(head.textual[:20])
+        if j and style.numbers(head.text_of([i])).is_text.all()
+    ]
+    return wordy if len(wordy) < min(len(head.numeric) + len(head.textual), 20) - 1 else []
 
 
 def transposed(source: Source, style: Style, id_name: str | None, kept: Collection[str]) -> Source:
     """The turned table, as one chunk. Rows named in `kept`, or with any text, stay text."""
-    width, request = len(source.header), Request(frozenset({0}))
+    width, request = len(source.header), Request(frozenset({0}), decimal=style.decimal)
     limits.check_cells(source.rows or 0, width, "A table to transpose")
     head = next(source.chunks)(request)
     style = style.learn(head.text.slice(head.rows))
-    named = not source.header[0] or _holds_names(head.text_of([0]), style)
+    named, skipped = (
+        _holds_names(head.text_of([0]), style, source.header),
+        _annotations(head, style),
+    )
+    samples = np.setdiff1d(np.arange(named, width), skipped)
+    notes = [f"The first column, '{source.header[0]}', names the measurements."] * named
+    notes += [f"Left out the annotations {listing([source.header[j] for j in skipped])}."] * bool(
+        skipped
+    )
     wanted = {name.casefold() for name in kept}
 
     def turn(chunk: Chunk) -> tuple[list[str], Array, dict[int, pl.Series]]:
@@ -40,19 +64,19 @@ def transposed(source: Source, style: Style, id_name: str | None, kept: Collecti
         values[cells.numeric] = style.recode_numbers(cells.numbers).T
         shape = (len(cells.textual) - named, cells.rows)
         values[cells.textual[named:]] = parsed.values.reshape(shape)
-        stays = parsed.is_text.reshape(shape).any(axis=0)
-        stays |= np.any(np.abs(values[int(named) :]) > LARGE_INTEGER, axis=0)
-        stays |= np.array([name.casefold() in wanted or is_id_name(name) for name in names], bool)
+        stays = parsed.is_text.reshape(shape)[np.isin(cells.textual[named:], samples)].any(axis=0)
+        stays |= np.any(np.abs(values[samples]) > LARGE_INTEGER, axis=0)
+        stays |= np.array([name.casefold() in wanted for name in names], bool)
         text = {}
         for row in np.flatnonzero(stays).tolist():
             line = (
                 pl.Series(values[:, row], nan_to_null=True).cast(pl.String).str.strip_suffix(".0")
             )
             own = cells.text.gather(np.arange(len(cells.textual)) * cells.rows + row)
-            text[row] = line.scatter(cells.textual, own).slice(int(named))
-        return names, values[int(named) :, ~stays], text
+            text[row] = line.scatter(cells.textual, own).gather(samples)
+        return names, values[np.ix_(samples, ~stays)], text
 
-    header, strips, columns = [""], [], {0: pl.Series(source.header[named:])}
+    header, strips, columns = [""], [], {0: pl.Series(source.header).gather(samples)}
     for names, numbers, text in ordered_map(turn, chain([lambda _: head], source.chunks)):
         columns |= {len(header) + row: cells for row, cells in text.items()}
         header += names
@@ -71,4 +95,6 @@ def transposed(source: Source, style: Style, id_name: str | None, kept: Collecti
         chunks=iter([lambda _: cells]),
         rows=cells.rows,
         single_precision=single,
+        index=[],
+        notes=source.notes + notes,
     )

@@ -66,14 +66,16 @@ def _choose_sheet(book: CalamineWorkbook, wanted: str | int | None) -> Any:
     return max(tables or sheets, key=lambda sheet: sheet.height * sheet.width)
 
 
-def _text(cell: object) -> str:
+def _text(cell: object, decimal: str | None = None) -> str:
     if isinstance(cell, float):
-        return repr(cell).removesuffix(".0")
+        return repr(cell).removesuffix(".0").replace(".", decimal or ".")
     return str(cell).strip()
 
 
 def _cells(rows: list[list[object]], width: int, request: Request) -> Cells:
-    flat = pl.Series([_text(cell) for row in rows for cell in row], dtype=pl.String)
+    flat = pl.Series(
+        [_text(cell, request.decimal) for row in rows for cell in row], dtype=pl.String
+    )
     lengths = np.array([len(row) for row in rows], int)
     return grid_cells(flat, lengths, np.arange(len(rows)) + 1, len(rows), width)
 
@@ -91,10 +93,12 @@ def read_workbook(path: Path, read: dict[str, Any]) -> Source:
     layout = find_layout([[_text(cell) for cell in row] for row in sample], read)
     body, width = chain(sample[layout.rows_before :], rows), len(layout.names)
     batches = iter(lambda: list(islice(body, block_rows(4 * width))), [])
+    has_fractions = any(isinstance(cell, float) and cell % 1 for row in sample for cell in row)
     notes = [f"Read the sheet '{sheet.name}'."] if len(book.sheet_names) > 1 else []
     return Source(
         layout.names,
         (partial(_cells, batch, width) for batch in batches),
         lines_before=skipped + layout.rows_before,
+        decimal="." if has_fractions else None,
         notes=notes + layout.notes,
     )

@@ -42,23 +42,25 @@ def _size(s: dict[str, Any]) -> str:
 
 def _kept(s: dict[str, Any]) -> str:
     count, above, setting = s["components"], s["components_above_noise"], s["components_setting"]
-    kept = (
-        f"{counted(count, 'component')} {'explains' if count == 1 else 'explain'} "
-        f"{percent(s['explained'])} of the variance"
+    subject = (
+        "The one kept component explains"
+        if count == 1
+        else f"The {count:,} kept components explain"
     )
+    kept = f"{subject} {percent(s['explained'])} of the variance"
     if count > 1:
         kept += f" (PC1 {percent(s['proportions'][0])}, PC2 {percent(s['proportions'][1])})"
     if isinstance(setting, int) and setting > count:
-        return f"{kept}. {setting:,} were asked for, but the rank allows no more."
+        return f"{kept}. The rank does not allow the {setting:,} asked for."
     if s["rank"] == 1:
         return f"{kept}."
     if not above:
         return (
-            f"No component stands out from noise{', so all are kept' * (setting == 'auto')}: "
+            f"No component stands out from noise{', so all are kept' * (setting == 'auto')}. "
             f"{kept}."
         )
-    needed = f"reaching 95% takes {s['components_for']['95%']:,}"
-    return f"{kept}. {above:,} {'stands' if above == 1 else 'stand'} out from noise; {needed}."
+    needed = f"Reaching 95% takes {s['components_for']['95%']:,}"
+    return f"{kept}. {needed}, and {above:,} {'stands' if above == 1 else 'stand'} out from noise."
 
 
 def _drivers(component: str, leading: list[dict[str, Any]]) -> str:

@@ -36,6 +36,4 @@ def _shareable(source: Any) -> Any:
 
 def config_text(entry: dict[str, Any]) -> str:
     config = {"datasets": [_shareable(entry)]}
-    return yaml.safe_dump(
-        config, sort_keys=False, allow_unicode=True, default_flow_style=None, width=90
-    )
+    return yaml.safe_dump(config, sort_keys=False, allow_unicode=True, width=90)

@@ -8,7 +8,8 @@ from eigenflow.cleaning.build import build_table, open_parts
 from eigenflow.cleaning.parsed import Parsed
 from eigenflow.reading.parts import Part
 
-_FOR_NEW_ROWS = ("read", "recode", "transpose", "pivot", "derive", "transform", "missing")
+_FOR_NEW_ROWS = ("recode", "transpose", "pivot", "derive", "transform", "missing")
+_READ_FOR_NEW_ROWS = ("column_names", "header", "decimal", "sheet")
 
 
 def clean(
@@ -35,4 +36,8 @@ def clean(
     storage.write_json(folder / "columns.json", cleaned.columns)
     recipe = {key: settings[key] for key in _FOR_NEW_ROWS}
     recipe |= {"id": table.id if table.id in parsed.columns else None, "labels": list(table.labels)}
+    recipe["read"] = {
+        key: value for key, value in settings["read"].items() if key in _READ_FOR_NEW_ROWS
+    }
+    recipe["read"]["comma_usual"] = parts[0].style.decimal == ","
     storage.write_json(folder / "recipe.json", recipe)

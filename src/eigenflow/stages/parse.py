@@ -12,9 +12,11 @@ def parse(
     inputs: Iterator[Path], source: dict[str, Any], settings: dict[str, Any], folder: Path
 ) -> Part:
     """Takes this source's share of `inputs`: its local files, then its folder of downloads."""
-    local = [next(inputs) for file in source["files"] if not file["downloaded"]]
+    local = [next(inputs) for file in source["files"] if not file["sha256"]]
     downloads = next(inputs) if len(local) < len(source["files"]) else Path()
     files = [
-        downloads / file["name"] if file["downloaded"] else local.pop(0) for file in source["files"]
+        downloads / file["name"] if file["sha256"] else local.pop(0) for file in source["files"]
     ]
-    return parse_file(files[0], folder, settings | {"read": source["read"]}, *files[1:])
+    return parse_file(
+        files[0], folder, settings | {"read": settings.get("read", {}) | source["read"]}, *files[1:]
+    )
