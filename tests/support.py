@@ -66,11 +66,7 @@ def summary(folder, name="x"):
 
 def result(folder, file, name="x"):
     path = folder / "results" / name / file
-    return (
-        pd.read_parquet(path)
-        if path.suffix == ".parquet"
-        else pd.read_csv(path, float_precision="round_trip")
-    )
+    return pd.read_parquet(path) if path.suffix == ".parquet" else pd.read_csv(path)
 
 
 def result_bytes(folder):

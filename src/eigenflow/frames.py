@@ -49,7 +49,7 @@ def parquet_stream(
             compression = (
                 "snappy"
                 if compress_numbers
-                else {n: "snappy" if n in packed else "none" for n in frame.columns}
+                else dict.fromkeys(packed, "snappy")  # columns that are not named go uncompressed
             )
             options = {
                 "use_dictionary": packed[1:],

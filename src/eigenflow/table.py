@@ -87,7 +87,7 @@ class Table:
         return frame if names else frame.with_columns(pl.nth(0).cast(pl.String))
 
     def runs(self) -> Iterator[list[Block]]:
-        """Neighbouring blocks, gathered until their rows outweigh one merge of cross-products."""
+        """Neighbouring blocks, gathered until their rows outweigh the cost per column."""
         rows = min(len(self.columns), 2000)
         run: list[Block] = []
         for block in self.blocks:

@@ -11,4 +11,5 @@ from eigenflow.storage import write_json
 with job(snakemake, f"Scoring {snakemake.wildcards.stem}") as output:
     model = Model.load(Path(snakemake.input.model))
     read = partial(parse, map(Path, snakemake.input.files), snakemake.params.source)
-    write_json(output.record, score_new_rows(model, read, write_parquet, output.scores))
+    record = score_new_rows(model, read, write_parquet, output.scores, output.record.parent)
+    write_json(output.record, record)

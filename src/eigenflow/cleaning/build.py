@@ -12,8 +12,8 @@ from eigenflow.cleaning import gaps, roles
 from eigenflow.cleaning.expressions import Expression
 from eigenflow.cleaning.parsed import Parsed
 from eigenflow.cleaning.pivot import pivot
+from eigenflow.cleaning.preparation import Preparation
 from eigenflow.cleaning.record import cleaning_record, column_record
-from eigenflow.cleaning.rows import Preparation
 from eigenflow.cleaning.writing import Tally, write_blocks
 from eigenflow.errors import EigenflowError, counted, listing
 from eigenflow.maths.imputation import Filler
@@ -63,14 +63,14 @@ def open_parts(
     return parsed, notes
 
 
-def _classes(prepare: Preparation, settings: dict[str, Any], tally: Tally, rows: int) -> list[Any]:
+def _classes(plan: Preparation, settings: dict[str, Any], tally: Tally, rows: int) -> list[Any]:
     target, values, kind = settings["target"], tally.target_values, settings["target_type"]
     if not target:
         return []
     if len(values) < 2:
         raise EigenflowError(f"The target '{target}' needs at least two different values.")
     known = rows - tally.label_gaps[target]
-    if target in prepare.numeric_labels and kind != "class":
+    if target in plan.numeric_labels and kind != "class":
         whole = all(value == int(value) for value in values)
         if kind == "number" or not (whole and looks_like_classes(len(values), known)):
             return []
@@ -86,7 +86,7 @@ def _classes(prepare: Preparation, settings: dict[str, Any], tally: Tally, rows:
     return sorted(values)
 
 
-def _check_size(name: str, prepare: Preparation, tally: Tally, least: int) -> int:
+def _check_size(name: str, plan: Preparation, tally: Tally, least: int) -> int:
     rows = sum(block.rows for block in tally.blocks)
     if rows < least:
         causes = {"filtered": "`where`", "incomplete": "`missing: drop_rows`"}
@@ -97,7 +97,7 @@ def _check_size(name: str, prepare: Preparation, tally: Tally, least: int) -> in
             f"{name} has {counted(rows, 'row')} to analyse, and needs at least "
             f"{least}.{''.join(lost)}"
         )
-    limits.check_shape(rows, len(prepare.columns))
+    limits.check_shape(rows, len(plan.columns))
     return rows
 
 
@@ -127,30 +127,30 @@ def build_table(
 ) -> Cleaned:
     if settings["pivot"]:
         settings = settings | {"id": settings["pivot"]["index"]}
-    prepare = Preparation(parsed, settings, metadata, fitted.bases if fitted else None)
-    if not prepare.columns:
+    plan = Preparation(parsed, settings, metadata, fitted.bases if fitted else None)
+    if not plan.columns:
         raise EigenflowError(
             f"{parsed.name} has no numeric column to analyse. Its text columns are "
-            f"{listing(prepare.having(roles.ID, roles.LABEL)) or 'none'}. Turn answers into "
+            f"{listing(plan.having(roles.ID, roles.LABEL)) or 'none'}. Turn answers into "
             "numbers "
             "with `recode`, or correct the separator with `read: {separator: ...}`."
         )
-    tally = write_blocks(prepare, folder, settings["target"], settings["missing"] == "drop_rows")
-    rows = _check_size(parsed.name, prepare, tally, 1 if fitted else 2)
-    check_range(tally.moments.mean, np.sqrt(tally.moments.variance), prepare.columns.__getitem__)
+    tally = write_blocks(plan, folder, settings["target"], settings["missing"] == "drop_rows")
+    rows = _check_size(parsed.name, plan, tally, 1 if fitted else 2)
+    check_range(tally.moments.mean, np.sqrt(tally.moments.variance), plan.columns.__getitem__)
 
-    classes = _classes(prepare, settings, tally, rows)
-    numbers = set(prepare.numeric_labels) - {settings["target"] if classes else None}
+    classes = _classes(plan, settings, tally, rows)
+    numbers = set(plan.numeric_labels) - {settings["target"] if classes else None}
     single = {name for part in parsed.parts for name in part.single_precision}
     table = Table(
         folder=folder,
-        columns=prepare.columns,
-        id=prepare.id,
-        labels={name: "number" if name in numbers else "category" for name in prepare.labels},
+        columns=plan.columns,
+        id=plan.id,
+        labels={name: "number" if name in numbers else "category" for name in plan.labels},
         target=settings["target"],
         classes=classes,
-        bases=prepare.bases,
-        single_precision=[name for name in prepare.columns if name in single],
+        bases=plan.bases,
+        single_precision=[name for name in plan.columns if name in single],
         blocks=tally.blocks,
     )
     moments = tally.moments
@@ -161,5 +161,5 @@ def build_table(
     filler = fitted.filler if fitted else gaps.choose_filler(table, moments, settings)
     if filler and tally.gaps.any():
         table, moments = gaps.fill_table(table, filler)
-    record = cleaning_record(prepare, table, settings, tally, filler, notes)
-    return Cleaned(table, moments, filler, record, column_record(prepare, table, tally, moments))
+    record = cleaning_record(plan, table, settings, tally, filler, notes)
+    return Cleaned(table, moments, filler, record, column_record(plan, table, tally, moments))

@@ -9,7 +9,6 @@ import operator
 import re
 from collections.abc import Callable
 from functools import reduce
-from typing import Any
 
 import polars as pl
 
@@ -62,12 +61,12 @@ class Expression:
             tree = ast.parse(_SPECIAL.sub(self._replace, text).strip(), mode="eval")
             self._expression = self._translate(tree.body)
         except (SyntaxError, TypeError, RecursionError, OverflowError):
-            raise self._error(
+            raise self.error(
                 "it is not a valid expression. Compare with ==, put text in quotes, and put "
                 "`backticks` around column names with spaces."
             ) from None
 
-    def _error(self, problem: str) -> EigenflowError:
+    def error(self, problem: str) -> EigenflowError:
         return EigenflowError(f'`{self.setting}` cannot use "{self.text}": {problem}')
 
     def _replace(self, match: re.Match[str]) -> str:
@@ -100,11 +99,11 @@ class Expression:
                 return self._translate(value).round(places)
             case ast.Call(ast.Name(name), [value], []):
                 if name not in FUNCTIONS:
-                    raise self._error(
+                    raise self.error(
                         f"there is no function '{name}'. {suggestion(name, FUNCTIONS)}"
                     )
                 return FUNCTIONS[name](self._translate(value))
-        raise self._error(
+        raise self.error(
             "only column names, numbers, quoted text, arithmetic, comparisons, and/or/not and the "
             f"functions {', '.join(FUNCTIONS)} are allowed."
         )
@@ -123,19 +122,16 @@ class Expression:
             if isinstance(op, ast.Eq | ast.NotEq):
                 return OPERATORS[type(op)](is_true, right.value)
         if type(op) not in OPERATORS:
-            raise self._error("`in` needs a list, and gaps are tested with missing(column).")
+            raise self.error("`in` needs a list, and gaps are tested with missing(column).")
         return OPERATORS[type(op)](self._translate(left), self._translate(right))
 
-    def evaluate(self, frame: pl.DataFrame, dtype: Any = None) -> pl.Series:
+    def evaluate(self, frame: pl.DataFrame) -> pl.Series:
         """`frame` has just `self.columns`, in their order."""
         try:
-            result = frame.with_columns(self._expression.alias("\0"))["\0"]
+            return frame.with_columns(self._expression.alias("\0"))["\0"]
         except pl.exceptions.PolarsError:
             text = [name for name in self.columns if frame[name].dtype == pl.String]
             kinds = f"text: {', '.join(text)}" if text else "all numbers"
-            raise self._error(
+            raise self.error(
                 f"it mixes text, numbers and conditions (its columns are {kinds})."
             ) from None
-        if dtype and result.dtype != dtype:
-            raise self._error("it must be a condition, such as `height >= 40`.")
-        return result

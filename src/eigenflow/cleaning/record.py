@@ -6,7 +6,7 @@ import numpy as np
 
 from eigenflow.cleaning import roles
 from eigenflow.cleaning.gaps import gap_counts
-from eigenflow.cleaning.rows import Preparation
+from eigenflow.cleaning.preparation import Preparation
 from eigenflow.cleaning.writing import Tally
 from eigenflow.errors import counted, listing
 from eigenflow.maths.imputation import Filler
@@ -14,8 +14,8 @@ from eigenflow.maths.moments import Moments
 from eigenflow.table import Table
 
 
-def _column_decisions(prepare: Preparation, table: Table, settings: dict[str, Any]) -> list[str]:
-    if prepare.numbered:
+def _column_decisions(plan: Preparation, table: Table, settings: dict[str, Any]) -> list[str]:
+    if plan.numbered:
         notes = [f"No column names the rows, so they are numbered from 1 as '{table.id}'."]
     else:
         notes = [f"'{table.id}' names the rows and is not analysed."]
@@ -31,7 +31,7 @@ def _column_decisions(prepare: Preparation, table: Table, settings: dict[str, An
         roles.EXCLUDED: "Left out by the settings",
         roles.LABEL: "Carried as labels, not analysed",
     }.items():
-        if names := prepare.having(role):
+        if names := plan.having(role):
             notes.append(f"{sentence}: {listing(names)}.")
     if table.target:
         kind = f"{len(table.classes)} classes" if table.classes else "a number"
@@ -42,16 +42,16 @@ def _column_decisions(prepare: Preparation, table: Table, settings: dict[str, An
 
 
 def _row_decisions(
-    prepare: Preparation,
+    plan: Preparation,
     table: Table,
     settings: dict[str, Any],
     tally: Tally,
     filler: Filler | None,
 ) -> list[str]:
     notes, rows = [], tally.rows
-    if prepare.metadata:
+    if plan.metadata:
         notes.append(
-            f"Joined {prepare.metadata.file} by id. Rows without a match stay, with empty labels: "
+            f"Joined {plan.metadata.file} by id. Rows without a match stay, with empty labels: "
             f"{rows['unmatched']:,}."
         )
     if settings["where"]:
@@ -73,7 +73,7 @@ def _row_decisions(
 
 
 def cleaning_record(
-    prepare: Preparation,
+    plan: Preparation,
     table: Table,
     settings: dict[str, Any],
     tally: Tally,
@@ -89,8 +89,8 @@ def cleaning_record(
         "numeric_labels": [name for name, kind in table.labels.items() if kind == "number"],
         "target": table.target,
         "target_type": table.target and ("class" if table.classes else "number"),
-        "excluded_columns": prepare.having(roles.EXCLUDED),
-        "dropped_columns": prepare.having(roles.COUNTER, roles.EMPTY),
+        "excluded_columns": plan.having(roles.EXCLUDED),
+        "dropped_columns": plan.having(roles.COUNTER, roles.EMPTY),
         "derived_columns": list(settings["derive"]),
         "transform": settings["transform"],
         "missing": settings["missing"],
@@ -102,20 +102,20 @@ def cleaning_record(
         "first_incomplete_ids": tally.incomplete_ids,
         "rows_without_metadata": tally.rows["unmatched"],
         "decisions": file_notes
-        + _column_decisions(prepare, table, settings)
-        + _row_decisions(prepare, table, settings, tally, filler),
+        + _column_decisions(plan, table, settings)
+        + _row_decisions(plan, table, settings, tally, filler),
     }
 
 
 def column_record(
-    prepare: Preparation, table: Table, tally: Tally, moments: Moments
+    plan: Preparation, table: Table, tally: Tally, moments: Moments
 ) -> list[tuple[Any, ...]]:
     """The rows of columns.csv: name, role, mean, variance and missing values."""
     facts: dict[str, tuple[Any, Any, Any]] = {
-        name: (None, None, tally.label_gaps[name]) for name in [table.id, *prepare.labels]
+        name: (None, None, tally.label_gaps[name]) for name in [table.id, *plan.labels]
     }
-    facts |= dict.fromkeys(prepare.having(roles.EMPTY), (None, None, table.rows))
-    others = [*prepare.others, *prepare.numeric_labels]
+    facts |= dict.fromkeys(plan.having(roles.EMPTY), (None, None, table.rows))
+    others = [*plan.others, *plan.numeric_labels]
     for names, means, variances, gaps in (
         (table.columns, moments.mean + table.base_values, moments.variance, tally.gaps),
         (others, tally.others.mean, tally.others.variance, table.rows - tally.others.counts),
@@ -123,4 +123,4 @@ def column_record(
         facts |= zip(
             names, zip(means.tolist(), variances.tolist(), gaps.tolist(), strict=True), strict=True
         )
-    return [(name, role, *facts.get(name, (None,) * 3)) for name, role in prepare.roles.items()]
+    return [(name, role, *facts.get(name, (None,) * 3)) for name, role in plan.roles.items()]

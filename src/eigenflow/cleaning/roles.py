@@ -81,6 +81,7 @@ def assign_roles(
         require_columns(settings[setting] or [], names, setting)
     require_columns([target] if target else [], names, "target")
     labels = {*settings["labels"], *parsed.parts[0].declared_labels}
+    index = parsed.parts[0].unnamed_index
     wanted, excluded = set(chosen or []), set(settings["exclude"])
     if clash := [n for n in chosen or [] if n in (id_name, target) or n in labels or n in joined]:
         raise EigenflowError(
@@ -108,5 +109,4 @@ def assign_roles(
             return LABEL
         return ANALYSED if chosen is None else EXCLUDED
 
-    index = parsed.parts[0].unnamed_index
     return {name: role(name) for name in names}

@@ -1,6 +1,6 @@
 """What happens to each block of rows: ids, joins, computed columns, filters and transforms.
 
-Fitted and new rows both go through `Preparation`, which is why they are treated alike.
+Fitted and new rows both come through here, which is why they are treated alike.
 """
 
 from dataclasses import dataclass
@@ -9,15 +9,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from eigenflow.cleaning import roles
 from eigenflow.cleaning.expressions import Expression
-from eigenflow.cleaning.labels import LabelType
-from eigenflow.cleaning.metadata import Metadata
-from eigenflow.cleaning.parsed import Parsed, Piece
-from eigenflow.errors import EigenflowError, require_columns
+from eigenflow.cleaning.parsed import Piece
+from eigenflow.cleaning.preparation import Preparation
+from eigenflow.errors import EigenflowError
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.transforms import TRANSFORMS
-from eigenflow.names import respelled, unused_name
 
 
 @dataclass
@@ -29,181 +26,85 @@ class Rows:
     unmatched: int
 
 
-class Preparation:
-    def __init__(
-        self,
-        parsed: Parsed,
-        settings: dict[str, Any],
-        metadata: Parsed | None,
-        bases: dict[str, int] | None,
-    ) -> None:
-        """`bases` are a fitted model's; its columns then keep the order that `settings` gives."""
-        self.parsed, self.transform = parsed, settings["transform"]
-        found, counters = roles.find_id(parsed, settings)
-        self.numbered = found is None
-        self.id = found or unused_name("row", set(parsed.columns) - set(counters))
-        counters_kept = [name for name in counters if name != self.id]
-        self.metadata = metadata and Metadata(
-            metadata, settings["metadata_id"], self.id, parsed.columns
+def _label(plan: Preparation, piece: Piece, column: pl.Series) -> pl.Series:
+    if column.name not in plan.label_types:
+        return column
+    if plan.metadata and column.name in plan.metadata.profiles:
+        return plan.label_types[column.name].convert(column, plan.metadata.style)
+    return plan.label_types[column.name].convert(column, piece.part.style)
+
+
+def _evaluate(
+    plan: Preparation, piece: Piece, text: pl.DataFrame, expression: Expression
+) -> pl.Series:
+    def operand(name: str) -> pl.Series:
+        if plan.reads_as_measurement(name):
+            values = piece.matrix([name], text, {})[:, 0].astype(float)
+            return pl.Series(name, values, nan_to_null=True)
+        return text[name] if name == plan.id else _label(plan, piece, text[name])
+
+    return expression.evaluate(
+        pl.DataFrame([operand(name) for name in expression.columns], height=piece.rows)
+    )
+
+
+def _completed(plan: Preparation, piece: Piece) -> tuple[pl.DataFrame, int]:
+    """The block's text with its id, metadata and derived columns; and its rows without metadata."""
+    text, unmatched = piece.text(), 0
+    if plan.numbered:
+        text = text.with_columns(pl.Series(plan.id, np.arange(piece.rows) + piece.first_row + 1))
+    elif text[plan.id].has_nulls():
+        place = piece.place(int(text[plan.id].is_null().arg_true()[0]))
+        raise EigenflowError(f"{place}: The id '{plan.id}' is empty. Fill it in or remove the row.")
+    if plan.metadata:
+        joined, unmatched = plan.metadata.look_up(text[plan.id].cast(pl.String))
+        text = text.with_columns(column.alias(name) for name, column in joined.items())
+    for name, expression in plan.derive.items():
+        column = _evaluate(plan, piece, text, expression).alias(name)
+        text = text.with_columns(column.cast(pl.Float64) if plan.derived_numbers[name] else column)
+    return text, unmatched
+
+
+def _check_derived(piece: Piece, column: pl.Series, positions: Array) -> None:
+    faulty = column.gather(positions).is_finite().not_().arg_true()
+    if len(faulty):
+        row = int(positions[faulty[0]])
+        raise EigenflowError(
+            f"{piece.place(row)}: the derived column '{column.name}' is {column[row]}. Change it, "
+            "or leave the row out with `where`."
         )
-        if self.metadata and not settings["id"]:
-            self._check_join(self.metadata.key)
-        self.profiles = parsed.profiles | (self.metadata.profiles if self.metadata else {})
-        self.label_types = {
-            name: LabelType.of(name, profile, self._must_be_number(name, settings))
-            for name, profile in self.profiles.items()
-        }
-        joined = list(self.metadata.profiles) if self.metadata else []
-        self.derive = {
-            name: Expression(text, "derive") for name, text in settings["derive"].items()
-        }
-        self.where = settings["where"] and Expression(settings["where"], "where")
-        self.as_numbers = {name for name in parsed.columns if parsed.is_numeric(name)}
-        self.as_numbers -= {
-            n
-            for n in self.profiles
-            if n in (self.id, settings["target"], *settings["labels"])
-            and self.label_types[n].dtype == pl.String
-        }
-        derived = self._check_expressions([*parsed.columns, *joined])
-        self.roles = roles.assign_roles(parsed, settings, self.id, counters_kept, joined, derived)
 
-        self.columns = self.having(roles.ANALYSED) if bases is None else settings["columns"]
-        parsed.require_numbers(self.columns)
-        parsed.check_codes([] if settings["columns"] else self.columns)
-        for name in (name for name in self.columns if not derived.get(name, True)):
-            raise EigenflowError(f"The derived column '{name}' is text, so it cannot be analysed.")
-        self.labels = self.having(roles.LABEL, roles.TARGET)
-        self.numeric_labels = [
-            name
-            for name in self.labels
-            if (derived[name] if name in derived else self.label_types[name].dtype != pl.String)
-        ]
-        self.others = [n for n in self.having(roles.EXCLUDED) if n in parsed.stored_as_numbers]
-        if bases is None:
-            bases = {
-                n: b for n, b in parsed.parts[0].bases.items() if self.roles[n] == roles.ANALYSED
-            }
-        self.bases = {} if self.transform else bases
 
-    def having(self, *wanted: str) -> list[str]:
-        return [name for name, role in self.roles.items() if role in wanted]
+def _transformed(plan: Preparation, piece: Piece, numbers: Array, positions: Array) -> Array:
+    transform = TRANSFORMS[plan.transform]
+    if len(faulty := np.argwhere(numbers <= transform.floor)):
+        row, column = faulty[0]
+        raise EigenflowError(
+            f"{piece.place(positions[row])}, column '{plan.columns[column]}': "
+            f"{numbers[row, column]:g} has no {plan.transform}, which needs values above "
+            f"{transform.floor}. Use log1p for counts, or exclude the column."
+        )
+    return transform.apply(numbers.astype(float))
 
-    def _check_join(self, key: str) -> None:
-        """Row numbers, or an id that was only guessed, could match the metadata's by accident."""
-        is_a_column = key in respelled(self.parsed.columns, [key])
-        if key.casefold() != self.id.casefold() and (self.numbered or is_a_column):
-            raise EigenflowError(
-                f"The metadata is keyed by '{key}', but it is not clear which column of "
-                f"{self.parsed.name} that is. Name it with `id`."
-            )
 
-    def _must_be_number(self, name: str, settings: dict[str, Any]) -> bool:
-        """A numeric target with stray text is an error, not a set of classes."""
-        if name != settings["target"] or settings["target_type"] == "class":
-            return False
-        profile = self.profiles[name]
-        meant = profile.is_numeric and not profile.recoded
-        if not meant and settings["target_type"] != "number":
-            return False
-        strays = [part.strays for part in self.parsed.parts]
-        strays += [self.metadata.strays] if self.metadata else []
-        for place in (found[name] for found in strays if name in found):
-            raise EigenflowError(
-                f"{place} is not a finite number, but the target is numeric. Correct the cell, "
-                "or set `target_type: class`."
-            )
-        return True
+def prepare_rows(plan: Preparation, piece: Piece) -> Rows:
+    text, unmatched = _completed(plan, piece)
+    positions = np.arange(piece.rows)
+    if plan.where:
+        positions = positions[_evaluate(plan, piece, text, plan.where).fill_null(False).to_numpy()]
+    kept: Any = positions if plan.where else slice(None)  # a slice copies nothing
+    for name in filter(plan.derived_numbers.get, plan.derive):
+        _check_derived(piece, text[name], positions)
 
-    def _check_expressions(self, names: list[str]) -> dict[str, bool]:
-        """Try them on the first block. Returns whether each derived column is a number."""
-        for name, expression in [*self.derive.items(), *([("", self.where)] if self.where else [])]:
-            require_columns(expression.columns, names, expression.setting)
-            self.parsed.require_numbers([n for n in expression.columns if n in self.as_numbers])
-            if name in names:
-                raise EigenflowError(
-                    f"`derive` cannot replace the column '{name}'. Use a new name."
-                )
-            names = [*names, name]
-        if not self.derive:
-            return {}
-        frame = self._frame(self.parsed.pieces[0])[0]
-        return {name: frame[name].dtype != pl.String for name in self.derive}
-
-    def _label(self, piece: Piece, frame: pl.DataFrame, name: str) -> pl.Series:
-        if name not in self.label_types:
-            return frame[name]
-        joined = self.metadata and name in self.metadata.profiles
-        style = self.metadata.style if self.metadata and joined else piece.part.style
-        return self.label_types[name].convert(frame[name], style)
-
-    def _evaluate(
-        self, expression: Expression, piece: Piece, frame: pl.DataFrame, dtype: Any = None
-    ) -> pl.Series:
-        inputs = []
-        for name in expression.columns:
-            if name in self.as_numbers:
-                values = piece.matrix([name], frame, {})[:, 0].astype(float)
-                inputs.append(pl.Series(name, values, nan_to_null=True))
-            else:
-                inputs.append(frame[name] if name == self.id else self._label(piece, frame, name))
-        return expression.evaluate(pl.DataFrame(inputs, height=piece.rows), dtype)
-
-    def _frame(self, piece: Piece) -> tuple[pl.DataFrame, int]:
-        """The block's text with its id, metadata and derived columns, and its unmatched rows."""
-        frame, unmatched = piece.text(), 0
-        if self.numbered:
-            numbers = np.arange(piece.first_row, piece.first_row + piece.rows) + 1
-            frame = frame.with_columns(pl.Series(self.id, numbers))
-        elif frame[self.id].has_nulls():
-            place = piece.place(int(frame[self.id].is_null().arg_true()[0]))
-            raise EigenflowError(
-                f"{place}: The id '{self.id}' is empty. Fill it in or remove the row."
-            )
-        if self.metadata:
-            joined, unmatched = self.metadata.look_up(frame[self.id].cast(pl.String))
-            frame = frame.with_columns(column.alias(name) for name, column in joined.items())
-        for name, expression in self.derive.items():
-            column = self._evaluate(expression, piece, frame).alias(name)
-            frame = frame.with_columns(
-                column if column.dtype == pl.String else column.cast(pl.Float64)
-            )
-        return frame, unmatched
-
-    def changes_numbers(self, piece: Piece) -> bool:
-        as_parsed = self.columns == piece.part.numeric and self.bases == piece.part.bases
-        return bool(self.where or self.transform) or not as_parsed
-
-    def __call__(self, piece: Piece) -> Rows:
-        frame, unmatched = self._frame(piece)
-        kept: Any = slice(None)
-        positions = np.arange(piece.rows)
-        if self.where:
-            meets = self._evaluate(self.where, piece, frame, pl.Boolean)
-            kept = positions = np.flatnonzero(meets.fill_null(False).to_numpy())
-        for name in (n for n in self.derive if frame[n].dtype != pl.String):
-            for row in frame[name][kept].is_finite().not_().arg_true().head(1):
-                raise EigenflowError(
-                    f"{piece.place(positions[row])}: the derived column '{name}' is "
-                    f"{frame[name][int(positions[row])]}. Change it, or leave the row out "
-                    "with `where`."
-                )
-        numbers = None
-        if self.changes_numbers(piece):
-            numbers = piece.matrix(self.columns, frame, self.bases)[kept]
-        if self.transform and numbers is not None:
-            function, _, floor = TRANSFORMS[self.transform]
-            for row, column in np.argwhere(numbers <= floor)[:1]:
-                raise EigenflowError(
-                    f"{piece.place(positions[row])}, column '{self.columns[column]}': "
-                    f"{numbers[row, column]:g} has no {self.transform}, which needs values above "
-                    f"{floor}. Use log1p for counts, or exclude the column."
-                )
-            numbers = function(numbers.astype(float))
-        labels = pl.DataFrame(
-            [frame[self.id], *(self._label(piece, frame, n) for n in self.labels)]
-        )[kept]
-        others = [piece.matrix(self.others, frame, {})[kept]] if self.others else []
-        others += [labels[name].cast(pl.Float64).to_numpy() for name in self.numeric_labels]
-        stacked = np.column_stack(others) if others else np.empty((len(labels), 0))
-        return Rows(labels, numbers, stacked, piece.rows - len(labels), unmatched)
+    numbers = None
+    is_as_parsed = plan.columns == piece.part.numeric and plan.bases == piece.part.bases
+    if plan.where or plan.transform or not is_as_parsed:
+        numbers = piece.matrix(plan.columns, text, plan.bases)[kept]
+        numbers = _transformed(plan, piece, numbers, positions) if plan.transform else numbers
+    labels = pl.DataFrame([text[plan.id], *(_label(plan, piece, text[n]) for n in plan.labels)])[
+        kept
+    ]
+    others = [piece.matrix(plan.others, text, {})[kept]] if plan.others else []
+    others += [labels[name].cast(pl.Float64).to_numpy() for name in plan.numeric_labels]
+    stacked = np.column_stack(others) if others else np.empty((len(labels), 0))
+    return Rows(labels, numbers, stacked, piece.rows - len(labels), unmatched)

@@ -11,7 +11,8 @@ import polars as pl
 
 from eigenflow import limits, progress, storage
 from eigenflow.cleaning.parsed import Piece
-from eigenflow.cleaning.rows import Preparation
+from eigenflow.cleaning.preparation import Preparation
+from eigenflow.cleaning.rows import prepare_rows
 from eigenflow.maths.blocks import Array, ordered_map
 from eigenflow.maths.moments import Moments, column_moments
 from eigenflow.table import Block
@@ -44,14 +45,14 @@ class Tally:
 
 
 def write_blocks(
-    prepare: Preparation, folder: Path, target: str | None, drop_incomplete: bool
+    plan: Preparation, folder: Path, target: str | None, drop_incomplete: bool
 ) -> Tally:
-    width, parsed = len(prepare.columns), prepare.parsed
+    width, parsed = len(plan.columns), plan.parsed
     measured = {part.folder: part.moments() for part in parsed.parts}
     nothing = column_moments(np.empty((0, width)))
 
     def store(piece: Piece) -> tuple[Piece, str, int, Tally]:
-        rows = prepare(piece)
+        rows = prepare_rows(plan, piece)
         numbers, labels, others, known = (
             rows.numbers,
             rows.labels,
@@ -92,7 +93,7 @@ def write_blocks(
                 gaps,
                 Counter(filtered=rows.filtered, unmatched=rows.unmatched, incomplete=len(dropped)),
                 Counter({column.name: column.null_count() for column in labels}),
-                dropped[prepare.id].head(NAMED_ROWS).cast(pl.String).to_list(),
+                dropped[plan.id].head(NAMED_ROWS).cast(pl.String).to_list(),
                 set(values),
             ),
         )

@@ -44,7 +44,9 @@ def project(arguments: argparse.Namespace) -> int:
 
     output.parent.mkdir(parents=True, exist_ok=True)
     with whole_or_absent({"scores": output}) as partial:
-        record = score_new_rows(model, parse, WRITERS[output.suffix.lower()], partial.scores)
+        record = score_new_rows(
+            model, parse, WRITERS[output.suffix.lower()], partial.scores, output.parent
+        )
     print(*record["decisions"], sep="\n")
     print(f"Wrote scores for {counted(record['rows'], 'row')} to {output}.")
     return 0

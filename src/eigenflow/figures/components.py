@@ -53,7 +53,7 @@ def scree(results: Results) -> Figure:
         color=VERMILION,
         linestyle="--",
         marker="_" * (len(values) == 1),
-        markersize=40,
+        markersize=18,
         label="noise level",
     )
     axes.set(

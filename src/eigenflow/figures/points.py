@@ -75,22 +75,25 @@ def cloud_by_group(axes: Axes, x: Array, y: Array, groups: Groups, title: str) -
     if groups.named < 4:
         return
     # Among many colours, a name on each group's middle helps those who cannot tell them apart.
-    placed: list[tuple[float, float, int]] = []
+    placed: dict[int, tuple[float, float]] = {}
     for code, name in enumerate(names[: groups.named]):
-        at = np.median(x[groups.codes == code]), np.median(y[groups.codes == code])
+        across, up = (float(np.median(values[groups.codes == code])) for values in (x, y))
         if all(
-            abs(at[0] - px) > 0.013 * (len(name) + size + 1) * np.ptp(x)
-            or abs(at[1] - py) > 0.055 * np.ptp(y)
-            for px, py, size in placed
+            abs(across - at[0]) > 0.013 * (len(name) + len(names[other]) + 1) * np.ptp(x)
+            or abs(up - at[1]) > 0.055 * np.ptp(y)
+            for other, at in placed.items()
         ):
-            box = {
-                "boxstyle": "round,pad=0.18",
-                "fc": "white",
-                "ec": groups.colours[code],
-                "alpha": 0.9,
-            }
-            axes.text(*at, name, ha="center", va="center", fontsize=9, weight="bold", bbox=box)
-            placed.append((*at, len(name)))
+            placed[code] = across, up
+    if 2 * len(placed) < groups.named:
+        return  # the groups lie on top of each other, and naming a few would mislead
+    for code, at in placed.items():
+        box = {
+            "boxstyle": "round,pad=0.18",
+            "fc": "white",
+            "ec": groups.colours[code],
+            "alpha": 0.9,
+        }
+        axes.text(*at, names[code], ha="center", va="center", fontsize=9, weight="bold", bbox=box)
 
 
 def cloud_by_number(axes: Axes, x: Array, y: Array, values: Array, title: str) -> None:

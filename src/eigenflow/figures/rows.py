@@ -65,7 +65,7 @@ def _distance_axis(axis: Axis, values: Array, limit: float, label: str) -> tuple
         ticks = np.asarray(MaxNLocator(6).tick_values(0, max(values.max(), typical)))
         ticks = np.unique([*ticks, ticks[1] / 4])
         axis.set_major_locator(FixedLocator(np.sqrt(ticks).tolist()))
-        axis.set_major_formatter(lambda position, _: f"{position**2:.3g}")
+        axis.set_major_formatter(lambda position, _: f"{position**2:,.6g}")
         return np.sqrt(values), float(np.sqrt(limit))
     axis.set_major_locator(MaxNLocator(6, integer=True))
     axis.set_major_formatter(lambda position, _: f"{10**position:,.6g}")
@@ -86,7 +86,9 @@ def outliers(results: Results) -> Figure:
         )
     cloud(axes, x, y, to_rgba_array([BLUE, VERMILION])[(sample.excess > 1).astype(int)])
     flagged = sample.most_unusual(50)
-    axes.scatter(x[flagged], y[flagged], c=VERMILION, marker="D", s=20, linewidths=0)
+    axes.scatter(
+        x[flagged], y[flagged], c=VERMILION, marker="D", s=20 if len(x) > 200 else 45, linewidths=0
+    )
     for limit, line in ((across, axes.axvline), (up, axes.axhline)):
         if np.isfinite(limit):
             line(limit, color=GREY, linestyle="--", linewidth=1)

@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from functools import cache
 from itertools import chain, islice
 from typing import Any, TypeVar
@@ -30,6 +31,10 @@ def thread_count() -> int:
     return min((pool["num_threads"] for pool in _blas().info()), default=os.cpu_count() or 1)
 
 
+def single_thread() -> AbstractContextManager[object]:
+    return _blas().limit(limits=1)
+
+
 def ordered_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Like `map`, on threads, with only a few items in flight.
 
@@ -44,7 +49,7 @@ def ordered_map(function: Callable[[Item], Result], items: Iterable[Item]) -> It
         yield from map(function, items)
         return
     pending: deque[Future[Result]] = deque()
-    with _blas().limit(limits=1), ThreadPoolExecutor(threads) as pool:
+    with single_thread(), ThreadPoolExecutor(threads) as pool:
         for item in items:
             pending.append(pool.submit(function, item))
             if len(pending) > threads + 1:

@@ -111,5 +111,5 @@ def fit_filler(sample: Array, moments: Moments, varies: Array, rank: int | None)
     table[gaps] = 0
     rank = min(rank, most) if rank else _best_rank(table, gaps, most)
     shift, loadings = np.zeros(len(varies)), np.zeros((len(varies), rank))
-    shift[varies], loadings[varies], noise = _iterate(table, np.flatnonzero(gaps), rank, 1e-4)
+    shift[varies], loadings[varies], noise = _iterate(table, np.flatnonzero(gaps), rank, 1e-3)
     return Filler(moments.mean + shift * deviation, deviation, loadings, noise)

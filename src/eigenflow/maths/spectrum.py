@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenflow.maths import correlations
-from eigenflow.maths.blocks import Array, ordered_map, slices, thread_shares
+from eigenflow.maths.blocks import Array, ordered_map, single_thread, slices, thread_shares
 from eigenflow.maths.moments import Moments
 from eigenflow.maths.scaling import Scaling
 
@@ -40,8 +40,18 @@ def _signed(eigenvalues: Array, eigenvectors: Array, scores: Array | None = None
     return Spectrum(eigenvalues, eigenvectors, None if scores is None else scores * signs)
 
 
-def _eigh(matrix: Array) -> tuple[Array, Array]:
-    values, vectors = np.linalg.eigh(matrix)
+def _eigh(matrix: Array, wanted: int | None = None) -> tuple[Array, Array]:
+    """In falling order, with the vectors as rows: all of them, or at least the `wanted` first."""
+    size = len(matrix)
+    if wanted and size > max(200, 8 * wanted):
+        from scipy.linalg import eigh  # slow to import, and only the estimator asks for a few
+
+        with single_thread():  # SciPy has its own BLAS, whose idle threads would slow NumPy's
+            values, vectors = eigh(
+                matrix, subset_by_index=(size - wanted, size - 1), check_finite=False
+            )
+    else:
+        values, vectors = np.linalg.eigh(matrix)
     return values[::-1], vectors.T[::-1]
 
 
@@ -84,7 +94,7 @@ def decomposed_matrix(moments: Moments, scaling: Scaling) -> Array:
 
 def from_moments(moments: Moments, scaling: Scaling, wanted: int | None = None) -> Spectrum:
     """Every component of a tall table, or, with `wanted`, at least that many if it has them."""
-    values, vectors = _eigh(decomposed_matrix(moments, scaling))
+    values, vectors = _eigh(decomposed_matrix(moments, scaling), wanted)
     if scaling.scale:
         unit_values, unit_vectors = values, vectors
     else:
@@ -93,7 +103,7 @@ def from_moments(moments: Moments, scaling: Scaling, wanted: int | None = None) 
             return _signed(values[:count], vectors[:count])
         correlate = correlations.from_moments(moments)
         unit_values, unit_vectors = _eigh(correlate(scaling.active, scaling.active))
-    floor = rank_tolerance(len(values), unit_values[0]) + unit_vectors**2 @ scaling.noise
+    floor = rank_tolerance(len(scaling.active), unit_values[0]) + unit_vectors**2 @ scaling.noise
     real = np.flatnonzero(unit_values > floor)[: scaling.rows - 1]
     if scaling.scale:
         return _signed(values[real[:wanted]], vectors[real[:wanted]])

@@ -31,8 +31,15 @@ csv.field_size_limit(2**31 - 1)
 
 
 def _tabbed(chunk: bytes) -> bytes:
-    split = _TOKEN.findall if b'"' in chunk else bytes.split
-    return b"\n".join(b"\t".join(split(line)) for line in chunk.split(b"\n"))
+    """Runs of spaces as single tabs."""
+    if b'"' in chunk:
+        return b"\n".join(b"\t".join(_TOKEN.findall(line)) for line in chunk.split(b"\n"))
+    codes = np.frombuffer(chunk.replace(b" ", b"\t"), np.uint8)
+    is_tab = codes == ord("\t")
+    after_gap = np.append(True, is_tab[:-1] | (codes[:-1] == ord("\n")))
+    codes = codes[~(is_tab & after_gap)]
+    trailing = np.append((codes[:-1] == ord("\t")) & (codes[1:] == ord("\n")), False)
+    return codes[~trailing].tobytes() if trailing.any() else codes.tobytes()
 
 
 def _records(chunk: bytes, separator: str) -> Iterator[tuple[list[str], int]]:

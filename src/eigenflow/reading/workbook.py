@@ -48,12 +48,12 @@ def _choose_sheet(book: CalamineWorkbook, wanted: str | int | None) -> Any:
     names = book.sheet_names
     if wanted is not None:
         if str(wanted) in names:
-            return book.get_sheet_by_name(str(wanted))
+            return book.get_sheet_by_name(str(wanted), load_merged_cells=False)
         if isinstance(wanted, int) and 1 <= wanted <= len(names):
-            return book.get_sheet_by_index(wanted - 1)
+            return book.get_sheet_by_index(wanted - 1, load_merged_cells=False)
         raise EigenflowError(f"There is no sheet '{wanted}'. {suggestion(str(wanted), names)}")
     sheets = [
-        book.get_sheet_by_name(sheet.name)
+        book.get_sheet_by_name(sheet.name, load_merged_cells=False)
         for sheet in book.sheets_metadata
         if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
     ]

@@ -22,11 +22,12 @@ def score_new_rows(
     parse: Callable[[dict[str, Any], Path], Part],
     write: Callable[[Path, Iterable[pl.DataFrame]], None],
     path: Path,
+    scratch_in: Path,
 ) -> dict[str, Any]:
     """`parse` reads the table, given settings and a folder. Returns the record of its cleaning."""
     settings = settings_for_new_rows(model)
-    # Beside the output, since the system's temporary folder may be held in memory.
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".scratch-") as scratch:
+    # Not in the system's temporary folder, which may be held in memory.
+    with tempfile.TemporaryDirectory(dir=scratch_in, prefix=".scratch-") as scratch:
         part = parse(for_parsing(settings, settings["read"]), Path(scratch, "parsed"))
         cleaned = clean_new_rows(part, model, settings, Path(scratch))
         table = cleaned.table

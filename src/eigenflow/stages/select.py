@@ -41,9 +41,9 @@ def _joint_correlations(table: Table, known_rows: int) -> tuple[correlations.Cor
     return correlations.from_moments(moments), Scaling.of(moments, precision, True)
 
 
-def _kept_frame(table: Table, block: Block, kept: Array) -> pl.DataFrame:
+def _kept_frame(table: Table, blocks: list[Block], kept: Array) -> pl.DataFrame:
     names = [table.columns[j] for j in kept]
-    numbers = table.numbers(block, columns=kept).astype(np.float64)
+    numbers = np.vstack([table.numbers(b, columns=kept) for b in blocks], dtype=np.float64)
     columns = pl.DataFrame(numbers, schema=names, orient="row").get_columns() if names else []
     for j, name in enumerate(names):
         if abs(base := table.bases.get(name, 0)) in range(1, 2**62) and np.all(
@@ -52,7 +52,7 @@ def _kept_frame(table: Table, block: Block, kept: Array) -> pl.DataFrame:
             columns[j] = columns[j].cast(pl.Int64) + base
         elif base:
             columns[j] += float(base)
-    labels = table.read_labels(block)
+    labels = pl.concat([table.read_labels(block) for block in blocks])
     return pl.DataFrame([labels[table.id], *columns, labels[str(table.target)]])
 
 
@@ -80,11 +80,10 @@ def select(
     header = ["column", "covariance", "correlation", "keep", "reason"]
     write_rows(output.selection, header, zip(names, *columns, result.reasons, strict=True))
     kept = np.flatnonzero(result.keep)
-    write_parquet(
-        output.selected,
-        ordered_map(lambda b: _kept_frame(table, b, kept), table.blocks),
-        compress_numbers=True,
-    )
+    frames = ordered_map(lambda run: _kept_frame(table, run, kept), table.runs())
+    # Counts and pixels compress well; measurements hardly do.
+    is_whole = table.numbers(table.blocks[0], slice(0)).dtype.kind in "iu"
+    write_parquet(output.selected, frames, compress_numbers=is_whole and not table.is_wide)
     strongest = kept[np.argsort(-np.abs(result.correlation[kept]), kind="stable")[:5]]
     record = {
         "kept_columns": [names[j] for j in kept],

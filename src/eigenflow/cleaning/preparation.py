@@ -1,0 +1,122 @@
+"""Everything that is decided about a table's columns before any row is touched."""
+
+from typing import Any
+
+import polars as pl
+
+from eigenflow.cleaning import roles
+from eigenflow.cleaning.expressions import Expression
+from eigenflow.cleaning.labels import LabelType
+from eigenflow.cleaning.metadata import Metadata
+from eigenflow.cleaning.parsed import Parsed
+from eigenflow.errors import EigenflowError, require_columns
+from eigenflow.names import respelled, unused_name
+
+
+class Preparation:
+    def __init__(
+        self,
+        parsed: Parsed,
+        settings: dict[str, Any],
+        metadata: Parsed | None,
+        bases: dict[str, int] | None,
+    ) -> None:
+        """`bases` are a fitted model's; its columns then keep the order that `settings` gives."""
+        self.parsed, self.settings, self.transform = parsed, settings, settings["transform"]
+        found, counters = roles.find_id(parsed, settings)
+        self.numbered = found is None
+        self.id = found or unused_name("row", set(parsed.columns) - set(counters))
+        self.metadata = self._join(metadata) if metadata else None
+        joined = self.metadata.profiles if self.metadata else {}
+        self.profiles = parsed.profiles | joined
+        self.label_types = {
+            name: LabelType.of(name, profile, self._is_numeric_target(name))
+            for name, profile in self.profiles.items()
+        }
+        self.derive = {
+            name: Expression(text, "derive") for name, text in settings["derive"].items()
+        }
+        self.where = Expression(settings["where"], "where") if settings["where"] else None
+        self.derived_numbers: dict[str, bool] = {}
+        self._check_expressions([*parsed.columns, *joined])
+        self.roles = roles.assign_roles(
+            parsed, settings, self.id, counters, list(joined), self.derived_numbers
+        )
+
+        self.columns = self.having(roles.ANALYSED) if bases is None else settings["columns"]
+        self._check_analysed()
+        self.labels = self.having(roles.LABEL, roles.TARGET)
+        self.numeric_labels = [name for name in self.labels if self._label_is_number(name)]
+        self.others = [n for n in self.having(roles.EXCLUDED) if n in parsed.stored_as_numbers]
+        if bases is None:
+            bases = {
+                n: b for n, b in parsed.parts[0].bases.items() if self.roles[n] == roles.ANALYSED
+            }
+        self.bases = {} if self.transform else bases
+
+    def having(self, *wanted: str) -> list[str]:
+        return [name for name, role in self.roles.items() if role in wanted]
+
+    def reads_as_measurement(self, name: str) -> bool:
+        """Whether expressions get this input column as numbers, recoded like an analysed one."""
+        if name not in self.parsed.profiles:
+            return name in self.parsed.stored_as_numbers
+        is_declared = name in (self.id, self.settings["target"], *self.settings["labels"])
+        return self.parsed.is_numeric(name) and (not is_declared or self._label_is_number(name))
+
+    def _label_is_number(self, name: str) -> bool:
+        if name in self.derived_numbers:
+            return self.derived_numbers[name]
+        return self.label_types[name].dtype != pl.String
+
+    def _join(self, parsed: Parsed) -> Metadata:
+        metadata = Metadata(parsed, self.settings["metadata_id"], self.id, self.parsed.columns)
+        # Row numbers, or an id that was only guessed, could match the metadata's by accident.
+        key = metadata.key
+        is_doubtful = self.numbered or key in respelled(self.parsed.columns, [key])
+        if is_doubtful and not self.settings["id"] and key.casefold() != self.id.casefold():
+            raise EigenflowError(
+                f"The metadata is keyed by '{key}', but it is not clear which column of "
+                f"{self.parsed.name} that is. Name it with `id`."
+            )
+        return metadata
+
+    def _is_numeric_target(self, name: str) -> bool:
+        """A numeric target with stray text is an error, not a set of classes."""
+        kind, profile = self.settings["target_type"], self.profiles[name]
+        if name != self.settings["target"] or kind == "class":
+            return False
+        if kind != "number" and (profile.recoded or not profile.is_numeric):
+            return False
+        strays = [part.strays for part in self.parsed.parts]
+        strays += [self.metadata.strays] if self.metadata else []
+        if place := next((found[name] for found in strays if name in found), None):
+            raise EigenflowError(
+                f"{place} is not a finite number, but the target is numeric. Correct the cell, "
+                "or set `target_type: class`."
+            )
+        return True
+
+    def _check_expressions(self, names: list[str]) -> None:
+        def result_type(expression: Expression) -> pl.DataType:
+            require_columns(expression.columns, [*names, *self.derived_numbers], expression.setting)
+            measured = [name for name in expression.columns if self.reads_as_measurement(name)]
+            self.parsed.require_numbers(measured)
+            schema = {
+                name: pl.Float64 if name in measured or self._label_is_number(name) else pl.String
+                for name in expression.columns
+            }
+            return expression.evaluate(pl.DataFrame(schema=schema)).dtype
+
+        for name, expression in self.derive.items():
+            if name in names:
+                raise EigenflowError(f"`derive` cannot replace '{name}'. Use a new name.")
+            self.derived_numbers[name] = result_type(expression) != pl.String
+        if self.where and result_type(self.where) != pl.Boolean:
+            raise self.where.error("it must be a condition, such as `height >= 40`.")
+
+    def _check_analysed(self) -> None:
+        self.parsed.require_numbers(self.columns)
+        self.parsed.check_codes([] if self.settings["columns"] else self.columns)
+        if text := [name for name in self.columns if not self.derived_numbers.get(name, True)]:
+            raise EigenflowError(f"The derived column '{text[0]}' is text, and cannot be analysed.")
