@@ -192,7 +192,7 @@ def test_evaluation_ignores_units_and_row_counters_and_a_constant_label_has_no_r
 
 @pytest.mark.parametrize("columns", [5, 400], ids=["tall", "wide"])
 def test_many_files_equal_one_file(tmp_path, columns):
-    frame = pd.DataFrame(factor_table(0, 300, columns, 2) + 1e8).add_prefix("x")
+    frame = pd.DataFrame(factor_table(0, 300, columns, 2) + 1e4).add_prefix("x")
     frame = frame.assign(id=[f"s{n}" for n in range(300)], group=np.resize(["u", "v", "w"], 300))
     frame.loc[[3, 250], "x1"] = np.nan
     frame.to_csv(tmp_path / "whole.csv", index=False)
@@ -217,7 +217,7 @@ def test_many_files_equal_one_file(tmp_path, columns):
         many, one = (
             result(tmp_path, file, name).set_index(key).sort_index() for name in ("x", "whole")
         )
-        pd.testing.assert_frame_equal(many, one, rtol=1e-10, atol=1e-7 if key == "id" else 1e-10)
+        pd.testing.assert_frame_equal(many, one, rtol=1e-10, atol=1e-10)
 
 
 def test_another_workflow_uses_this_one_as_a_module(tmp_path):

@@ -12,7 +12,7 @@ from eigenflow.maths.blocks import SEED, Array
 from eigenflow.names import shortened
 
 MOST_POINTS = 5000
-BINS = 170
+BINS = 220
 
 
 def _density(axes: Axes, x: Array, y: Array, colours: Array, strength: float) -> None:
@@ -27,7 +27,8 @@ def _density(axes: Axes, x: Array, y: Array, colours: Array, strength: float) ->
     picture = np.zeros((BINS**2, 4))
     picture[cells] = colours  # the last row in each cell, and the rows come shuffled
     crowd = np.log(np.maximum(counts, 1)) / np.log(max(np.quantile(counts[counts > 0], 0.99), 2))
-    picture[:, 3] = np.where(counts > 0, 0.45 + 0.55 * np.minimum(crowd, 1), 0) * strength
+    faintest = 0.8 if np.ptp(colours, axis=0).any() else 0.4  # a faded colour looks like another
+    picture[:, 3] = np.where(counts > 0, np.interp(crowd, [0, 1], [faintest, 1]), 0) * strength
     image = axes.imshow(
         (picture * 255).astype(np.uint8).reshape(BINS, BINS, 4),
         extent=(*spans[0], *spans[1]),

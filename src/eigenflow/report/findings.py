@@ -32,10 +32,7 @@ def _size(s: dict[str, Any]) -> str:
             f"{counted(s['rank'], 'dimension')}."
         )
     if s["dimension"] == s["columns"]:
-        return (
-            f"{size}. No column follows from the others, so its true dimension is "
-            f"{s['dimension']:,}."
-        )
+        return f"{size}. None of them is redundant, so its true dimension is {s['dimension']:,}."
     rank = f" (its rank is {s['rank']:,}, but the rest is rounding)" * (s["rank"] > s["dimension"])
     return f"{size}, but its true dimension is {s['dimension']:,}{rank}."
 

@@ -25,6 +25,15 @@ def _figures(folder: Path) -> list[dict[str, Any]]:
     return figures
 
 
+def _dropped(selection: list[str]) -> dict[str, list[str]]:
+    """The dropped columns by reason, without its details."""
+    dropped: dict[str, list[str]] = {}
+    for row in (row for file in selection for row in read_rows(Path(file))):
+        if row["keep"] == "false":
+            dropped.setdefault(row["reason"].partition(":")[0], []).append(row["column"])
+    return dropped
+
+
 def write_report(files: Any, entry: dict[str, Any], settings: dict[str, Any], path: Path) -> None:
     summary, sample = storage.read_json(Path(files.summary)), Sample.load(Path(files.project))
     unusual = sample[sample.most_unusual(10)]
@@ -38,12 +47,7 @@ def write_report(files: Any, entry: dict[str, Any], settings: dict[str, Any], pa
             read_rows(Path(files.dependencies)), key=lambda row: row["kind"] == "near"
         ),
         near_r2=settings["near_r2"],
-        dropped=[
-            row
-            for file in files.selection
-            for row in read_rows(Path(file))
-            if row["keep"] == "false"
-        ],
+        dropped=_dropped(files.selection),
         evaluation=[row for file in files.evaluation for row in read_rows(Path(file))],
         unusual=list(zip(unusual.labels[:, 0], unusual.t2, unusual.q, strict=True)),
         explorer=explorer_data(sample, summary, settings["figures"]),

@@ -14,6 +14,12 @@ def embedded(png: Path) -> str:
     return f"data:image/png;base64,{base64.b64encode(png.read_bytes()).decode()}"
 
 
+def _number(value: str | float, digits: int = 4) -> str:
+    return (
+        f"{float(value):,.0f}" if 1000 <= abs(float(value)) < 1e12 else f"{float(value):.{digits}g}"
+    )
+
+
 def render(template: str, path: Path, **values: Any) -> None:
     loader = jinja2.FileSystemLoader(Path(__file__).with_name("templates"))
     pages = jinja2.Environment(
@@ -25,7 +31,5 @@ def render(template: str, path: Path, **values: Any) -> None:
     )
     pages.filters["percent"] = lambda share: percent(float(share))
     pages.filters["count"] = lambda count: f"{int(count):,}"
-    pages.filters["number"] = lambda value, digits=4: (
-        "" if value == "" else f"{float(value):,.{digits}g}"
-    )
+    pages.filters["number"] = _number
     path.write_text(pages.get_template(template).render(version=__version__, **values), "utf-8")
