@@ -48,11 +48,9 @@ def run(folder: Path, repeats: int) -> None:
     heading(
         "Small runs", "Run", "eigenflow", "Empty workflow", "Ratio", "Seconds of work inside jobs"
     )
-    ours, empty, table = (
-        folder / "small",
-        folder / "empty",
-        inputs.table(folder, 500, 20, ".csv", labelled=True),
-    )
+    ours = folder / "small"
+    empty = folder / "empty"
+    table = inputs.table(folder, 500, 20, ".csv", labelled=True)
     for name, own, fresh in [
         ("The examples", lambda: _examples(ours), True),
         ("The examples, nothing to do", lambda: snakemake(ours), False),

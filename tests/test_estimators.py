@@ -72,10 +72,8 @@ def test_grid_search_over_a_pipeline():
 @pytest.mark.parametrize("shape", [(100, 8), (8, 100), (30_000, 40), (50, 20_000)])
 def test_attributes_equal_scikit_learns(shape):
     table = factor_table(0, *shape, 3)
-    ours, theirs = (
-        PCA(3, scale=False, whiten=True),
-        decomposition.PCA(3, svd_solver="full", whiten=True),
-    )
+    ours = PCA(3, scale=False, whiten=True)
+    theirs = decomposition.PCA(3, svd_solver="full", whiten=True)
     np.testing.assert_allclose(ours.fit_transform(table), theirs.fit_transform(table), atol=1e-9)
     for name in (
         "components_",

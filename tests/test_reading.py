@@ -279,6 +279,10 @@ def test_layouts_and_number_styles(read, content, columns, first_row):
     assert (found.columns, found.numbers[0].tolist()) == (columns, first_row)
 
 
+def test_a_gap_in_the_corner_does_not_make_the_first_row_a_header(read):
+    assert read(",7.5,1.5\n2.5,3,1\n3.5,1,2\n", missing="mean").numbers[0].tolist() == [3, 7.5, 1.5]
+
+
 def test_idx_with_its_labels(tmp_path):
     images = np.arange(24, dtype=">i2").reshape(3, 2, 4) ** 2
     (tmp_path / "x-idx3-ubyte").write_bytes(

@@ -84,10 +84,8 @@ def visit(browser, built):
 
 
 def test_the_explorer_works_and_markup_stays_text(visit, built):
-    page, scores = (
-        visit("odd & #1 100%/report.html"),
-        result(built, "scores.parquet", "odd & #1 100%").set_index("id"),
-    )
+    page = visit("odd & #1 100%/report.html")
+    scores = result(built, "scores.parquet", "odd & #1 100%").set_index("id")
     assert page.inner_text("h1") == "odd & #1 100%" and "<u>kind</u>" in page.inner_text(
         "#target h2"
     )
@@ -107,10 +105,8 @@ def test_the_explorer_works_and_markup_stays_text(visit, built):
         page.locator(".hovertext").text_content().startswith(f"{scores.PC1.idxmax()}<u>kind</u>: ")
     )
 
-    whole, area = (
-        np.ptp(page.evaluate("plot.layout.xaxis.range")),
-        page.locator("#plot").bounding_box(),
-    )
+    whole = np.ptp(page.evaluate("plot.layout.xaxis.range"))
+    area = page.locator("#plot").bounding_box()
     page.mouse.move(area["x"] + 200, area["y"] + 150)
     page.mouse.down()
     page.mouse.move(area["x"] + 400, area["y"] + 300, steps=4)

@@ -32,10 +32,8 @@ class Tally:
     blocks: list[Block] = field(default_factory=list)
 
     def add(self, other: "Tally") -> None:
-        self.moments, self.others = (
-            self.moments.merge(other.moments),
-            self.others.merge(other.others),
-        )
+        self.moments = self.moments.merge(other.moments)
+        self.others = self.others.merge(other.others)
         self.gaps = self.gaps + other.gaps
         self.rows += other.rows
         self.label_gaps += other.label_gaps
@@ -53,12 +51,10 @@ def write_blocks(
 
     def store(piece: Piece) -> tuple[Piece, str, int, Tally]:
         rows = prepare_rows(plan, piece)
-        numbers, labels, others, known = (
-            rows.numbers,
-            rows.labels,
-            rows.others,
-            measured[piece.part.folder],
-        )
+        numbers = rows.numbers
+        labels = rows.labels
+        others = rows.others
+        known = measured[piece.part.folder]
         may_drop = drop_incomplete and bool(np.any(known.counts < piece.part.rows))
         if numbers is None and may_drop:
             numbers = storage.load_numbers(piece.numbers_path)
@@ -72,31 +68,25 @@ def write_blocks(
             gaps, complete = is_gap.sum(axis=0), np.asarray(~is_gap.any(axis=1))
             if drop_incomplete and not complete.all():
                 dropped = labels.filter(~complete)
-                numbers, labels, others = (
-                    numbers[complete],
-                    labels.filter(complete),
-                    others[complete],
-                )
+                numbers = numbers[complete]
+                labels = labels.filter(complete)
+                others = others[complete]
             moments = column_moments(numbers)
             storage.save_numbers(folder / path, numbers)
         labels.write_ipc(folder / f"{piece.first_row}.arrow")
         values: Any = (
             labels[target].drop_nulls().unique().head(limits.TARGET_CLASSES + 1) if target else []
         )
-        return (
-            piece,
-            path,
-            len(labels),
-            Tally(
-                moments,
-                column_moments(others),
-                gaps,
-                Counter(filtered=rows.filtered, unmatched=rows.unmatched, incomplete=len(dropped)),
-                Counter({column.name: column.null_count() for column in labels}),
-                dropped[plan.id].head(NAMED_ROWS).cast(pl.String).to_list(),
-                set(values),
-            ),
+        tally = Tally(
+            moments=moments,
+            others=column_moments(others),
+            gaps=gaps,
+            rows=Counter(filtered=rows.filtered, unmatched=rows.unmatched, incomplete=len(dropped)),
+            label_gaps=Counter({column.name: column.null_count() for column in labels}),
+            incomplete_ids=dropped[plan.id].head(NAMED_ROWS).cast(pl.String).to_list(),
+            target_values=set(values),
         )
+        return piece, path, len(labels), tally
 
     total, first_row = None, 0
     for piece, path, rows, tally in progress.track(

@@ -153,10 +153,8 @@ class PCA(TransformerMixin, BaseEstimator):
             len(projection.eigenvalues), scale=projection.scaling.scale, whiten=projection.whiten
         )
         pca._fitted, pca._bases = model, {model.columns.index(n): b for n, b in model.bases.items()}
-        pca.feature_names_in_, pca.n_features_in_ = (
-            np.array(model.columns, object),
-            len(model.columns),
-        )
+        pca.feature_names_in_ = np.array(model.columns, object)
+        pca.n_features_in_ = len(model.columns)
         return pca
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:

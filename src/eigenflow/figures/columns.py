@@ -31,10 +31,8 @@ def correlations(results: Results) -> Figure:
     )
     distances = (1 - np.abs(matrix[np.triu_indices(len(shown), 1)])).clip(0)
     order = leaves_list(linkage(distances, "average", optimal_ordering=True))
-    names, size = (
-        [shortened(results.names[j], 24) for j in shown[order]],
-        9 if len(shown) <= 20 else 7,
-    )
+    names = [shortened(results.names[j], 24) for j in shown[order]]
+    size = 9 if len(shown) <= 20 else 7
     figure, axes = canvas(float(np.clip(2.8 + 0.2 * len(shown), 3.2, 6.1)))
     image = axes.imshow(
         matrix[np.ix_(order, order)], cmap="RdBu", vmin=-1, vmax=1, interpolation="none"

@@ -150,10 +150,8 @@ def loadings(results: Results) -> Figure:
     count, bars = min(results.components, 4), min(len(results.names), LEADING)
     rows, columns = -(-count // 2), min(count, 2)
     figure, grid = canvas(0.3 + rows * (0.9 + 0.22 * bars), rows, columns, squeeze=False)
-    vectors, correlations = (
-        projection.eigenvectors[:, projection.scaling.active],
-        projection.correlations(),
-    )
+    vectors = projection.eigenvectors[:, projection.scaling.active]
+    correlations = projection.correlations()
     for k, axes in enumerate(grid.flat):
         if k >= count:
             axes.remove()

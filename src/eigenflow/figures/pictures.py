@@ -68,10 +68,8 @@ def reconstructions(results: Results) -> Figure:
     table, values = results.table, results.model.all_eigenvalues
     rows = table.take(sample_positions(table.rows, EXAMPLES))
     counts = sorted({min(count, len(values)) for count in (1, 5, 20, 200, results.components)})
-    spectrum, scaling = (
-        Spectrum(values, results.spectrum("eigenvectors")),
-        results.model.projection.scaling,
-    )
+    spectrum = Spectrum(values, results.spectrum("eigenvectors"))
+    scaling = results.model.projection.scaling
     projections = [Projection.of(scaling, spectrum, count, False) for count in counts]
     pictures = np.array([*(p.rows_from(p.scores(rows)) for p in projections), rows])
     figure, axes = canvas(0.9 * _height(results, *pictures.shape[:2]))

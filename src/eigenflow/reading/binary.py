@@ -137,10 +137,8 @@ def _idx_array(path: Path) -> Array:
 
 def read_idx(path: Path, read: dict[str, Any], label_file: Path | None) -> Source:
     images = _idx_array(path)
-    parts, names = (
-        slices(len(images), block_rows(images.shape[1] // 2)),
-        _names(read, images.shape[1], "pixel", 0),
-    )
+    parts = slices(len(images), block_rows(images.shape[1] // 2))
+    names = _names(read, images.shape[1], "pixel", 0)
     if label_file is None:
         return _array_source(names, (images[part] for part in parts), len(images), images.dtype)
     labels = _idx_array(label_file)

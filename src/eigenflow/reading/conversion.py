@@ -48,10 +48,8 @@ class Conversion:
         style = style.learn(cells.text_of(np.flatnonzero(~np.isin(textual, list(silent)))))
         parsed = style.numbers(cells.text)
         values = _by_column(parsed.values, cells)
-        numbers, words = (
-            (~np.isnan(values)).sum(axis=0),
-            _by_column(parsed.is_text, cells).sum(axis=0),
-        )
+        numbers = (~np.isnan(values)).sum(axis=0)
+        words = _by_column(parsed.is_text, cells).sum(axis=0)
         is_numeric = (numbers > 0) & (numbers >= words)
         for i in np.flatnonzero((words > 0) & ~is_numeric) if style.decimal else ():
             # Numbers with the other decimal mark are strays to report, not a label.

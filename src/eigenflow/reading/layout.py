@@ -60,14 +60,16 @@ def _is_header(row: list[str], body: list[list[str]]) -> bool:
     """Whether the first row names the columns. Years and wavelengths can be names too."""
     numbers = [float(cell.replace(",", ".")) for cell in row if is_number(cell)]
     words = [j for j, c in enumerate(row) if not is_number(c) and c.lower() not in MISSING]
-    if not row[0] or not body:
-        return bool(words) or not row[0]
+    if not body:
+        return bool(words)
     below = {j: [line[j] for line in body[:20] if j < len(line) and line[j]] for j in words}
+    if any(cells and all(map(is_number, cells)) for cells in below.values()):
+        return True
+    if not row[0] and not any(is_number(line[0]) and not line[0].isdigit() for line in body):
+        return True  # an empty corner above row names, not a gap above measurements
     if not numbers:  # names, unless most are amounts, or answers that come again below
         alike = sum(row[j] in below[j] or bool(re.match(r"[$€£]\d", row[j])) for j in words)
         return alike <= len(words) / 2
-    if any(cells and all(map(is_number, cells)) for cells in below.values()):
-        return True
     if any(re.sub(r"\d", "0", row[j]) in {re.sub(r"\d", "0", c) for c in below[j]} for j in words):
         return False
     steps = [b - a for a, b in pairwise(numbers)]

@@ -45,15 +45,12 @@ def transposed(source: Source, style: Style, id_name: str | None, kept: Collecti
     limits.check_cells(source.rows or 0, width, "A table to transpose")
     head = next(source.chunks)(request)
     style = style.learn(head.text.slice(head.rows))
-    named, skipped = (
-        _holds_names(head.text_of([0]), style, source.header),
-        _annotations(head, style),
-    )
+    named = _holds_names(head.text_of([0]), style, source.header)
+    skipped = _annotations(head, style)
     samples = np.setdiff1d(np.arange(named, width), skipped)
     notes = [f"The first column, '{source.header[0]}', names the measurements."] * named
-    notes += [f"Left out the annotations {listing([source.header[j] for j in skipped])}."] * bool(
-        skipped
-    )
+    if skipped:
+        notes.append(f"Left out the annotations {listing([source.header[j] for j in skipped])}.")
     wanted = {name.casefold() for name in kept}
 
     def turn(chunk: Chunk) -> tuple[list[str], Array, dict[int, pl.Series]]:

@@ -20,10 +20,8 @@ def write_column_tables(model: Model, output: SimpleNamespace) -> dict[str, Any]
     projection = model.projection
     names = [model.columns[j] for j in projection.scaling.active]
     components = component_names(len(projection.eigenvalues))
-    vectors, correlations = (
-        projection.eigenvectors[:, projection.scaling.active].T,
-        projection.correlations(),
-    )
+    vectors = projection.eigenvectors[:, projection.scaling.active].T
+    correlations = projection.correlations()
     for path, values in {
         output.eigenvectors: vectors,
         output.correlations: correlations,

@@ -33,12 +33,10 @@ def _write_scores(
             if shards
             else score_block(table, block, model)
         )
-        labels, scores, t2, q = (
-            table.read_labels(block),
-            scored[:, :-2],
-            scored[:, -2],
-            scored[:, -1],
-        )
+        labels = table.read_labels(block)
+        scores = scored[:, :-2]
+        t2 = scored[:, -2]
+        q = scored[:, -1]
         measured = {
             name: label_sums.measure(labels[name], kind, scores)
             for name, kind in table.labels.items()
