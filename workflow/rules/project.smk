@@ -1,3 +1,7 @@
+# `score` and `project` each build the model, so they must be given the same settings.
+MODEL_SETTINGS = plan.settings("components", "whiten", "outlier_level")
+
+
 # With several files, each is scored apart and `project` joins the pieces.
 rule score:
     input:
@@ -15,7 +19,7 @@ rule score:
         **plan.stage(
             "score",
             after=["eigendecompose"],
-            settings=plan.settings("components", "whiten", "outlier_level"),
+            settings=MODEL_SETTINGS,
         ),
         number=part_number,
     script:
@@ -47,7 +51,7 @@ rule project:
         **plan.stage(
             "project",
             after=["eigendecompose"],
-            settings=plan.settings("components", "whiten", "outlier_level"),
+            settings=MODEL_SETTINGS,
         ),
     script:
         "../scripts/project.py"

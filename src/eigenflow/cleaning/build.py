@@ -46,15 +46,9 @@ def open_parts(
 ) -> tuple[Parsed, list[str]]:
     """The files as one table, pivoted if need be, and what reading them decided."""
     named = [*(settings["columns"] or []), *settings["exclude"]]
-    for setting, text in [
-        ("where", settings["where"]),
-        *(("derive", t) for t in settings["derive"].values()),
-    ]:
-        named += (
-            [n for n in Expression(text, setting).columns if n not in settings["derive"]]
-            if text
-            else []
-        )
+    expressions = [Expression(settings["where"], "where")] if settings["where"] else []
+    expressions += [Expression(text, "derive") for text in settings["derive"].values()]
+    named += [name for e in expressions for name in e.columns if name not in settings["derive"]]
     parsed = Parsed(parts, named)
     notes = [f"{part.file}: {note}" for part in parts for note in part.notes]
     if settings["pivot"]:

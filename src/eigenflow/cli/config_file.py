@@ -14,6 +14,7 @@ from eigenflow.errors import EigenflowError
 from eigenflow.planning.config import check_config
 from eigenflow.session import STATE
 
+LAST_OPTIONS = STATE / "eigenflow-options.json"  # beside each config that `run` wrote
 TEMPLATE = """\
 # Edit freely: `eigenflow run` keeps your changes, and redoes only what they affect.
 # Keys to add under a name, for instance:
@@ -76,7 +77,7 @@ def _apply(entry: Any, options: dict[str, Any], earlier: dict[str, Any]) -> list
 
 def update_config(path: Path, name: str, options: dict[str, Any]) -> list[str]:
     """`options` has dotted keys for nested settings. Returns what the user should be told."""
-    editor, memory = YAML(), path.parent / STATE / "eigenflow-options.json"
+    editor, memory = YAML(), path.parent / LAST_OPTIONS
     editor.preserve_quotes, editor.width = True, 4096
     editor.indent(mapping=2, sequence=4, offset=2)
     remembered = json.loads(memory.read_text("utf-8")) if memory.exists() and path.exists() else {}

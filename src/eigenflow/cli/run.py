@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from eigenflow.cli.arguments import READ_SETTINGS, SETTINGS, given
-from eigenflow.cli.config_file import load_config, update_config
+from eigenflow.cli.config_file import LAST_OPTIONS, load_config, update_config
 from eigenflow.errors import EigenflowError
 from eigenflow.filenames import format_of, stem_of
 from eigenflow.planning.config import check_config
@@ -59,9 +59,8 @@ def _launch(config: Path, folder: Path, cores: int, extra: list[str], session: S
             command,
             env=os.environ | {MESSAGES_VARIABLE: str(session.messages)},
             stderr=None if extra else file,  # whoever passes Snakemake options wants its output
-            pass_fds=[
-                session.lock.fileno()
-            ],  # the lock must outlive this process if Snakemake does
+            # The lock must outlive this process if Snakemake does.
+            pass_fds=[session.lock.fileno()],
         )
     if status and not extra and "Error" not in session.messages.read_text("utf-8"):
         ending = "\n".join(log.read_text(errors="replace").splitlines()[-8:])
@@ -86,7 +85,7 @@ def _show_findings(folder: Path, names: list[str]) -> None:
 
 def _config_folder(config: Path) -> Path:
     """The working directory, unless `run` wrote the config for its own folder."""
-    return config.parent if (config.parent / STATE / "eigenflow-options.json").exists() else Path()
+    return config.parent if (config.parent / LAST_OPTIONS).exists() else Path()
 
 
 def run(arguments: argparse.Namespace, extra: list[str]) -> int:
