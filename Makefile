@@ -1,12 +1,11 @@
 PYTHON ?= python3
-CORES ?= 4
 BIN := .venv/bin
 READY := .venv/.installed
 
 .PHONY: all setup test lint bench pictures clean
 
 all: $(READY)
-	$(BIN)/snakemake --cores $(CORES) --rerun-incomplete
+	@$(BIN)/eigenflow run config.yaml $(if $(CORES),--cores $(CORES))
 
 setup: $(READY)
 
@@ -24,7 +23,8 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/mypy
-	$(BIN)/mypy --disable-error-code name-defined workflow/scripts  # Snakemake defines `snakemake`
+	$(BIN)/mypy workflow/scripts
+	EIGENFLOW_OFFLINE=1 $(BIN)/snakemake --lint
 
 bench: $(READY)
 	$(BIN)/python -m pip install --quiet --constraint requirements.txt --editable '.[bench]'
@@ -33,5 +33,5 @@ bench: $(READY)
 pictures: all
 	$(BIN)/python docs/pictures/make_pictures.py
 
-clean:
-	rm -rf results/* work logs .snakemake
+clean: $(READY)
+	$(BIN)/eigenflow clean

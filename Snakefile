@@ -17,5 +17,10 @@ rule all:
     default_target: True
     input:
         plan.results,
+        all_further_figures,
         "results/index.html",
     localrule: True
+
+
+with one_message():
+    plan.settle(workflow.rules)

@@ -83,7 +83,7 @@ def cleaned(source, idx_labels=None, **settings):
     entry = {"name": "x", "source": list(map(str, paths)), **settings}
     if idx_labels:
         entry["source"] = {"path": str(source), "idx_labels": str(idx_labels)}
-    dataset = DataSet(check_config({"datasets": [entry]})[0], track_stamps=False)
+    dataset = DataSet(check_config({"datasets": [entry]})[0])
 
     def parsed(source, how, key):
         return parse(map(Path, source.paths), dataset.describe(source), how, folder / key)

@@ -1,5 +1,9 @@
+import os
 import sys
 
-from eigenflow.cli.main import main
+# `python -m` puts the working folder first, where a random.py would hide the standard library's.
+sys.path[:] = [folder for folder in sys.path if folder not in ("", os.getcwd())]
+
+from eigenflow.cli.main import main  # noqa: E402
 
 sys.exit(main())

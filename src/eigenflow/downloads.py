@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from eigenflow.errors import EigenflowError
-from eigenflow.filenames import without_secrets
+from eigenflow.filenames import COMPRESSED, shareable
 
 CACHE = Path("data/downloads")
 TIMEOUT_SECONDS = 30
@@ -38,6 +38,17 @@ def _wrong_checksum(origin: object, file: dict[str, Any]) -> EigenflowError:
     )
 
 
+def _packing(path: Path) -> dict[str, Any]:
+    """Some servers call a .gz file's own packing its transfer's. The checksum is of the .gz."""
+
+    def leave_packed(response: Any, **_: Any) -> None:
+        response.raw.headers.pop("Content-Encoding", None)
+
+    if path.suffix.lower() not in COMPRESSED:
+        return {}
+    return {"headers": {"Accept-Encoding": "identity"}, "hooks": {"response": leave_packed}}
+
+
 def fetch(file: dict[str, Any]) -> Path:
     """`file` has a `name`, a `sha256` and a list of `urls`. It appears whole or not at all."""
     import pooch  # slow to import, and a run with nothing to do never gets here
@@ -62,18 +73,18 @@ def fetch(file: dict[str, Any]) -> Path:
     for url in file["urls"]:
         store = pooch.Pooch(path.parent, "", {path.name: checksum}, {path.name: url}, RETRIES)
         downloader = pooch.HTTPDownloader(
-            progressbar=True, timeout=TIMEOUT_SECONDS, chunk_size=1 << 16
+            progressbar=True, timeout=TIMEOUT_SECONDS, chunk_size=1 << 16, **_packing(path)
         )
         try:
             return Path(store.fetch(path.name, downloader=downloader))
         except requests.HTTPError as error:
             problems.append(
-                f"{without_secrets(url)} (HTTP {getattr(error.response, 'status_code', 'error')})"
+                f"{shareable(url)} (HTTP {getattr(error.response, 'status_code', 'error')})"
             )
         except requests.RequestException as error:
-            problems.append(f"{without_secrets(url)} ({type(error).__name__})")
+            problems.append(f"{shareable(url)} ({type(error).__name__})")
         except ValueError:
-            raise _wrong_checksum(without_secrets(url), file) from None
+            raise _wrong_checksum(shareable(url), file) from None
     raise Unreachable(f"could not download {' or '.join(problems)}")
 
 

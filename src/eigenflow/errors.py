@@ -1,6 +1,7 @@
 """The error that users see, and helpers for wording it."""
 
 import difflib
+import signal
 from collections.abc import Iterable, Sequence
 
 
@@ -36,7 +37,7 @@ def require_columns(wanted: Iterable[str], columns: Iterable[str], setting: str)
             )
 
 
-def explain(error: Exception) -> str | None:
+def explain(error: BaseException) -> str | None:
     """The message for an error that is not a fault in the program."""
     if isinstance(error, EigenflowError):
         return str(error)
@@ -51,3 +52,21 @@ def explain(error: Exception) -> str | None:
             "permissions, then run the same command again."
         )
     return None
+
+
+def killed_by(stage: str, number: int) -> str:
+    """The message for a process that a signal ended."""
+    name = signal.Signals(number).name if number in set(signal.Signals) else f"signal {number}"
+    if name in ("SIGTERM", "SIGINT", "SIGHUP", "SIGXCPU"):
+        remedy = "Someone stopped it, or its time ran out."
+    elif name in ("SIGBUS", "SIGXFSZ"):
+        remedy = "Most often the disk is full: free some space."
+    else:
+        remedy = (
+            "Most often the memory ran out: use fewer --cores or a larger machine, or on a "
+            "cluster raise the rule's mem_mb with --set-resources."
+        )
+    return (
+        f"The stage {stage} was killed by {name} (signal {number}). {remedy} The same command "
+        "then continues the run."
+    )

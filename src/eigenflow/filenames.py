@@ -2,6 +2,7 @@
 
 import re
 from pathlib import PurePath
+from typing import Any
 
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip")
 FORMATS = {".parquet": "parquet", ".pq": "parquet", ".npy": "npy", ".idx": "idx"}
@@ -25,6 +26,26 @@ def stem_of(name: str) -> str:
     return re.sub(r'[\x00-\x1f/\\{}<>:"|?*]', "_", _uncompressed(name).stem).strip(" .") or "table"
 
 
-def without_secrets(url: str) -> str:
-    """Without the password or the query, where access tokens go."""
-    return re.sub(r"(?<=://)[^/]*@|[?#].*", "", url)
+def without_secrets(text: str) -> str:
+    """Its addresses lose their password and their query, where access tokens go."""
+    text = re.sub(r"(?<=://)\S*@(?=[^\s@/]+(/|\s|$))", lambda m: _after_password(m[0]), text)
+    return re.sub(r"(\w+://[^\s?#]*)[?#]\S*?(?=['\",)\]}]*(\s|$))", r"\1", text)
+
+
+def _after_password(start: str) -> str:
+    """An @ in the path or the query ends no password, unless a colon shows that one has begun."""
+    host = re.split(r"[/?#]", start)[0]
+    has_password = host == start or "@" in host or re.search(r":(?!\d+$)", host)
+    return "" if has_password else start
+
+
+def shareable(source: Any) -> Any:
+    """Pages get passed around, so they show neither secrets nor absolute paths."""
+    if isinstance(source, list):
+        return [shareable(item) for item in source]
+    if isinstance(source, dict):
+        located = ("source", "project", "metadata", "path", "url", "idx_labels")
+        return {key: shareable(value) if key in located else value for key, value in source.items()}
+    if re.match(r"\w+://", source):
+        return without_secrets(source.replace(" ", "%20"))
+    return PurePath(source).name if source.startswith(("/", "~", "..")) else source

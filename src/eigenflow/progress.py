@@ -1,10 +1,10 @@
 """Progress of long stages, as plain lines that read as well in a log as on a terminal."""
 
-import io
-import sys
 import time
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
+
+from eigenflow.terminal import say
 
 Item = TypeVar("Item")
 SECONDS_BETWEEN = 3.0
@@ -16,15 +16,13 @@ def start(prefix: str) -> None:
     """Nothing is printed until this is called, so the Python interface stays silent."""
     global _prefix
     _prefix = prefix
-    if isinstance(sys.stdout, io.TextIOWrapper):  # names may not fit the terminal's encoding
-        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def tick(text: str) -> None:
     global _last_shown
     if _prefix is not None and time.monotonic() - _last_shown > SECONDS_BETWEEN:
         _last_shown = time.monotonic()
-        print(f"{_prefix}{text}", flush=True)
+        say(f"{_prefix}{text}")
 
 
 def track(items: Iterable[Item], total: int, activity: str) -> Iterator[Item]:

@@ -2,36 +2,42 @@ import os
 import shlex
 import sys
 import threading
+from contextlib import contextmanager
 from pathlib import Path
 
 from snakemake.exceptions import WorkflowError
 
-# In a checkout, run that checkout's package, whichever one is installed.
+# In a checkout, plan with that checkout's package, whichever one is installed.
 SOURCE = Path(str(workflow.current_basedir)).resolve().parents[1] / "src"
+OWN_PATH = list(sys.path)
 if (SOURCE / "eigenflow").is_dir():
     sys.path.insert(0, str(SOURCE))
-    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(SOURCE), os.getenv("PYTHONPATH")]))
-
-# Snakemake pastes this path into shell commands unquoted, so a space in it would break every job.
-if os.path.exists(sys.executable):
-    sys.executable = shlex.quote(sys.executable)
 
 from eigenflow.errors import EigenflowError
-from eigenflow.planning.code import code_hash
+from eigenflow.folder.results import FIRST_FIGURES
+from eigenflow.folder.session import MESSAGES_VARIABLE, say_at_end
 from eigenflow.planning.plan import Plan
-from eigenflow.session import MESSAGES_VARIABLE, say_at_end
+from eigenflow.terminal import printable
 
-try:
-    plan = Plan(
-        config,
-        is_module=workflow.modifier.parent_modifier is not None,
-        is_main=workflow.is_main_process,
-        dry_run=workflow.output_settings.dryrun,
-    )
-except EigenflowError as error:
-    if MESSAGES_VARIABLE in os.environ:  # `eigenflow run` hides Snakemake's own output
-        say_at_end(f"Error: {error}")
-    raise WorkflowError(str(error)) from None
+sys.path[:] = OWN_PATH
+
+
+@contextmanager
+def one_message():
+    try:
+        yield
+    except EigenflowError as error:
+        if MESSAGES_VARIABLE in os.environ:  # `eigenflow run` hides Snakemake's own output
+            say_at_end(f"Error: {error}")
+        raise WorkflowError(printable(str(error))) from None
+
+
+with one_message():
+    plan = Plan(config, workflow)
+
+# Snakemake pastes this path unquoted into a cluster's commands, where a space would break it.
+if not plan.is_module and os.path.exists(sys.executable):
+    sys.executable = shlex.quote(sys.executable)
 
 
 onsuccess:
@@ -51,11 +57,22 @@ TABLE = {"table": "work/{name}/clean", "parsed": plan.per_part("work/{name}/pars
 SCALING = "work/{name}/scaling.npz"
 COVARIANCE = "work/{name}/covariance.npz"
 SPECTRUM = "work/{name}/spectrum"
+FURTHER_FIGURE = rf"(?!(?:{'|'.join(FIRST_FIGURES)})\.)[^/.]+"
 
 
 def dataset(wildcards):
     return plan.datasets[wildcards.name]
 
 
-def part_number(wildcards):
-    return list(dataset(wildcards).parts).index(wildcards.part)
+def figures_of(name):
+    with checkpoints.list_figures.get(name=name).output.names.open() as file:
+        figures = [figure for figure in file.read().split() if figure not in FIRST_FIGURES]
+    return [f"results/{name}/figures/{f}.{kind}" for f in figures for kind in ("png", "svg")]
+
+
+def further_figures(wildcards):
+    return figures_of(wildcards.name)
+
+
+def all_further_figures(wildcards):
+    return [path for name in plan.built for path in figures_of(name)]

@@ -2,18 +2,24 @@
 rule accumulate:
     input:
         **TABLE,
+        stamp=plan.stamp("accumulate"),
     output:
         moments="work/{name}/moments/{part}.npz",
     log:
         "logs/{name}/accumulate/{part}.log",
+    conda:
+        plan.environment
     threads: plan.threads
     resources:
         mem_mb=plan.memory,
     params:
-        **plan.stage("accumulate", after=["clean"]),
-        number=part_number,
-    script:
-        "../scripts/accumulate.py"
+        job=plan.job(
+            "accumulate",
+            per=("part", lambda d: d.shards),
+            number=lambda d, w: d.shards.index(w["part"]),
+        ),
+    shell:
+        "{params.job} {log:q}"
 
 
 rule covariance:
@@ -21,17 +27,20 @@ rule covariance:
         **TABLE,
         scaling=SCALING,
         shards=plan.per_shard("work/{name}/moments/{part}.npz"),
+        stamp=plan.stamp("covariance"),
     output:
         covariance=COVARIANCE,
     log:
         "logs/{name}/covariance.log",
+    conda:
+        plan.environment
     threads: plan.threads
     resources:
         mem_mb=plan.memory,
     params:
-        **plan.stage("covariance", after=["standardize"]),
-    script:
-        "../scripts/covariance.py"
+        job=plan.job("covariance"),
+    shell:
+        "{params.job} {log:q}"
 
 
 rule covariance_csv:
@@ -39,17 +48,20 @@ rule covariance_csv:
         **TABLE,
         scaling=SCALING,
         covariance=COVARIANCE,
+        stamp=plan.stamp("covariance_csv"),
     output:
         csv="results/{name}/covariance.csv",
     log:
         "logs/{name}/covariance_csv.log",
+    conda:
+        plan.environment
     threads: 1
     resources:
         mem_mb=plan.memory,
     params:
-        **plan.stage("covariance_csv", after=["covariance"]),
-    script:
-        "../scripts/covariance_csv.py"
+        job=plan.job("covariance_csv"),
+    shell:
+        "{params.job} {log:q}"
 
 
 rule eigendecompose:
@@ -57,15 +69,18 @@ rule eigendecompose:
         **TABLE,
         scaling=SCALING,
         covariance=COVARIANCE,
+        stamp=plan.stamp("eigendecompose"),
     output:
         spectrum=directory(SPECTRUM),
         eigenvalues="results/{name}/eigenvalues.csv",
     log:
         "logs/{name}/eigendecompose.log",
+    conda:
+        plan.environment
     threads: plan.threads
     resources:
         mem_mb=plan.memory,
     params:
-        **plan.stage("eigendecompose", after=["covariance"]),
-    script:
-        "../scripts/eigendecompose.py"
+        job=plan.job("eigendecompose"),
+    shell:
+        "{params.job} {log:q}"

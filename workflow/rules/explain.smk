@@ -4,57 +4,70 @@ rule dimension:
         scaling=SCALING,
         covariance=COVARIANCE,
         spectrum=SPECTRUM,
+        stamp=plan.stamp("dimension"),
     output:
         csv="results/{name}/dependencies.csv",
         record="work/{name}/dimension.json",
     log:
         "logs/{name}/dimension.log",
+    conda:
+        plan.environment
     threads: plan.threads
     resources:
         mem_mb=plan.memory,
     params:
-        **plan.stage("dimension", after=["eigendecompose"], settings=plan.settings("near_r2")),
-    script:
-        "../scripts/dimension.py"
+        job=plan.job("dimension", "near_r2"),
+    shell:
+        "{params.job} {log:q}"
 
 
 rule select:
     input:
         **TABLE,
         dimension="work/{name}/dimension.json",
+        stamp=plan.stamp("select_columns"),
     output:
         selection="results/{name}/selection.csv",
         selected="results/{name}/selected.parquet",
         record="work/{name}/select.json",
     log:
         "logs/{name}/select.log",
+    conda:
+        plan.environment
     threads: plan.threads
     resources:
         mem_mb=plan.memory,
     params:
-        **plan.stage("select_columns", after=["dimension"], settings=plan.settings("selection")),
-    script:
-        "../scripts/select_columns.py"
+        job=plan.job("select_columns", "selection", when=lambda d: d.settings["target"]),
+    shell:
+        "{params.job} {log:q}"
 
 
 rule evaluate:
     input:
         **TABLE,
+        stamp=plan.stamp("evaluate"),
     output:
         csv="results/{name}/evaluation.csv",
     log:
         "logs/{name}/evaluate.log",
+    conda:
+        plan.environment
     threads: plan.threads
     resources:
         mem_mb=plan.memory,
     params:
-        **plan.stage(
+        job=plan.job(
             "evaluate",
-            after=["clean"],
-            settings=plan.settings("scale", "components", "selection", "missing", "missing_rank"),
+            "scale",
+            "components",
+            "selection",
+            "missing",
+            "missing_rank",
+            when=lambda d: d.settings["target"],
         ),
-    script:
-        "../scripts/evaluate.py"
+    shell:
+        "{params.job} {log:q}"
 
 
 rule summary:
@@ -64,20 +77,18 @@ rule summary:
         project="work/{name}/project",
         select=plan.with_target("work/{name}/select.json"),
         projected=plan.each(lambda d: [f"work/{d.name}/projected/{t}.json" for t in d.new_tables]),
+        stamp=plan.stamp("summary"),
     output:
         summary="results/{name}/summary.json",
     log:
         "logs/{name}/summary.log",
     localrule: True
+    conda:
+        plan.environment
     threads: 1
     resources:
         mem_mb=500,
     params:
-        **plan.stage(
-            "summary",
-            after=["project", "dimension"],
-            with_target_after=["select_columns"],
-            new_tables=plan.each(lambda d: d.describe_all(d.new_tables.values())),
-        ),
-    script:
-        "../scripts/summary.py"
+        job=plan.job("summary", new_tables=lambda d, w: list(d.new_tables)),
+    shell:
+        "{params.job} {log:q}"

@@ -1,4 +1,3 @@
-# Which figures apply depends on the data. They are drawn under work/ and copied to results/.
 rule plot:
     input:
         **TABLE,
@@ -9,7 +8,13 @@ rule plot:
         project="work/{name}/project",
         selection=plan.with_target("results/{name}/selection.csv"),
         evaluation=plan.with_target("results/{name}/evaluation.csv"),
+        stamp=plan.stamp("plot"),
     output:
+        **{
+            f"{figure}_{kind}": f"results/{{name}}/figures/{figure}.{kind}"
+            for figure in FIRST_FIGURES
+            for kind in ("png", "svg")
+        },
         drawn=report(
             directory("work/{name}/figures"),
             patterns=["{figure}.png"],
@@ -17,86 +22,101 @@ rule plot:
             category="{name}",
             labels={"figure": "{figure}"},
         ),
-        png="results/{name}/figures/scree.png",
-        svg="results/{name}/figures/scree.svg",
     log:
         "logs/{name}/plot.log",
+    conda:
+        plan.environment
     threads: 4
     resources:
         mem_mb=plan.memory,
     params:
-        **plan.stage(
-            "plot",
-            after=["project"],
-            with_target_after=["select_columns", "evaluate"],
-            settings=plan.settings("figures", "image"),
-        ),
-    script:
-        "../scripts/plot.py"
+        job=plan.job("plot", "figures", "image"),
+    shell:
+        "{params.job} {log:q}"
 
 
-# Lets any figure be asked for by name.
-rule figure:
+# Tells Snakemake which further figures the data called for, so that each is an output.
+checkpoint list_figures:
     input:
         drawn="work/{name}/figures",
     output:
-        figure="results/{name}/figures/{figure}",
+        names="work/{name}/figure-names.txt",
+    log:
+        "logs/{name}/list_figures.log",
+    localrule: True
+    conda:
+        plan.environment
+    shell:
+        "cp {input.drawn:q}/names {output.names:q} 2>{log:q}"
+
+
+rule figure:
+    input:
+        drawn="work/{name}/figures",
+        stamp=plan.stamp("figure"),
+    output:
+        png="results/{name}/figures/{figure}.png",
+        svg="results/{name}/figures/{figure}.svg",
     log:
         "logs/{name}/figure/{figure}.log",
     wildcard_constraints:
-        figure=r"(?!scree\.)[^/]+\.(?:png|svg)",
+        figure=FURTHER_FIGURE,
     localrule: True
+    conda:
+        plan.environment
     threads: 1
     resources:
         mem_mb=500,
     params:
-        **plan.stage("figure", after=["plot"]),
-    script:
-        "../scripts/figure.py"
+        job=plan.job("figure"),
+    shell:
+        "{params.job} {log:q}"
 
 
 rule report:
     input:
         summary="results/{name}/summary.json",
         drawn="work/{name}/figures",
+        figures=further_figures,
         project="work/{name}/project",
         eigenvalues="results/{name}/eigenvalues.csv",
         dependencies="results/{name}/dependencies.csv",
         selection=plan.with_target("results/{name}/selection.csv"),
         evaluation=plan.with_target("results/{name}/evaluation.csv"),
+        stamp=plan.stamp("report"),
     output:
         page=report("results/{name}/report.html", caption="../report/page.rst", category="{name}"),
     log:
         "logs/{name}/report.log",
+    conda:
+        plan.environment
     threads: 1
     resources:
         mem_mb=plan.memory,
     params:
-        **plan.stage(
-            "report",
-            after=["summary", "plot"],
-            entry=plan.each(lambda d: d.entry),
-            settings=plan.settings("figures", "near_r2"),
-        ),
-    script:
-        "../scripts/report.py"
+        job=plan.job("report", "figures", "near_r2", entry=lambda d, w: d.entry),
+    shell:
+        "{params.job} {log:q}"
 
 
 rule index:
     input:
-        summaries=lambda w: [f"results/{name}/summary.json" for name in plan.built],
-        drawn=lambda w: [f"work/{name}/figures" for name in plan.built],
         pages=lambda w: [f"results/{name}/report.html" for name in plan.built],
+        summaries=lambda w: [f"results/{name}/summary.json" for name in plan.built],
+        pictures=lambda w: [f"results/{name}/figures/scores.png" for name in plan.built],
+        stamp=plan.stamp("index"),
     output:
         page="results/index.html",
     log:
         "logs/index.log",
     localrule: True
+    conda:
+        plan.environment
     threads: 1
     resources:
         mem_mb=500,
     params:
+        job=plan.job("index", entries=lambda d, w: plan.index_entries),
         left_out=lambda w: plan.left_out,
-        code=code_hash("index"),
-    script:
-        "../scripts/index.py"
+    shell:
+        "{params.job} {log:q}"

@@ -1,29 +1,30 @@
-# `score` and `project` each build the model, so they must be given the same settings.
-MODEL_SETTINGS = plan.settings("components", "whiten", "outlier_level")
-
-
 # With several files, each is scored apart and `project` joins the pieces.
 rule score:
     input:
         **TABLE,
         scaling=SCALING,
         spectrum=SPECTRUM,
+        stamp=plan.stamp("score"),
     output:
         folder=directory("work/{name}/scores/{part}"),
     log:
         "logs/{name}/score/{part}.log",
+    conda:
+        plan.environment
     threads: plan.threads
     resources:
         mem_mb=plan.memory,
     params:
-        **plan.stage(
+        job=plan.job(
             "score",
-            after=["eigendecompose"],
-            settings=MODEL_SETTINGS,
+            "components",
+            "whiten",
+            "outlier_level",
+            per=("part", lambda d: d.shards),
+            number=lambda d, w: d.shards.index(w["part"]),
         ),
-        number=part_number,
-    script:
-        "../scripts/score.py"
+    shell:
+        "{params.job} {log:q}"
 
 
 rule project:
@@ -32,6 +33,7 @@ rule project:
         scaling=SCALING,
         spectrum=SPECTRUM,
         shards=plan.per_shard("work/{name}/scores/{part}"),
+        stamp=plan.stamp("project"),
     output:
         model="results/{name}/model.npz",
         scores="results/{name}/scores.parquet",
@@ -44,56 +46,58 @@ rule project:
         record=directory("work/{name}/project"),
     log:
         "logs/{name}/project.log",
+    conda:
+        plan.environment
     threads: plan.threads
     resources:
         mem_mb=plan.memory,
     params:
-        **plan.stage(
-            "project",
-            after=["eigendecompose"],
-            settings=MODEL_SETTINGS,
-        ),
-    script:
-        "../scripts/project.py"
+        job=plan.job("project", "components", "whiten", "outlier_level"),
+    shell:
+        "{params.job} {log:q}"
 
 
 rule project_new:
     input:
         model="results/{name}/model.npz",
-        files=lambda w: dataset(w).inputs([dataset(w).new_tables[w.stem]]),
+        sources=lambda w: dataset(w).inputs([dataset(w).new_tables[w.stem]]),
+        stamp=plan.stamp("project_new"),
     output:
         scores="results/{name}/projected/{stem}.parquet",
         record="work/{name}/projected/{stem}.json",
     log:
         "logs/{name}/project_new/{stem}.log",
+    conda:
+        plan.environment
     threads: plan.threads
     resources:
         mem_mb=plan.memory,
     params:
-        **plan.stage("project_new", after=["project"]),
-        source=lambda w: dataset(w).describe(dataset(w).new_tables[w.stem]),
-    script:
-        "../scripts/project_new.py"
+        job=plan.job(
+            "project_new",
+            per=("stem", lambda d: d.new_tables),
+            source=lambda d, w: d.describe(d.new_tables[w["stem"]]),
+        ),
+    shell:
+        "{params.job} {log:q}"
 
 
 rule to_csv:
     input:
         parquet="results/{name}/{table}.parquet",
+        stamp=plan.stamp("to_csv"),
     output:
         csv="results/{name}/{table}.csv",
     log:
         "logs/{name}/to_csv/{table}.log",
     wildcard_constraints:
         table="scores|diagnostics|selected|projected/[^/]+",
+    conda:
+        plan.environment
     threads: plan.threads
     resources:
         mem_mb=plan.memory,
     params:
-        **plan.stage(
-            "to_csv",
-            after=["project"],
-            with_target_after=["select_columns"],
-            new_tables=plan.each(lambda d: d.describe_all(d.new_tables.values())),
-        ),
-    script:
-        "../scripts/to_csv.py"
+        job=plan.job("to_csv"),
+    shell:
+        "{params.job} {log:q}"

@@ -1,14 +1,13 @@
-from pathlib import Path
-
 from eigenflow.settings import METADATA_PARSING
 from eigenflow.stages.clean import clean
-from eigenflow.stages.job import job, paths
+from eigenflow.stages.job import Order, job
 from eigenflow.stages.parse import parse
 
-with job(snakemake, "Cleaning") as output:
-    files = map(Path, snakemake.input.metadata)
+order = Order.read()
+with job(order, "Cleaning") as output:
+    files = iter(order.paths("sources"))
     metadata = [
         parse(files, source, METADATA_PARSING, output.table / f"metadata-{number}")
-        for number, source in enumerate(snakemake.params.metadata)
+        for number, source in enumerate(order.params["metadata"])
     ]
-    clean(paths(snakemake.input.parsed), metadata, snakemake.params.settings, output.table)
+    clean(order.paths("parsed"), metadata, order.params["settings"], output.table)

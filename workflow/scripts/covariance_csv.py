@@ -1,9 +1,8 @@
-from pathlib import Path
-
 from eigenflow.stages.covariance_csv import covariance_csv
-from eigenflow.stages.job import job
+from eigenflow.stages.job import Order, job
 from eigenflow.stages.loading import load_scaling, load_table
 
-with job(snakemake, "Writing covariance.csv") as output:
-    table, scaling = load_table(snakemake.input.table), load_scaling(snakemake.input.scaling)
-    covariance_csv(table, scaling, Path(snakemake.input.covariance), output.csv)
+order = Order.read()
+with job(order, "Writing covariance.csv") as output:
+    table, scaling = load_table(order.path("table")), load_scaling(order.path("scaling"))
+    covariance_csv(table, scaling, order.path("covariance"), output.csv)

@@ -1,5 +1,8 @@
-from eigenflow.stages.download import download
-from eigenflow.stages.job import job
+from pathlib import Path
 
-with job(snakemake, "Fetching the files") as output:
-    download(snakemake.params.files, output.folder)
+from eigenflow.stages.download import download
+from eigenflow.stages.job import Order, job
+
+order = Order.read()
+with job(order, "Fetching the files") as output:
+    download(order.params["files"], Path(order.params["addresses"]), output.folder)

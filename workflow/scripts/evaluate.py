@@ -1,6 +1,7 @@
 from eigenflow.stages.evaluate import evaluate
-from eigenflow.stages.job import job
+from eigenflow.stages.job import Order, job
 from eigenflow.stages.loading import load_table
 
-with job(snakemake, "Cross-validating") as output:
-    evaluate(load_table(snakemake.input.table), snakemake.params.settings, output.csv)
+order = Order.read()
+with job(order, "Cross-validating") as output:
+    evaluate(load_table(order.path("table")), order.params["settings"], output.csv)

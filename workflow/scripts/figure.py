@@ -1,7 +1,8 @@
-from pathlib import Path
-
 from eigenflow.stages.figure import copy_figure
-from eigenflow.stages.job import job
+from eigenflow.stages.job import Order, job
 
-with job(snakemake, f"Copying {snakemake.wildcards.figure}") as output:
-    copy_figure(Path(snakemake.input.drawn), snakemake.wildcards.figure, output.figure)
+order = Order.read()
+name = order.wildcards["figure"]
+with job(order, f"Copying {name}", quiet=True) as output:
+    copy_figure(order.path("drawn"), f"{name}.png", output.png)
+    copy_figure(order.path("drawn"), f"{name}.svg", output.svg)

@@ -1,6 +1,8 @@
 from eigenflow.report.index import write_index
-from eigenflow.stages.job import job, paths
+from eigenflow.stages.job import Order, job
 
-with job(snakemake, "Writing the index") as output:
-    summaries, drawn = paths(snakemake.input.summaries), paths(snakemake.input.drawn)
-    write_index(summaries, drawn, snakemake.params.left_out, output.page)
+order = Order.read()
+with job(order, "Writing the index") as output:
+    folders = [output.page.parent / name for name in order.params["entries"]]
+    left_out = order.params["left_out"]
+    write_index([f for f in folders if f.name not in left_out], left_out, output.page)

@@ -1,12 +1,11 @@
-from pathlib import Path
-
-from eigenflow.stages.job import job
+from eigenflow.stages.job import Order, job
 from eigenflow.stages.parse import parse
 
-with job(snakemake, f"Reading {snakemake.params.source['files'][0]['name']}") as output:
+order = Order.read()
+with job(order, f"Reading {order.params['source']['files'][0]['name']}") as output:
     parse(
-        map(Path, snakemake.input),
-        snakemake.params.source,
-        snakemake.params.settings,
+        iter(order.paths("sources")),
+        order.params["source"],
+        order.params["settings"],
         output.folder,
     )

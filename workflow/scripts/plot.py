@@ -1,7 +1,10 @@
+from types import SimpleNamespace
+
 from eigenflow.figures.results import Results
-from eigenflow.stages.job import job
+from eigenflow.stages.job import Order, job
 from eigenflow.stages.plot import plot
 
-with job(snakemake, "Drawing the figures") as output:
-    results = Results(snakemake.input, snakemake.params.settings)
-    plot(results, snakemake.threads, output)
+order = Order.read()
+with job(order, "Drawing the figures") as output:
+    results = Results(SimpleNamespace(**order.input), order.params["settings"])
+    plot(results, order.threads, output)

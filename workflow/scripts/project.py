@@ -1,12 +1,11 @@
-from pathlib import Path
-
 from eigenflow.stages.fitting import fit_model
-from eigenflow.stages.job import job, paths
+from eigenflow.stages.job import Order, job
 from eigenflow.stages.loading import load_scaling, load_table
 from eigenflow.stages.project import project
 
-with job(snakemake, "Scoring the rows") as output:
-    table, scaling = load_table(snakemake.input.table), load_scaling(snakemake.input.scaling)
-    spectrum, settings = Path(snakemake.input.spectrum), snakemake.params.settings
+order = Order.read()
+with job(order, "Scoring the rows") as output:
+    table, scaling = load_table(order.path("table")), load_scaling(order.path("scaling"))
+    spectrum, settings = order.path("spectrum"), order.params["settings"]
     model = fit_model(table, scaling, spectrum, settings)
-    project(table, model, spectrum, paths(snakemake.input.shards), settings, output)
+    project(table, model, spectrum, order.paths("shards"), settings, output)

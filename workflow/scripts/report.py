@@ -1,5 +1,10 @@
-from eigenflow.report.page import write_report
-from eigenflow.stages.job import job
+from types import SimpleNamespace
 
-with job(snakemake, "Writing the report") as output:
-    write_report(snakemake.input, snakemake.params.entry, snakemake.params.settings, output.page)
+from eigenflow.report.page import write_report
+from eigenflow.stages.job import Order, job
+
+order = Order.read()
+with job(order, "Writing the report") as output:
+    write_report(
+        SimpleNamespace(**order.input), order.params["entry"], order.params["settings"], output.page
+    )

@@ -1,12 +1,11 @@
-from pathlib import Path
-
 from eigenflow.stages.fitting import fit_model
-from eigenflow.stages.job import job
+from eigenflow.stages.job import Order, job
 from eigenflow.stages.loading import load_scaling, load_table
 from eigenflow.stages.scoring import score_part
 
-with job(snakemake, f"Scoring file {snakemake.params.number + 1}") as output:
-    table, scaling = load_table(snakemake.input.table), load_scaling(snakemake.input.scaling)
-    spectrum, settings = Path(snakemake.input.spectrum), snakemake.params.settings
+order = Order.read()
+with job(order, f"Scoring file {order.params['number'] + 1}") as output:
+    table, scaling = load_table(order.path("table")), load_scaling(order.path("scaling"))
+    spectrum, settings = order.path("spectrum"), order.params["settings"]
     model = fit_model(table, scaling, spectrum, settings)
-    score_part(table, snakemake.params.number, model, output.folder)
+    score_part(table, order.params["number"], model, output.folder)

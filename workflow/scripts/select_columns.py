@@ -1,9 +1,8 @@
-from pathlib import Path
-
-from eigenflow.stages.job import job
+from eigenflow.stages.job import Order, job
 from eigenflow.stages.loading import load_table
 from eigenflow.stages.select import select
 
-with job(snakemake, "Judging the columns against the target") as output:
-    table, thresholds = load_table(snakemake.input.table), snakemake.params.settings["selection"]
-    select(table, Path(snakemake.input.dimension), thresholds, output)
+order = Order.read()
+with job(order, "Judging the columns against the target") as output:
+    table, thresholds = load_table(order.path("table")), order.params["settings"]["selection"]
+    select(table, order.path("dimension"), thresholds, output)

@@ -1,7 +1,8 @@
-from eigenflow.stages.job import job
+from eigenflow.stages.job import Order, job
 from eigenflow.stages.loading import load_table
 from eigenflow.stages.standardize import standardize
 
-with job(snakemake, "Finding centres and scales") as output:
-    table = load_table(snakemake.input.table)
-    standardize(table, snakemake.params.settings["scale"], output.scaling, output.columns)
+order = Order.read()
+with job(order, "Finding centres and scales") as output:
+    table = load_table(order.path("table"))
+    standardize(table, order.params["settings"]["scale"], output.scaling, output.columns)

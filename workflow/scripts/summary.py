@@ -1,17 +1,12 @@
-from pathlib import Path
+from eigenflow.stages.job import Order, job
+from eigenflow.stages.summary import summarize
 
-from eigenflow.stages.job import job, paths
-from eigenflow.stages.summary import remove_stale_results, summarize
-
-with job(snakemake, "Summarizing") as output:
-    given = snakemake.input
+order = Order.read()
+with job(order, "Summarizing") as output:
     records = [
-        Path(given.table, "record.json"),
-        Path(given.dimension),
-        Path(given.project, "record.json"),
-        *paths(given.select),
+        order.path("table") / "record.json",
+        order.path("dimension"),
+        order.path("project") / "record.json",
+        *order.paths("select"),
     ]
-    summarize(snakemake.wildcards.name, records, paths(given.projected), output.summary)
-    remove_stale_results(
-        output.summary, Path(given.table).with_name("projected"), paths(given.projected)
-    )
+    summarize(order.name, records, order.paths("projected"), output.summary)

@@ -1,7 +1,6 @@
-from pathlib import Path
-
 from eigenflow.frames import parquet_frames, write_csv
-from eigenflow.stages.job import job
+from eigenflow.stages.job import Order, job
 
-with job(snakemake, f"Writing {snakemake.wildcards.table}.csv") as output:
-    write_csv(output.csv, parquet_frames(Path(snakemake.input.parquet)))
+order = Order.read()
+with job(order, f"Writing {order.wildcards['table']}.csv") as output:
+    write_csv(output.csv, parquet_frames(order.path("parquet")))

@@ -128,6 +128,8 @@ def build_parser() -> argparse.ArgumentParser:
         "-o", "--output", type=Path, required=True, metavar="FILE", help="a .csv or .parquet file"
     )
     _add_reading(project)
+    clean = commands.add_parser("clean", help="remove the results, intermediate files and logs")
+    clean.add_argument("folder", type=Path, nargs="?", default=Path(), metavar="DIR")
     return parser
 
 

@@ -1,8 +1,10 @@
 """Writing a table's options into its config without losing what the user has edited there."""
 
 import copy
+import glob
 import io
 import json
+import os
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +13,10 @@ from ruamel.yaml import YAML
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from eigenflow.errors import EigenflowError
+from eigenflow.filenames import stem_of
+from eigenflow.folder.session import STATE
+from eigenflow.folder.writing import replacing
 from eigenflow.planning.config import check_config
-from eigenflow.session import STATE
 
 LAST_OPTIONS = STATE / "eigenflow-options.json"  # beside each config that `run` wrote
 TEMPLATE = """\
@@ -30,8 +34,11 @@ def load_config(path: Path) -> dict[str, Any]:
     except FileNotFoundError:
         raise EigenflowError(f"There is no file {path}. Check the path.") from None
     except yaml.YAMLError as error:
+        # Not the error's own text, which quotes the line, and so perhaps a password.
+        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", "")
+        place = f" at line {mark.line + 1}, column {mark.column + 1} ({problem})" if mark else ""
         raise EigenflowError(
-            f"{path} is not valid YAML. Check its indentation and quotes.\n{error}"
+            f"{path} is not valid YAML{place}. Check its indentation and quotes."
         ) from None
     if not isinstance(config, dict):
         raise EigenflowError(f"{path} must start with `datasets:`.")
@@ -47,9 +54,8 @@ def _quoted(value: Any) -> Any:
 
 
 def _replace(path: Path, text: str) -> None:
-    partial = path.with_name(f".partial.{path.name}")
-    partial.write_text(text, "utf-8")
-    partial.replace(path.resolve())
+    with replacing(path) as draft:
+        draft.write_text(text, "utf-8")
 
 
 def _apply(entry: Any, options: dict[str, Any], earlier: dict[str, Any]) -> list[str]:
@@ -75,19 +81,60 @@ def _apply(entry: Any, options: dict[str, Any], earlier: dict[str, Any]) -> list
     return notes
 
 
+def _remembered(path: Path) -> dict[str, Any]:
+    memory = path.parent / LAST_OPTIONS
+    return json.loads(memory.read_text("utf-8")) if memory.exists() and path.exists() else {}
+
+
+def _datasets(path: Path) -> list[dict[str, Any]]:
+    try:
+        return check_config(load_config(path)) if path.exists() else []
+    except EigenflowError as error:
+        raise EigenflowError(
+            f"{path} is left as it is. Correct it, or use another --out. {error}"
+        ) from None
+
+
+def _files(folder: Path, source: Any) -> set[str]:
+    """The real paths that a `source` names, whether or not they are still there."""
+    if isinstance(source, list):
+        return {file for entry in source for file in _files(folder, entry)}
+    pattern = os.path.expanduser(source.get("path", "") if isinstance(source, dict) else source)
+    matches = [pattern, *glob.glob(pattern, root_dir=folder, recursive=True)]
+    return {os.path.realpath(folder / match) for match in matches}
+
+
+def choose_name(path: Path, name: str, source: Any, is_given: bool) -> tuple[str, list[str]]:
+    """The data set that these files belong to, and what to tell the user.
+
+    Other files are another analysis, which must neither replace the first nor take its settings.
+    """
+    files, remembered = _files(path.parent, source), _remembered(path)
+    taken = {settings["name"].casefold(): settings for settings in _datasets(path)}
+    folder = stem_of(Path(min(files)).parent.name + ".")
+    others = [f"{name}-{folder}", *(f"{name}-{number}" for number in range(2, len(taken) + 2))]
+    for choice in [name, *others]:
+        if not (settings := taken.get(choice.casefold())):
+            note = f"'{name}' is the analysis of another file, so this one is called '{choice}'."
+            return choice, [] if choice == name else [note]
+        earlier = remembered.get(settings["name"], {}).get("source", [])
+        if files & _files(path.parent, [settings["source"], earlier]):
+            return settings["name"], []
+        if is_given:
+            break
+    raise EigenflowError(
+        f"In {path}, '{name}' is the analysis of another file. Choose another --name, or, to put "
+        "this file in its place with the same settings, change its `source` there."
+    )
+
+
 def update_config(path: Path, name: str, options: dict[str, Any]) -> list[str]:
     """`options` has dotted keys for nested settings. Returns what the user should be told."""
     editor, memory = YAML(), path.parent / LAST_OPTIONS
     editor.preserve_quotes, editor.width = True, 4096
     editor.indent(mapping=2, sequence=4, offset=2)
-    remembered = json.loads(memory.read_text("utf-8")) if memory.exists() and path.exists() else {}
-    if path.exists():
-        try:
-            check_config(load_config(path))
-        except EigenflowError as error:
-            raise EigenflowError(
-                f"{path} is left as it is. Correct it, or use another --out. {error}"
-            ) from None
+    remembered = _remembered(path)
+    if _datasets(path):
         document = editor.load(path)
     else:
         document = editor.load(f"{TEMPLATE}  - name: x\n")

@@ -1,10 +1,12 @@
 """The entry point."""
 
+import signal
 import sys
 
 from eigenflow import progress
 from eigenflow.cli.arguments import build_parser
 from eigenflow.errors import explain
+from eigenflow.terminal import say
 
 
 def main() -> int:
@@ -18,14 +20,20 @@ def main() -> int:
             from eigenflow.cli.run import run
 
             return run(arguments, words[end + 1 :])
+        if arguments.command == "clean":
+            from eigenflow.cli.clean import clean
+
+            return clean(arguments.folder)
         from eigenflow.cli.project import project
 
         return project(arguments)
-    except KeyboardInterrupt:
-        print("\nStopped. The same command continues from here.", file=sys.stderr)
-        return 130
+    except KeyboardInterrupt as stop:
+        say("\nStopped. The same command continues from here.", sys.stderr)
+        return 128 + getattr(stop, "number", signal.SIGINT)
+    except BrokenPipeError:  # as when the output goes to `head`
+        return 128 + signal.SIGPIPE
     except Exception as error:
         if not (message := explain(error)):
             raise
-        print(f"Error: {message}", file=sys.stderr)
+        say(f"Error: {message}", sys.stderr)
         return 1

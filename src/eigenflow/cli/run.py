@@ -2,22 +2,24 @@
 
 import argparse
 import glob
-import json
 import os
 import shutil
-import subprocess
-import sys
 import textwrap
+from contextlib import chdir
 from pathlib import Path
 from typing import Any
 
 from eigenflow.cli.arguments import READ_SETTINGS, SETTINGS, given
-from eigenflow.cli.config_file import LAST_OPTIONS, load_config, update_config
+from eigenflow.cli.config_file import LAST_OPTIONS, choose_name, load_config, update_config
+from eigenflow.cli.launching import LOG, launch, stop_on_signals
 from eigenflow.errors import EigenflowError
 from eigenflow.filenames import format_of, stem_of
+from eigenflow.folder.ledger import LEDGER, Ledger
+from eigenflow.folder.ownership import Claim, in_the_way, is_our_log
+from eigenflow.folder.results import summary_in
+from eigenflow.folder.session import ONLY_VARIABLE, STATE, Messages, take_turn
 from eigenflow.planning.config import check_config
-from eigenflow.planning.locations import SNAKEFILE
-from eigenflow.session import MESSAGES_VARIABLE, STATE, Session
+from eigenflow.terminal import say
 
 CONFIG_NAME = "config.yaml"
 
@@ -35,52 +37,28 @@ def _table_options(arguments: argparse.Namespace, folder: Path) -> dict[str, Any
     )
 
 
-def _launch(config: Path, folder: Path, cores: int, extra: list[str], session: Session) -> int:
-    # This process holds the folder's lock, so any lock of Snakemake's is left from a kill.
-    shutil.rmtree(folder / STATE / "locks", ignore_errors=True)
-    command = [
-        sys.executable,
-        "-m",
-        "snakemake",
-        *extra,
-        "--snakefile",
-        str(SNAKEFILE),
-        "--rerun-incomplete",
-    ]
-    command += ["--directory", str(folder.resolve()), "--configfile", str(config.resolve())]
-    if not any(word.startswith(("-c", "--cores", "-j", "--jobs", "--profile")) for word in extra):
-        command += ["--cores", str(cores)]
-    if not any(word.startswith("--scheduler") for word in extra):
-        command += ["--scheduler", "greedy"]  # the default starts a solver for every choice of jobs
-    log = folder / "logs" / "snakemake.log"
-    log.parent.mkdir(exist_ok=True)
-    with log.open("w") as file:
-        status = subprocess.call(
-            command,
-            env=os.environ | {MESSAGES_VARIABLE: str(session.messages)},
-            stderr=None if extra else file,  # whoever passes Snakemake options wants its output
-            # The lock must outlive this process if Snakemake does.
-            pass_fds=[session.lock.fileno()],
-        )
-    if status and not extra and "Error" not in session.messages.read_text("utf-8"):
-        ending = "\n".join(log.read_text(errors="replace").splitlines()[-8:])
-        raise EigenflowError(
-            f"The run stopped early; the same command continues it. {log} ends:\n{ending}"
-        )
-    return status
-
-
 def _show_findings(folder: Path, names: list[str]) -> None:
+    """All of one data set's findings, or the headlines of several."""
     width = min(shutil.get_terminal_size().columns, 100)
-    for name in names:
-        results = folder / "results" / name
-        if (results / "summary.json").exists():
-            print(f"\n{name}")
-            for sentence in json.loads((results / "summary.json").read_text("utf-8"))["findings"]:
-                print(
-                    textwrap.fill(sentence, width, initial_indent="  - ", subsequent_indent="    ")
-                )
-            print(f"\n  Report:  {results / 'report.html'}\n  Results: {results}")
+    summaries = {name: summary_in(folder / "results" / name) for name in names}
+    for name, summary in summaries.items():
+        if summary:
+            say(f"\n{name}")
+            for sentence in summary["findings"][: 2 if len(names) > 1 else None]:
+                say(textwrap.fill(sentence, width, initial_indent="  - ", subsequent_indent="    "))
+    results = folder / "results" / names[0]
+    if len(names) > 1:
+        say(f"\nOpen {folder / 'results' / 'index.html'}")
+    elif summaries[names[0]]:
+        say(f"\n  Report:  {results / 'report.html'}\n  Results: {results}")
+
+
+def _check_room(folder: Path, name: str) -> None:
+    """The workflow checks this too, but by then the config would have been written."""
+    with chdir(folder):
+        claim = Claim(Path(), Ledger(LEDGER).records(), [])
+        claim.index()
+        claim.results(name, [])
 
 
 def _config_folder(config: Path) -> Path:
@@ -103,16 +81,26 @@ def run(arguments: argparse.Namespace, extra: list[str]) -> int:
         names = [arguments.name or stem_of(first.name)]
         folder = arguments.out or Path(f"eigenflow-{names[0]}")
         config = folder / CONFIG_NAME
+    if not is_our_log(folder / LOG, folder):
+        raise in_the_way(folder / LOG)
 
-    session = Session(folder)
-    try:
+    stop_on_signals()
+    with take_turn(folder / STATE / "eigenflow-command.lock"):
+        only = {}
         if not is_config:
-            for note in update_config(config, names[0], _table_options(arguments, folder)):
-                print(note, flush=True)
-        status = _launch(config, folder, arguments.cores, extra, session)
+            options = _table_options(arguments, folder)
+            name, notes = choose_name(config, names[0], options["source"], bool(arguments.name))
+            _check_room(folder, name)
+            for note in notes + update_config(config, name, options):
+                say(note)
+            names, only = [name], {ONLY_VARIABLE: name}
+        messages = Messages(folder)
+        try:
+            status = launch(config, folder, arguments.cores, extra, messages, only)
+        finally:
+            messages.show()
         if status == 0 and not extra:
             _show_findings(folder, names)
-            print(f"  Settings: {config}", flush=True)
+            if len(names) == 1:
+                say(f"  Settings: {config}")
         return status
-    finally:
-        session.close()

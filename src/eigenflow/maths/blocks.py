@@ -28,7 +28,12 @@ def _blas() -> ThreadpoolController:
 
 def thread_count() -> int:
     """As many threads as BLAS may use, so that OMP_NUM_THREADS and threadpoolctl govern both."""
-    return min((pool["num_threads"] for pool in _blas().info()), default=os.cpu_count() or 1)
+    if pools := _blas().info():
+        return min(pool["num_threads"] for pool in pools)
+    # threadpoolctl cannot see Apple's Accelerate.
+    limits = (os.environ.get(f"{name}_THREADS", "") for name in ("OMP_NUM", "VECLIB_MAXIMUM"))
+    counts = [int(first) for limit in limits if (first := limit.split(",")[0].strip()).isdigit()]
+    return max(min([*counts, os.cpu_count() or 1]), 1)
 
 
 def single_thread() -> AbstractContextManager[object]:

@@ -1,14 +1,16 @@
 """One data set of the config: its files, its results and what its jobs need."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from eigenflow import downloads, settings
 from eigenflow.errors import EigenflowError
-from eigenflow.filenames import format_of
+from eigenflow.filenames import format_of, shareable
+from eigenflow.folder.results import FIRST_FIGURES, ROW_TABLES, TARGET_ROW_TABLES
 from eigenflow.planning.sources import Source, find_sources
 
 LARGE_BYTES = 4_000_000  # below this, running jobs side by side beats giving one of them threads
@@ -17,8 +19,8 @@ BASE_MEMORY_MB = 1500
 
 
 class DataSet:
-    def __init__(self, values: dict[str, Any], track_stamps: bool) -> None:
-        self.settings, self.name, self._track_stamps = values, values["name"], track_stamps
+    def __init__(self, values: dict[str, Any]) -> None:
+        self.settings, self.name = values, values["name"]
         parts = find_sources(values["source"], values["read"])
         new_tables = find_sources(values["project"], values["read"])
         metadata = values["metadata"]
@@ -41,19 +43,24 @@ class DataSet:
 
     @property
     def entry(self) -> dict[str, Any]:
-        return self.settings["entry"]
+        return shareable(self.settings["entry"])
 
     def absent_file(self) -> str | None:
         for path in (path for source in self.sources for path in source.paths):
+            shown = shareable(path) if self.settings["optional"] else path  # it goes on the index
             if Path(path).is_dir():
-                return f"{path} is a folder. Name its files with a pattern, such as {path}/*.csv."
+                return f"{shown} is a folder. Name its files with a pattern, such as {shown}/*.csv."
             if not Path(path).exists():
-                return f"There is no file {path} (relative paths start at the working directory)."
+                return f"There is no file {shown} (relative paths start at the working directory)."
         return None
 
     @property
     def downloads(self) -> dict[str, list[dict[str, Any]]]:
-        return {source.key: source.remote for source in self.sources}
+        """Without their addresses, which may hold secrets."""
+        return {
+            source.key: [{"name": f["name"], "sha256": f["sha256"]} for f in source.remote]
+            for source in self.sources
+        }
 
     def inputs(self, sources: list[Source]) -> list[str]:
         """For each source, its local files and then the folder of its downloaded ones."""
@@ -73,7 +80,6 @@ class DataSet:
                 {"name": file["name"], "sha256": file.get("sha256")} for file in source.files
             ],
             "read": source.read,
-            "stamps": source.stamps() if self._track_stamps else [],
         }
 
     def describe_all(self, sources: Iterable[Source]) -> list[dict[str, Any]]:
@@ -96,7 +102,25 @@ class DataSet:
         """The files that get jobs of their own after parsing."""
         return list(self.parts) if len(self.parts) > 1 and not self.settings["pivot"] else []
 
-    def results(self) -> list[str]:
+    def wildcard_values(self, wildcard: str | None) -> list[str]:
+        tables = [*ROW_TABLES, *TARGET_ROW_TABLES, *(f"projected/{s}" for s in self.new_tables)]
+        values: dict[str | None, list[str]] = {
+            "part": list(dict.fromkeys(source.key for source in self.sources)),
+            "stem": list(self.new_tables),
+            "table": tables,
+        }
+        return values.get(wildcard, [])
+
+    def paths_like(self, patterns: list[str]) -> Iterator[Path]:
+        """This data set's paths for the rules' patterns."""
+        for pattern in patterns:
+            wildcards = re.findall(r"\{(\w+)", pattern)
+            if wildcards == ["name"]:
+                yield Path(pattern.replace("{name}", self.name))
+            for value in self.wildcard_values(wildcards[1] if len(wildcards) == 2 else None):
+                yield Path(pattern.format(name=self.name, **{wildcards[1]: value}))
+
+    def results(self, was_made: Callable[[str], bool]) -> list[str]:
         names = [
             "report.html",
             "summary.json",
@@ -105,7 +129,8 @@ class DataSet:
             "dependencies.csv",
         ]
         names += ["eigenvectors.csv", "correlations.csv", "contributions.csv", "cos2.csv"]
-        names += ["associations.csv", "model.npz", "figures/scree.png"]
+        names += ["associations.csv", "model.npz"]
+        names += [f"figures/{name}.{kind}" for name in FIRST_FIGURES for kind in ("png", "svg")]
         tables = ["scores", "diagnostics", *(f"projected/{stem}" for stem in self.new_tables)]
         if self.settings["target"]:
             names += ["selection.csv", "evaluation.csv"]
@@ -113,8 +138,8 @@ class DataSet:
         names += [f"{table}.parquet" for table in tables]
         names += ["scores.csv"] * self.settings["scores_csv"]
         # A file that was once built on request is kept up to date, so that it cannot go stale.
-        folder = Path("results", self.name)
-        names += [f"{t}.csv" for t in [*tables, "covariance"] if (folder / f"{t}.csv").exists()]
+        on_request = (f"{table}.csv" for table in [*tables, "covariance"])
+        names += [name for name in on_request if was_made(f"results/{self.name}/{name}")]
         paths = [f"results/{self.name}/{name}" for name in dict.fromkeys(names)]
         return [*paths, f"work/{self.name}/figures"]
 

@@ -1,46 +1,61 @@
 """The whole run, as the rules see it."""
 
 import atexit
-import hashlib
 import json
 import os
 import re
 import shutil
-from collections.abc import Callable, Sequence
+import sys
+import tempfile
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
-from types import SimpleNamespace
-from typing import Any
+from typing import IO, Any
 
-from eigenflow import session
 from eigenflow.errors import EigenflowError
-from eigenflow.planning.code import code_hash
+from eigenflow.folder import session
+from eigenflow.folder.ledger import LEDGER, Ledger, Record
+from eigenflow.folder.ownership import Claim
+from eigenflow.planning import jobs
 from eigenflow.planning.config import check_config
 from eigenflow.planning.dataset import DataSet
+from eigenflow.planning.jobs import Job, Per, Value
+from eigenflow.planning.locations import PACKAGE, ROOT, WORKFLOW
+
+PYTHON = sys.executable  # before the Snakefile quotes it
 
 
 class Plan:
-    def __init__(
-        self, config: dict[str, Any], is_module: bool, is_main: bool, dry_run: bool
-    ) -> None:
+    def __init__(self, config: dict[str, Any], workflow: Any) -> None:
         """As a module of another workflow, sources may be that workflow's outputs, not yet made."""
-        self._look_only, self._is_main = dry_run or not is_main, is_main
-        self._fingerprints: dict[str, Callable[[str], str]] = {}
-        self.datasets = {s["name"]: DataSet(s, not is_module) for s in check_config(config)}
+        self.is_module = workflow.modifier.parent_modifier is not None
+        self._is_main = workflow.is_main_process
+        self._look_only = workflow.output_settings.dryrun or not self._is_main
+        self._root = Path(workflow.modifier.path_modifier.prefix or "")
+        self._ledger, self._jobs = Ledger(self._root / LEDGER), dict[str, Job]()
+        self._methods = workflow.deployment_settings.deployment_method
+        every, only = check_config(config), os.environ.get(session.ONLY_VARIABLE)
+        self.datasets = {s["name"]: DataSet(s) for s in every if only in (None, s["name"])}
+        self._configured = [settings["name"] for settings in every]
+        if self._is_main and not self.is_module:
+            self._check_sources()
+            if not self._look_only:
+                self._take_folder()
+
+    def _check_sources(self) -> None:
         for dataset in self.datasets.values():
-            if not (is_module or dataset.settings["optional"]) and (
-                problem := dataset.absent_file()
-            ):
+            if not dataset.settings["optional"] and (problem := dataset.absent_file()):
                 raise EigenflowError(f"The data set '{dataset.name}' cannot be read. {problem}")
-        if self._look_only:
-            return
-        if not is_module and session.MESSAGES_VARIABLE not in os.environ:
-            held = session.Session(Path())
-            os.environ[session.MESSAGES_VARIABLE] = str(held.messages)
-            atexit.register(held.close)
-        for name in self.datasets:
-            _forget_incomplete_figures(name)
+
+    def _take_folder(self) -> None:
+        atexit.register(session.lock_workflow().release)
+        # No other run is alive, so any lock of Snakemake's is left from a kill.
+        shutil.rmtree(session.STATE / "locks", ignore_errors=True)
+        if session.MESSAGES_VARIABLE not in os.environ:
+            messages = session.Messages(Path())
+            os.environ[session.MESSAGES_VARIABLE] = str(messages.path)
+            atexit.register(messages.show)
 
     @property
     def name_pattern(self) -> str:
@@ -68,41 +83,37 @@ class Plan:
     def built(self) -> list[str]:
         return [name for name in self.datasets if name not in self.left_out]
 
+    @cached_property
+    def index_entries(self) -> dict[str, Any]:
+        """The index's data sets, each with what could change its entry though no job of it runs."""
+        entries: dict[str, Any] = {}
+        for name in self._configured:
+            report = self._root / "results" / name / "report.html"
+            if name in self.datasets:
+                dataset = self.datasets[name]
+                entries[name] = dataset.settings["optional"] and dataset.absent_file()
+            elif report.exists():
+                entries[name] = report.stat().st_mtime_ns
+        return entries
+
     def results(self, wildcards: Any) -> list[str]:
-        return [path for name in self.built for path in self.datasets[name].results()]
+        return [path for name in self.built for path in self._wanted[name]]
+
+    @cached_property
+    def _wanted(self) -> dict[str, list[str]]:
+        def was_made(path: str) -> bool:
+            record = self._records.get(str(self._root / path))
+            return (self._root / path).exists() or (record is not None and record.mark is None)
+
+        return {name: dataset.results(was_made) for name, dataset in self.datasets.items()}
+
+    @cached_property
+    def _records(self) -> dict[str, Record]:
+        return self._ledger.records()
 
     def each(self, value: Callable[[DataSet], Any]) -> Callable[[Any], Any]:
-        """An input or parameter that depends on the job's data set."""
+        """An input that depends on the job's data set."""
         return lambda wildcards: value(self.datasets[wildcards.name])
-
-    def stage(
-        self,
-        script: str,
-        after: Sequence[str] = (),
-        with_target_after: Sequence[str] = (),
-        **values: Callable[[Any], Any],
-    ) -> dict[str, Callable[[Any], Any]]:
-        """A rule's params: `values`, and a fingerprint of them, its code, and the stages before it.
-
-        Snakemake forgets a job that failed. Without the earlier stages in the fingerprint, the next
-        run would take what was built on that job's old output to be up to date.
-        """
-
-        @cache
-        def fingerprint(name: str) -> str:
-            earlier = [
-                *after,
-                *(with_target_after if self.datasets[name].settings["target"] else ()),
-            ]
-            own = [value(SimpleNamespace(name=name)) for value in values.values()]
-            parts = [code_hash(script), own, [self._fingerprints[stage](name) for stage in earlier]]
-            return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
-
-        self._fingerprints[script] = fingerprint
-        return values | {"fingerprint": lambda wildcards: fingerprint(wildcards.name)}
-
-    def settings(self, *keys: str) -> Callable[[Any], Any]:
-        return self.each(lambda dataset: dataset.pick(*keys))
 
     def with_target(self, path: str) -> Callable[[Any], Any]:
         return self.each(lambda d: [path.format(name=d.name)] if d.settings["target"] else [])
@@ -119,16 +130,113 @@ class Plan:
     def memory(self, wildcards: Any, attempt: int) -> int:
         return self.datasets[wildcards.name].memory_mb(attempt)
 
+    def environment(self, wildcards: Any = None) -> str | None:
+        """With Snakemake's conda deployment, a clone's jobs get an environment of their own.
 
-def _forget_incomplete_figures(name: str) -> None:
-    """Which figures exist depends on the data, so Snakemake cannot miss a deleted one by itself."""
-    drawn = Path("work", name, "figures")
-    try:
-        figures = json.loads((drawn / "figures.json").read_text("utf-8"))
-    except FileNotFoundError:
-        return
-    shown = Path("results", name, "figures")
-    if not all(
-        (shown / f"{f['name']}.{kind}").exists() for f in figures for kind in ("png", "svg")
-    ):
-        shutil.rmtree(drawn)
+        An installed package has its libraries already, and a module uses its host's.
+        """
+        wanted = any(method.name == "CONDA" for method in self._methods)
+        is_clone = ROOT != PACKAGE and not self.is_module
+        return str(WORKFLOW / "envs" / "eigenflow.yaml") if wanted and is_clone else None
+
+    def stamp(self, script: str) -> Callable[[Any], Any]:
+        """The input that makes a job run again when its code, settings or sources change."""
+        from snakemake.io import local
+
+        def stamp(wildcards: Any) -> list[str]:
+            key = self._jobs[script].key(dict(wildcards.items()))
+            # A cluster's node runs what it is told to, and may not share this folder.
+            return [local(str(jobs.stamp_path(self._ledger.folder, key)))] if self._is_main else []
+
+        return stamp
+
+    def job(
+        self,
+        script: str,
+        *keys: str,
+        per: Per | None = None,
+        when: Callable[[DataSet], Any] | None = None,
+        **values: Value,
+    ) -> Callable[..., str]:
+        """The command for a rule whose script depends on these config `keys` and other `values`."""
+        if keys:
+            values["settings"] = lambda dataset, _: dataset.pick(*keys)
+        job = self._jobs[script] = Job(script, values, per, when)
+
+        def command(wildcards: Any, input: Any, output: Any, threads: int) -> str:
+            own = dict(wildcards.items())
+            dataset = self.datasets.get(own.get("name", ""))
+            order: dict[str, Any] = {
+                "script": script,
+                "wildcards": own,
+                "input": {key: _paths(files) for key, files in input.items() if key != "stamp"},
+                "output": {key: str(file) for key, file in output.items()},
+                "threads": threads,
+                "params": job.given(dataset, own),
+                "recipe": job.recipe(dataset, own),
+                "ledger": str(self._ledger.folder),
+                "root": str(self._root),
+            }
+            if script == "download":
+                order["params"]["addresses"] = self._addresses.name
+            if script == "index":  # not part of the recipe, as finding out takes the network
+                order["params"]["left_out"] = self.left_out
+            return job.command("python" if self.environment() else PYTHON, order)
+
+        return command
+
+    @cached_property
+    def _addresses(self) -> IO[str]:
+        """Snakemake stores and prints a job's command, so addresses go in a private file."""
+        file = tempfile.NamedTemporaryFile("w", prefix="eigenflow-")  # noqa: SIM115
+        sources = [source for dataset in self.datasets.values() for source in dataset.sources]
+        addresses: dict[str, list[str]] = {}
+        for remote in (remote for source in sources for remote in source.remote):
+            addresses.setdefault(remote["sha256"], []).extend(remote["urls"])
+        json.dump(addresses, file)
+        file.flush()
+        return file
+
+    def settle(self, rules: Iterable[Any]) -> None:
+        """Once the rules are known: check that their paths are ours, and mark what is outdated."""
+        from snakemake.io import strip_wildcard_constraints
+
+        if not self._is_main:
+            return
+        paths = [path for d in self.datasets.values() for s in d.sources for path in s.paths]
+        sources = [self._root / path for path in paths]
+        claim = Claim(self._root, self._records, sources)
+        claim.index()
+        claim.log(self._root / "logs" / "index.log")
+        files = [file for rule in rules for file in [*rule.output, *rule.log]]
+        patterns = [strip_wildcard_constraints(str(file)) for file in files]
+        for dataset in self.datasets.values():
+            self._claim(claim, dataset, patterns)
+        for record in claim.adopted:
+            self._records[record.path] = record
+            if not self._look_only:
+                self._ledger.enter(record)
+        _ = self._wanted  # before any outdated file is removed
+        recipes = {
+            job.key(own): job.recipe(dataset, own)
+            for dataset in self.datasets.values()
+            for job in self._jobs.values()
+            if job.script != "index"
+            for own in job.instances(dataset)
+        }
+        recipes[self._jobs["index"].key({})] = self._jobs["index"].recipe(None, {})
+        names = set(self.datasets)
+        jobs.settle(self._ledger, self._records, self._jobs, recipes, names, self._look_only)
+
+    def _claim(self, claim: Claim, dataset: DataSet, patterns: list[str]) -> None:
+        claim.results(dataset.name, list(dataset.new_tables))
+        downloads = [file["name"] for source in dataset.sources for file in source.remote]
+        for path in dataset.paths_like(patterns):
+            if path.is_relative_to(self._root / "work"):
+                claim.intermediate(dataset.name, path, downloads)
+            elif path.is_relative_to(self._root / "logs"):
+                claim.log(path)
+
+
+def _paths(files: Any) -> str | list[str]:
+    return str(files) if isinstance(files, str) else [str(file) for file in files]

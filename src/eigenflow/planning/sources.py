@@ -11,7 +11,7 @@ from urllib.parse import unquote, urlsplit
 
 from eigenflow import downloads
 from eigenflow.errors import EigenflowError
-from eigenflow.filenames import stem_of
+from eigenflow.filenames import shareable, stem_of
 from eigenflow.settings import complete_read
 
 
@@ -45,11 +45,6 @@ class Source:
         paths = [*map(Path, self.paths), *map(downloads.cached, self.remote)]
         return sum(path.stat().st_size for path in paths if path.exists())
 
-    def stamps(self) -> list[list[int]]:
-        """Snakemake notices only newer files; a file swapped for an older one must count too."""
-        stats = [os.stat(path) for path in self.paths if os.path.exists(path)]
-        return [[stat.st_size, stat.st_mtime_ns] for stat in stats]
-
 
 def _in_natural_order(path: str) -> list[Any]:
     return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"(\d+)", path))]
@@ -61,9 +56,9 @@ def _files(entry: str | dict[str, Any]) -> list[dict[str, Any]]:
         name = re.sub(r"[/\\{}]|^\.*$", "_", unquote(urlsplit(urls[0]).path.rsplit("/", 1)[-1]))
         return [{"name": name, "urls": urls, "sha256": entry["sha256"].lower()}]
     pattern = os.path.expanduser(entry if isinstance(entry, str) else entry["path"])
-    if re.match(r"https?://", pattern):
+    if re.match(r"\w+://", pattern):
         raise EigenflowError(
-            f"A download needs its checksum: write {{url: {pattern}, sha256: ...}}."
+            f"A download needs its checksum: write {{url: {shareable(pattern)}, sha256: ...}}."
         )
     matches = (
         []

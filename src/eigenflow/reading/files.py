@@ -1,6 +1,5 @@
 """From a path to a parsed part, by the reader that the file's name calls for."""
 
-import hashlib
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from eigenflow.checksums import sha256_of
 from eigenflow.errors import EigenflowError
 from eigenflow.filenames import format_of
 from eigenflow.reading.binary import read_idx, read_npy, read_parquet
@@ -28,11 +28,6 @@ def _open(path: Path, kind: str, settings: dict[str, Any], label_file: Path | No
     if kind == "parquet":
         return read_parquet(path)
     return read_workbook(path, read) if kind == "excel" else read_delimited(path, read)
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _parse(path: Path, folder: Path, settings: dict[str, Any], label_file: Path | None) -> Part:
@@ -61,7 +56,7 @@ def parse_file(
         raise EigenflowError(f"There is no file {file}. Check the path.")
     folder.mkdir(parents=True, exist_ok=True)
     with ThreadPoolExecutor(1) as pool:
-        checksums = pool.map(_sha256, files)
+        checksums = pool.map(sha256_of, files)
         try:
             part = _parse(path, folder, settings, label_file)
         except EigenflowError as error:

@@ -1,39 +1,27 @@
 """The page that links every data set."""
 
-import json
 from pathlib import Path
 from urllib.parse import quote
 
+from eigenflow.folder.results import summary_in
 from eigenflow.report.rendering import embedded, render
 
 
-def _picture(drawn: Path) -> dict[str, str]:
-    figures = json.loads((drawn / "figures.json").read_text("utf-8"))
-    preferred = [
-        f
-        for start in ("scores_by_", "pair_", "scores")
-        for f in figures
-        if f["name"].startswith(start)
+def _picture(folder: Path) -> dict[str, str] | None:
+    for pattern in ("scores_by_*.png", "pair_*.png", "scores.png"):
+        if pictures := sorted((folder / "figures").glob(pattern)):
+            return {"title": pictures[0].stem.replace("_", " "), "source": embedded(pictures[0])}
+    return None
+
+
+def write_index(folders: list[Path], left_out: dict[str, str], path: Path) -> None:
+    cards = [
+        {
+            "name": folder.name,
+            "link": f"{quote(folder.name)}/report.html",
+            "findings": summary_in(folder).get("findings", [])[:2],
+            "picture": _picture(folder),
+        }
+        for folder in folders
     ]
-    return {
-        "title": preferred[0]["title"],
-        "source": embedded(drawn / f"{preferred[0]['name']}.png"),
-    }
-
-
-def write_index(
-    summaries: list[Path], drawn: list[Path], left_out: dict[str, str], path: Path
-) -> None:
-    cards = []
-    for summary_path, folder in zip(summaries, drawn, strict=True):
-        summary = json.loads(summary_path.read_text("utf-8"))
-        link = f"{quote(summary['name'])}/report.html"
-        cards.append(
-            {
-                "name": summary["name"],
-                "link": link,
-                "findings": summary["findings"][:2],
-                "picture": _picture(folder),
-            }
-        )
     render("index.html", path, cards=cards, left_out=left_out)

@@ -14,8 +14,6 @@ from eigenflow.figures.catalogue import Entry, catalogue
 from eigenflow.figures.results import Results
 from eigenflow.figures.style import use_style
 
-ALWAYS = "scree"  # the one figure that Snakemake can know of beforehand
-
 
 def draw(entry: Entry, results: Results, folder: Path) -> None:
     figure = entry.draw(results)
@@ -57,7 +55,7 @@ def _draw_all(entries: list[Entry], results: Results, folder: Path, threads: int
 def plot(results: Results, threads: int, output: SimpleNamespace) -> None:
     warnings.filterwarnings("ignore", "Glyph .* missing")  # the SVG still has the right text
     use_style()
-    entries, folder, shown = catalogue(results), output.drawn, output.png.parent
+    entries, folder = catalogue(results), output.drawn
     folder.mkdir()
     _draw_all(entries, results, folder, threads)
     listed = [
@@ -67,19 +65,7 @@ def plot(results: Results, threads: int, output: SimpleNamespace) -> None:
     for entry in entries:  # for snakemake --report
         (folder / f"{entry.name}.txt").write_text(entry.caption, "utf-8")
 
-    # Figures of an earlier run that no longer apply go; any other file in the folder stays.
-    published = folder.with_name("published-figures.json")
-    for name in storage.read_json(published) if published.exists() else []:
-        (shown / name).unlink(missing_ok=True)
-    names = [
-        f"{entry.name}.{kind}"
-        for entry in entries
-        for kind in ("png", "svg")
-        if entry.name != ALWAYS
-    ]
-    storage.write_json(folder / "published.json", names)
-    (folder / "published.json").replace(published)
-    for name in names:
-        shutil.copyfile(folder / name, output.png).replace(shown / name)
-    shutil.copyfile(folder / f"{ALWAYS}.png", output.png)
-    shutil.copyfile(folder / f"{ALWAYS}.svg", output.svg)
+    (folder / "names").write_text("".join(f"{entry.name}\n" for entry in entries))
+    for key, path in vars(output).items():
+        if key != "drawn":
+            shutil.copyfile(folder / key.replace("_", "."), path)

@@ -16,7 +16,6 @@ FIRST_KEYS = (
     "redundant_columns",
     "dropped_rows",
 )
-TARGET_RESULTS = ("selection.csv", "selected.parquet", "selected.csv", "evaluation.csv")
 
 
 def summarize(name: str, records: list[Path], new_rows: list[Path], path: Path) -> None:
@@ -30,13 +29,3 @@ def summarize(name: str, records: list[Path], new_rows: list[Path], path: Path) 
     storage.write_json(
         path, {"name": name} | {key: summary[key] for key in FIRST_KEYS} | summary, indent=2
     )
-
-
-def remove_stale_results(summary: Path, projected: Path, current: list[Path]) -> None:
-    """Results of a target or a further table that the config no longer has."""
-    stale = [] if storage.read_json(summary)["target"] else list(TARGET_RESULTS)
-    for record in set(projected.glob("*.json")) - set(current):
-        stale += [f"projected/{record.stem}.{kind}" for kind in ("parquet", "csv")]
-        record.unlink()
-    for name in stale:
-        (summary.parent / name).unlink(missing_ok=True)

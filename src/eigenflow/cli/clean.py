@@ -1,0 +1,18 @@
+"""`eigenflow clean`: remove what eigenflow wrote in a folder, and nothing else."""
+
+from contextlib import chdir
+from pathlib import Path
+
+from eigenflow.folder.ledger import LEDGER
+from eigenflow.folder.ownership import remove_ours
+from eigenflow.folder.session import lock_workflow
+from eigenflow.terminal import say
+
+
+def clean(folder: Path) -> int:
+    if not (folder / LEDGER).is_dir():
+        say(f"eigenflow has no record of writing anything in {folder}.")
+        return 0
+    with chdir(folder), lock_workflow():
+        remove_ours(Path())
+    return 0
