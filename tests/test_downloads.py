@@ -1,17 +1,19 @@
 """Downloads, against a real server on loopback."""
 
+import gzip
 import hashlib
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from support import configure, rules_run, snakemake, summary, survey
+from support import configure, eigenflow, rules_run, snakemake, summary, survey
 
 from eigenflow import downloads
 from eigenflow.errors import EigenflowError
 
 BODY = survey().to_csv(index=False).encode()
+PACKED = gzip.compress(BODY)
 SHA256 = hashlib.sha256(BODY).hexdigest()
 
 
@@ -26,6 +28,10 @@ class Handler(BaseHTTPRequestHandler):
         if reply == "silent":
             return threading.Event().wait(1)
         self.send_response(200)
+        if self.path.startswith("/packed"):
+            self.send_header("Content-Encoding", "gzip")
+            self.end_headers()
+            return self.wfile.write(PACKED)
         self.send_header("Content-Length", str(len(BODY)))
         self.end_headers()
         return self.wfile.write(
@@ -130,3 +136,33 @@ def test_the_run_fails_on_a_wrong_checksum_or_a_required_file(
         tmp_path, {"source": {"url": f"{server.url}/t.csv", "sha256": SHA256}, "optional": optional}
     )
     assert words in snakemake(tmp_path, check=False).splitlines()[-1]
+
+
+@pytest.mark.parametrize(
+    "name, content", [("t.csv.gz", PACKED), ("t.csv", BODY)], ids=["gz", "csv"]
+)
+def test_the_checksum_is_that_of_the_file_named_whatever_the_transfer_encoding(
+    server, name, content
+):
+    file = {"name": name, "sha256": hashlib.sha256(content).hexdigest()}
+    assert downloads.fetch(file | {"urls": [f"{server.url}/packed/{name}"]}).read_bytes() == content
+
+
+@pytest.mark.parametrize(
+    "form", ["whole", "bare", "no checksum", "misplaced", "absent", "bad yaml"]
+)
+def test_an_address_keeps_its_secrets(server, tmp_path, form):
+    url = server.url.replace("//", "//me:hunter2@") + "/t.csv?token=swordfish"
+    file = {"url": url, "sha256": SHA256}
+    sources = {"bare": url, "no checksum": {"url": url}, "misplaced": [[file]]}
+    configure(tmp_path, {"source": sources.get(form, file), "project": file})
+    config = tmp_path / "config.yaml"
+    if form == "bad yaml":
+        config.write_text(f"datasets: [{{name: x, source: {url} ]")
+    server.replies = ["absent" if form == "absent" else "whole"]
+    shown = eigenflow(tmp_path, "run", config, check=form == "whole").encode()
+    if form != "bad yaml":
+        shown += snakemake(tmp_path, "-p", "-F", check=form == "whole").encode()
+    written = [p.read_bytes() for p in tmp_path.rglob("*") if p.is_file() and p != config]
+    assert not [text for text in [shown, *written] if b"hunter2" in text or b"swordfish" in text]
+    assert form != "whole" or "/t.csv?token=swordfish" in server.requests
