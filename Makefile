@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: all setup test lint bench pictures clean
+.PHONY: all setup test test-slow lint bench pictures clean
 
 all: $(READY)
 	@$(BIN)/eigenflow run config.yaml $(if $(CORES),--cores $(CORES))
@@ -16,7 +16,10 @@ $(READY): pyproject.toml requirements.txt
 	touch $@
 
 test: $(READY)
-	$(BIN)/python -m pytest --numprocesses auto --dist loadfile
+	$(BIN)/python -m pytest --numprocesses auto --dist loadfile -m "not slow"
+
+test-slow: $(READY)
+	$(BIN)/python -m pytest --numprocesses auto --dist loadfile -m slow
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -17,17 +17,19 @@ from sklearn.preprocessing import StandardScaler
 
 from benchmarks import inputs
 from benchmarks.measure import heading, row, seconds
-from eigenflow import PCA, downloads
+from eigenflow import PCA
 from eigenflow.maths.blocks import Array
 from eigenflow.planning.locations import ROOT
-from eigenflow.planning.sources import find_sources
+from eigenflow.settings.checking import check_config
+from eigenflow.sources import downloads
+from eigenflow.sources.finding import Sources
 
 
 def _digits() -> tuple[str, Array]:
-    examples = yaml.safe_load((ROOT / "config.yaml").read_text())["datasets"]
-    source = find_sources([next(d["source"] for d in examples if d["name"] == "mnist")], {})[0]
+    examples = check_config(yaml.safe_load((ROOT / "config.yaml").read_text()))
+    source = Sources.of(next(example for example in examples if example.name == "mnist")).table[0]
     try:
-        pixels = gzip.decompress(downloads.fetch(source.files[0]).read_bytes())[16:]
+        pixels = gzip.decompress(downloads.fetch(source.remote[0]).read_bytes())[16:]
     except downloads.Unreachable:
         sample = np.loadtxt(ROOT / "data/mnist_sample.csv.gz", np.uint8, delimiter=",", skiprows=1)
         return "5,000 digits repeated to 60,000, uint8", np.tile(sample[:, 1:], (12, 1))

@@ -4,7 +4,6 @@ import gzip
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -13,12 +12,12 @@ import polars as pl
 
 from benchmarks import inputs
 from benchmarks.measure import command, emptied, heading, job_seconds, row, seconds, workflow
-from eigenflow.figures.catalogue import catalogue
-from eigenflow.figures.results import Results
-from eigenflow.figures.style import use_style
+from eigenflow import analyze
+from eigenflow.presenting.figures.catalogue import catalogue
+from eigenflow.presenting.figures.drawing import save_figure
 from eigenflow.reading.files import parse_file
-from eigenflow.settings import CLEANING_DEFAULTS, for_parsing
-from eigenflow.stages.plot import draw
+from eigenflow.reading.instructions import Instructions
+from eigenflow.tables.stores import Store
 
 USUAL_ROWS, COLUMNS = 20_000, 49
 Timing = tuple[str, float, float | None]  # what, our seconds, and pandas' where it does the same
@@ -54,9 +53,7 @@ def _readers(frame: pl.DataFrame, folder: Path) -> Iterator[Timing]:
     for name, (write, peer) in forms.items():
         write(path := folder / name)
         own = seconds(
-            partial(
-                parse_file, path, emptied(folder / "parsed"), for_parsing(CLEANING_DEFAULTS, {})
-            )
+            partial(parse_file, [path], Instructions(), Store(emptied(folder / "parsed")))
         )
         yield f"read, profile and store {name}", own, peer and seconds(partial(peer, path))
 
@@ -81,10 +78,6 @@ def _stages(frame: pl.DataFrame, folder: Path) -> Iterator[Timing]:
     workflow(run, {"source": str(folder / "gaps.csv"), "missing": "iterative"}, "--until", "clean")
     yield "iterative filling, 10% gaps", job_seconds(run)["clean"], None
 
-    settings = {
-        "image": [7, 7],
-        "figures": {"color_by": None, "colors": {}, "pairs": [["x0", "x1"]]},
-    }
     workflow(run, {"source": str(folder / "plain.csv"), "target": "group", "image": [7, 7]})
     yield from (
         (f"rule {rule}", job_seconds(run)[rule], None)
@@ -95,22 +88,12 @@ def _stages(frame: pl.DataFrame, folder: Path) -> Iterator[Timing]:
     )
     yield "eigenflow project, whole command", cost.seconds, None
 
-    work, results = run / "work/x", run / "results/x"
-    files = SimpleNamespace(
-        table=work / "clean",
-        project=work / "project",
-        spectrum=work / "spectrum",
-        covariance=work / "covariance.npz",
-    )
-    vars(files).update(
-        model=results / "model.npz",
-        selection=[results / "selection.csv"],
-        evaluation=[results / "evaluation.csv"],
-    )
-    use_style()
-    cached = Results(files, settings)
-    for entry in catalogue(cached):
-        yield f"figure {entry.name}", seconds(partial(draw, entry, cached, folder)), None
+    figures = {"pairs": [["x0", "x1"]]}
+    analysis = analyze(folder / "plain.csv", target="group", image=[7, 7], figures=figures)
+    yield "analyze, to the findings", seconds(lambda: analysis.findings), None
+    _ = analysis.excerpts
+    for entry in catalogue(analysis):
+        yield f"figure {entry.name}", seconds(partial(save_figure, entry, analysis, folder)), None
 
 
 def _timings(rows: int, folder: Path) -> list[Timing]:

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from eigenflow.frames import write_csv, write_parquet
 from eigenflow.maths.blocks import Array, slices
+from eigenflow.tables.frames import write_csv, write_parquet
 
 FACTORS = 10
 
@@ -45,7 +45,7 @@ def frames(rows: int, columns: int, labelled: bool) -> Iterator[pl.DataFrame]:
 
 def table(folder: Path, rows: int, columns: int, suffix: str, labelled: bool = False) -> Path:
     """Written once, and kept for later runs."""
-    path = folder / f"{rows}x{columns}{'-labelled' * labelled}{suffix}"
+    path = folder / f"{rows}x{columns}{'-labelled' if labelled else ''}{suffix}"
     if not path.exists():
         partial = folder / "partial"
         if suffix == ".csv":

@@ -68,7 +68,8 @@ def job_seconds(folder: Path) -> dict[str, float]:
     seconds: dict[str, float] = {}
     for log in sorted((folder / "logs").glob("*/**/*.log"), key=os.path.getmtime):
         rule = log.relative_to(folder / "logs").parts[1].removesuffix(".log")
-        seconds[rule] = seconds.get(rule, 0) + float(log.read_text().split()[-2])
+        if words := log.read_text().split():
+            seconds[rule] = seconds.get(rule, 0) + float(words[-2])
     return seconds
 
 

@@ -5,21 +5,14 @@ import os
 import re
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
-import polars as pl
 import yaml
 
-from eigenflow.planning.config import check_config
-from eigenflow.planning.dataset import DataSet
-from eigenflow.settings import METADATA_PARSING
-from eigenflow.stages.clean import clean
-from eigenflow.stages.parse import parse
-from eigenflow.table import Table
+from eigenflow import analyze
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -77,29 +70,17 @@ def result_bytes(folder):
 
 
 def cleaned(source, idx_labels=None, **settings):
-    """Parse and clean in this process, which is far quicker than through Snakemake."""
-    paths = source if isinstance(source, list) else [source]
-    folder = Path(tempfile.mkdtemp(dir=paths[0].parent))
-    entry = {"name": "x", "source": list(map(str, paths)), **settings}
     if idx_labels:
-        entry["source"] = {"path": str(source), "idx_labels": str(idx_labels)}
-    dataset = DataSet(check_config({"datasets": [entry]})[0])
-
-    def parsed(source, how, key):
-        return parse(map(Path, source.paths), dataset.describe(source), how, folder / key)
-
-    parts = [parsed(source, dataset.parsing, key) for key, source in dataset.parts.items()]
-    metadata = [parsed(source, METADATA_PARSING, "metadata") for source in dataset.metadata]
-    clean([part.folder for part in parts], metadata, dataset.cleaning, folder / "clean")
-    table = Table.load(folder / "clean")
+        source = {"path": source, "idx_labels": idx_labels}
+    analysis = analyze(source, **settings)
+    table = analysis.table
+    labels = [table.labels_of(block) for block in table.blocks]
     return SimpleNamespace(
         table=table,
         columns=table.columns,
         numbers=np.array(table.stacked(), float),
-        labels=pl.concat([table.read_labels(block) for block in table.blocks]).to_dict(
-            as_series=False
-        ),
-        record=json.loads((folder / "clean/record.json").read_text("utf-8")),
+        labels={name: [cell for own in labels for cell in own[name]] for name in labels[0]},
+        account=analysis.account,
     )
 
 

@@ -8,11 +8,16 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import configure, factor_table, result, snakemake
+from support import ROOT, configure, factor_table, result, snakemake
 
-from eigenflow import PCA
+from eigenflow import PCA, analyze
+from eigenflow.analysis.decomposition import measure, reduce_table, spectrum_of
+from eigenflow.analysis.results import Decomposition
 from eigenflow.maths.moments import column_moments, cross_moments, merged
-from eigenflow.storage import load_numbers, save_numbers
+from eigenflow.maths.noise import noise_levels
+from eigenflow.maths.scaling import Scaling
+from eigenflow.tables.stores import numbers_of, save_numbers
+from eigenflow.tables.table import Block, Table
 
 
 def exact_pca(table, scale):
@@ -142,7 +147,35 @@ def test_stored_blocks_come_back_equal(tmp_path_factory, seed, decimals, size, o
     block[3001, 4] = odd_cell
     path = tmp_path_factory.getbasetemp() / "block.npy"
     save_numbers(path, block)
-    np.testing.assert_array_equal(load_numbers(path), block)
-    np.testing.assert_array_equal(
-        load_numbers(path, [1, 3001], [4, 2]), block[[1, 3001]][:, [4, 2]]
-    )
+    np.testing.assert_array_equal(numbers_of(path), block)
+    np.testing.assert_array_equal(numbers_of(path, [1, 3001], [4, 2]), block[[1, 3001]][:, [4, 2]])
+
+
+@given(st.integers(0, 999), st.sampled_from([(40, 5), (6, 20)]), st.booleans(), st.integers(1, 5))
+def test_weighted_rows_give_the_weighted_spectrum(seed, shape, scale, cut):
+    numbers = factor_table(seed, *shape, 2)
+    weights = np.random.default_rng(seed).uniform(0.1, 900, len(numbers))
+    weights[2] = 0
+    blocks = [
+        Block(len(numbers[rows]), rows.start, numbers[rows] + 1e6, weights=weights[rows, None])
+        for rows in (slice(0, cut), slice(cut, None))
+    ]
+    table = Table(list(map(str, range(shape[1]))), blocks)
+    moments = measure(table)
+    scaling = Scaling.of(moments, table.precision, scale)
+    matrix = np.cov(numbers.T, aweights=weights)
+    matrix /= np.sqrt(np.outer(matrix.diagonal(), matrix.diagonal())) if scale else 1
+    values, vectors = np.linalg.eigh(matrix)
+    spectrum = reduce_table(table, moments, scaling, "all")[0]
+    assert spectrum.rank == min(shape[0] - 2, shape[1])
+    np.testing.assert_allclose(spectrum.eigenvalues, values[::-1][: spectrum.rank], rtol=1e-6)
+    assert abs(spectrum.eigenvectors[0] @ vectors[:, -1]) == pytest.approx(1)
+    assert scaling.effective_rows == pytest.approx(weights.sum() ** 2 / (weights @ weights))
+
+
+def test_a_partial_spectrum_knows_its_share_of_the_whole():
+    analysis = analyze(ROOT / "data/breast_cancer.csv", components=5)
+    partial = spectrum_of(analysis.table, analysis.products, analysis.scaling, wanted=5)
+    analysis.decomposition = Decomposition(partial, noise_levels(analysis.scaling, partial))
+    assert len(analysis.eigenvalues) == 5 and analysis.summary["components_for"]["95%"] is None
+    assert "explain 84.7%" in " ".join(analysis.findings) and analysis.diagnostics.q.min() > 0

@@ -6,7 +6,7 @@ import pytest
 import yaml
 from support import cleaned, survey
 
-from eigenflow.errors import EigenflowError
+from eigenflow.base.errors import EigenflowError
 
 
 @pytest.fixture
@@ -52,7 +52,7 @@ def test_roles_that_are_set(clean):
         text, id="key", labels=["rank"], exclude=["secret", "ticket"], columns=["store_id", "a"]
     )
     assert (found.labels, found.columns) == ({"key": ["1", "2"], "rank": [3, 4]}, ["a", "store_id"])
-    assert found.record["excluded_columns"] == ["b", "secret", "ticket"]
+    assert found.account.columns.having("excluded") == ["b", "secret", "ticket"]
 
 
 @pytest.mark.parametrize(
@@ -104,7 +104,7 @@ def test_metadata_joins_by_id_and_loses_no_row(clean, tmp_path):
         "age": [2.5, None, 1.5],
         "a_metadata": ["y", None, "x"],
     }
-    assert found.record["rows_without_metadata"] == 1
+    assert found.account.rows_without_metadata == 1
     (tmp_path / "m.csv").write_text("id,age\n7,1\n8,2\n7,3\n")
     with pytest.raises(EigenflowError, match=r"m.csv: The id '7' is repeated .*rows 1, 3"):
         clean("id,a / 8,2 / 7,4", metadata={"source": "m.csv"})
@@ -127,7 +127,7 @@ TABLE = "a,b c,kind,µ / 1,10,x,1 / 2,20,y,1 / 3,30,x,2 / 4,,z,2"
 )
 def test_where(clean, where, rows):
     found = clean(TABLE, where=where, missing="mean")
-    assert (found.labels["row"], found.record["dropped_rows"]) == (list(rows), 4 - len(rows))
+    assert (found.labels["row"], found.account.dropped_rows) == (list(rows), 4 - len(rows))
 
 
 def test_derive_and_transform(clean):
@@ -180,11 +180,11 @@ def test_refusals(clean, settings, words):
 def test_dropping_and_filling_are_reported(clean):
     dropped, filled = (clean(TABLE, missing=how) for how in ("drop_rows", "mean"))
     assert (
-        dropped.record["dropped_rows"],
-        dropped.record["first_incomplete_ids"],
+        dropped.account.dropped_rows,
+        dropped.account.first_incomplete_ids,
         len(dropped.numbers),
     ) == (1, ["4"], 3)
-    assert (filled.record["filled_cells"], filled.numbers[3, 1]) == (1, 20)
+    assert (filled.account.filled_cells, filled.numbers[3, 1]) == (1, 20)
 
 
 @pytest.mark.parametrize(
@@ -198,7 +198,7 @@ def test_dropping_and_filling_are_reported(clean):
 )
 def test_target_type(tmp_path, values, kind):
     survey(30).assign(y=values).to_csv(tmp_path / "t.csv", index=False)
-    assert cleaned(tmp_path / "t.csv", target="y").record["target_type"] == kind
+    assert bool(cleaned(tmp_path / "t.csv", target="y").table.classes) == (kind == "class")
 
 
 def test_files_must_share_their_columns(tmp_path):

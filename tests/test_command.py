@@ -13,9 +13,11 @@ import pytest
 import yaml
 from support import ROOT, eigenflow, result, result_bytes, summary, survey
 
-from eigenflow import __version__, limits
+from eigenflow import __version__
+from eigenflow.base import limits
 from eigenflow.cli.config_file import update_config
 
+pytestmark = pytest.mark.slow
 RUN = ("run", "t.csv", "--out", "out")
 
 

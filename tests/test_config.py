@@ -1,11 +1,18 @@
 """The config is checked before any work."""
 
+import json
+import re
+
 import pytest
 import yaml
 from support import ROOT, configure, snakemake
 
-from eigenflow.errors import EigenflowError
-from eigenflow.planning.config import DEFAULTS, check_config, schema
+from eigenflow.base.errors import EigenflowError
+from eigenflow.cli.arguments import build_parser
+from eigenflow.cli.options import given_settings
+from eigenflow.settings.checking import check_config, schema
+from eigenflow.settings.keys import Settings
+from eigenflow.settings.kinds import build, plain
 
 
 @pytest.mark.parametrize(
@@ -36,17 +43,33 @@ def test_refusals(entry, words):
         check_config(yaml.safe_load(f"datasets: [{entry}]"))
 
 
-def test_schema_defaults_and_docs_name_the_same_keys():
-    definitions = schema()["$defs"]
-    keys = definitions["dataset"]["properties"]
-    assert set(keys) == {"name", "source", *DEFAULTS}
-    page = (ROOT / "docs/configuration.md").read_text("utf-8")
-    nested = [
-        *definitions["read"]["properties"],
-        *keys["figures"]["properties"],
-        *keys["selection"]["properties"],
-    ]
-    assert [key for key in [*keys, *nested] if f"`{key}`" not in page] == []
+def keys_in(rules):
+    for key, inner in rules.get("properties", {}).items():
+        yield key
+        yield from keys_in(inner)
+
+
+def test_the_docs_name_every_key():
+    whole, page = schema(), (ROOT / "docs/configuration.md").read_text("utf-8")
+    keys = {*keys_in(whole["properties"]["datasets"]["items"]), *keys_in(whole["$defs"]["file"])}
+    assert len(keys) > 40
+    assert [key for key in keys if not re.search(rf"[`{{ ]{key}[`,}}]", page)] == []
+
+
+def test_settings_survive_being_written_out():
+    for settings in check_config(yaml.safe_load((ROOT / "config.yaml").read_text())):
+        assert build(Settings, json.loads(json.dumps(plain(settings)))) == settings
+
+
+def test_options_follow_from_the_settings():
+    words = "run t.csv --near-r2 0.9 --no-scale --labels a,b --min-share 0.1 --skip-rows 2"
+    assert given_settings(build_parser().parse_args(words.split())) == {
+        "near_r2": 0.9,
+        "scale": False,
+        "labels": ["a", "b"],
+        "selection.min_share": 0.1,
+        "read.skip_rows": 2,
+    }
 
 
 @pytest.mark.parametrize(

@@ -6,34 +6,27 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import factor_table
 
-from eigenflow import PCA
-from eigenflow.maths import correlations
-from eigenflow.maths.dependencies import find_dependencies
-from eigenflow.maths.rounding import rounding_variance
-from eigenflow.maths.scaling import DOUBLE_PRECISION, SINGLE_PRECISION
+from eigenflow.analysis.decomposition import measure, reduce_table
+from eigenflow.analysis.dimension import find_dimension
+from eigenflow.maths.scaling import Scaling
+from eigenflow.presenting.equations import equation_text
+from eigenflow.tables.table import table_of
 
 
 def search(columns):
     """Each dependent column's kind and equation, and the dimension."""
     if not isinstance(columns, dict):
         columns = {f"x{j}": column for j, column in enumerate(columns.T)}
-    names, table = list(columns), np.column_stack(list(columns.values()))
-    precision = np.full(
-        len(names), SINGLE_PRECISION if table.dtype == np.float32 else DOUBLE_PRECISION
-    )
-    correlate, scaling = correlations.of_table(table, precision)
-    findings = find_dependencies(
-        correlate,
-        scaling,
-        scaling.mean,
-        lambda chosen: rounding_variance(table[:, chosen], precision[chosen]),
-        PCA().fit(table).n_components_,
-        near=0.95,
-    )
-    return {
-        names[d.column]: (d.kind, d.equation.text(names[d.column], names))
-        for d in findings.dependencies
-    }, findings.dimension
+    names, numbers = list(columns), np.column_stack(list(columns.values()))
+    table = table_of(numbers, names, names if numbers.dtype == np.float32 else [])
+    moments = measure(table)
+    rank = reduce_table(table, moments, Scaling.of(moments, table.precision, True), "all")[0].rank
+    # The search is told the rank, so the rank is held to an independent one.
+    standardized = (numbers - numbers.mean(axis=0, dtype=float)) / numbers.std(axis=0, dtype=float)
+    assert rank == np.linalg.matrix_rank(standardized, tol=1e-6 * np.sqrt(len(numbers)))
+    dimension = find_dimension(table, moments, rank, 0.95)
+    found = {names[d.column]: (d.kind, equation_text(d, names)) for d in dimension.dependencies}
+    return found, dimension.dimension
 
 
 def normal(count, rows=200, seed=0):
@@ -185,3 +178,13 @@ def test_zeros_are_not_taken_for_rounded_values():
 )
 def test_rounding_shows_through_widened_float32(inches):
     assert search({"inches": inches, "feet": (inches / 12).round(2).astype(np.float32)})[1] == 1
+
+
+@given(st.integers(0, 999), st.integers(1, 30), st.integers(0, 30))
+def test_the_search_finds_the_planted_dimension_without_being_told_a_rank(seed, free, dependent):
+    rng = np.random.default_rng(seed)
+    base = rng.normal(size=(120, free))
+    numbers = np.hstack([base, base @ rng.normal(size=(free, dependent))])
+    table = table_of(numbers, list(map(str, range(free + dependent))), [])
+    found = find_dimension(table, measure(table), None, None)
+    assert (found.dimension, list(found.redundant)) == (free, list(range(free, free + dependent)))

@@ -9,8 +9,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from support import configure, eigenflow, rules_run, snakemake, summary, survey
 
-from eigenflow import downloads
-from eigenflow.errors import EigenflowError
+from eigenflow.base.errors import EigenflowError
+from eigenflow.sources import downloads
 
 BODY = survey().to_csv(index=False).encode()
 PACKED = gzip.compress(BODY)
@@ -61,7 +61,7 @@ def fetch(server, monkeypatch):
     monkeypatch.setattr(time, "sleep", lambda _: None)
     monkeypatch.setattr(downloads, "TIMEOUT_SECONDS", 0.3)
     return lambda *paths: downloads.fetch(
-        {"name": "t.csv", "sha256": SHA256, "urls": [server.url + p for p in paths]}
+        downloads.Download("t.csv", SHA256, [server.url + path for path in paths])
     )
 
 
@@ -144,8 +144,8 @@ def test_the_run_fails_on_a_wrong_checksum_or_a_required_file(
 def test_the_checksum_is_that_of_the_file_named_whatever_the_transfer_encoding(
     server, name, content
 ):
-    file = {"name": name, "sha256": hashlib.sha256(content).hexdigest()}
-    assert downloads.fetch(file | {"urls": [f"{server.url}/packed/{name}"]}).read_bytes() == content
+    checksum, url = hashlib.sha256(content).hexdigest(), f"{server.url}/packed/{name}"
+    assert downloads.fetch(downloads.Download(name, checksum, [url])).read_bytes() == content
 
 
 @pytest.mark.parametrize(

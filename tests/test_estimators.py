@@ -1,6 +1,5 @@
 """The scikit-learn contract."""
 
-import doctest
 import pickle
 
 import numpy as np
@@ -9,15 +8,15 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn import decomposition
+from scipy import stats
+from sklearn import clone, decomposition
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
-from support import ROOT, factor_table, python, survey, textbook_pca
+from support import ROOT, factor_table, survey, textbook_pca
 
 from eigenflow import PCA, ColumnSelector
-from eigenflow.estimators import pca, selector
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore:No features were selected", "ignore:X .* feature names"
@@ -46,12 +45,6 @@ def test_check_estimator(estimator):
 )
 def test_feature_name_checks(estimator, check):
     getattr(estimator_checks, f"check_{check}")(type(estimator).__name__, estimator)
-
-
-@pytest.mark.parametrize("module", [pca, selector])
-def test_docstring_examples(module):
-    outcome = doctest.testmod(module)
-    assert outcome.attempted and not outcome.failed
 
 
 def test_grid_search_over_a_pipeline():
@@ -148,12 +141,75 @@ def test_no_component_past_the_rank():
         )
 
 
-def test_stages_do_not_import_scikit_learn(tmp_path):
-    stages = [
-        path.stem for path in ROOT.glob("src/eigenflow/stages/[a-z]*.py") if path.stem != "evaluate"
-    ]
-    imports = "; ".join(f"import eigenflow.stages.{stage}" for stage in stages)
-    assert (
-        python("-c", f"import sys; {imports}; print('sklearn' in sys.modules)", cwd=tmp_path)
-        == "False\n"
+@pytest.mark.parametrize("shape", [(100, 8), (8, 30)])
+def test_the_likelihood_equals_scikit_learns(shape):
+    table, new = (factor_table(seed, *shape, 3) + 50 for seed in (0, 1))
+    table[:, 5] = 2  # a constant column has the noise's variance
+    ours, theirs = (
+        PCA(3, scale=False).fit(table),
+        decomposition.PCA(3, svd_solver="full").fit(table),
     )
+    np.testing.assert_allclose(ours.get_covariance(), theirs.get_covariance(), atol=1e-9)
+    np.testing.assert_allclose(ours.get_precision(), theirs.get_precision(), atol=1e-9)
+    np.testing.assert_allclose(ours.score_samples(new), theirs.score_samples(new))
+    assert ours.score(new) == pytest.approx(theirs.score(new))
+
+
+@pytest.mark.parametrize("count", [2, 5])
+def test_a_scaled_likelihood_is_in_the_columns_own_units(count):
+    table = factor_table(0, 100, 5, 2) * [1, 10, 100, 0.1, 3]
+    pca = PCA(count, whiten=True).fit(table)
+    normal = stats.multivariate_normal(table.mean(axis=0), pca.get_covariance())
+    np.testing.assert_allclose(pca.score_samples(table), normal.logpdf(table))
+    np.testing.assert_allclose(pca.get_precision() @ pca.get_covariance(), np.eye(5), atol=1e-9)
+    if count == 5:
+        np.testing.assert_allclose(pca.get_covariance(), np.cov(table.T))
+
+
+@pytest.mark.parametrize("rows", [50, 2000])
+def test_a_pickle_is_small_unless_more_rows_are_to_come(rows):
+    table = factor_table(0, rows, 400, 3)
+    ours, theirs = (len(pickle.dumps(kind(10).fit(table))) for kind in (PCA, decomposition.PCA))
+    assert ours < 1.4 * theirs
+    with pytest.raises(ValueError, match="partial_fit for the first rows"):
+        pickle.loads(pickle.dumps(PCA(10).fit(table))).partial_fit(table)
+    resumed = pickle.loads(pickle.dumps(PCA(2).partial_fit(table[:20]))).partial_fit(table[20:])
+    np.testing.assert_allclose(resumed.explained_variance_, textbook_pca(table)[0][:2])
+
+
+@pytest.mark.parametrize("estimator", [PCA(2), ColumnSelector()], ids=repr)
+def test_a_failed_refit_leaves_the_old_model_with_its_own_columns(estimator):
+    table = survey()[list("abcde")]
+    fitted = clone(estimator).fit(table, table.a)
+    before, other = fitted.transform(table), table[list("edcba")]
+    with pytest.raises(ValueError, match="NaN"):
+        fitted.fit(other.where(other > 19), table.a)
+    np.testing.assert_array_equal(fitted.transform(table), before)
+    with pytest.raises(ValueError, match="same order"):
+        fitted.transform(other)
+
+
+def test_a_flipped_component_flips_its_scores():
+    table = factor_table(0, 50, 4, 2)
+    pca = PCA().fit(table)
+    before = pca.transform(table)
+    pca.components_[0] *= -1
+    np.testing.assert_allclose(pca.transform(table), before * [-1, 1, 1, 1])
+    np.testing.assert_allclose(pca.inverse_transform(pca.transform(table)), table)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        np.ndarray.tolist,
+        lambda x: x.astype(">i8"),
+        lambda x: x.astype(">u8"),
+        lambda x: x.astype(object),
+        lambda x: pd.DataFrame(x, dtype="Int64"),
+        lambda x: [[a, float(b - 2**60), c] for a, b, c in x.tolist()],
+    ],
+)
+def test_large_integers_keep_their_digits_in_any_container(form):
+    small = (10 * factor_table(0, 30, 3, 1)).astype(np.int64)
+    table = form(small + 2**60)
+    np.testing.assert_allclose(PCA().fit(table).transform(table), textbook_pca(small)[1], atol=1e-9)

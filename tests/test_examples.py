@@ -11,8 +11,10 @@ import pytest
 from support import ROOT, result, rules_run, snakemake, summary
 
 from eigenflow import PCA
-from eigenflow.table import Table
+from eigenflow.cleaning.results import Cleaned
+from eigenflow.stages.inputs import load_path
 
+pytestmark = pytest.mark.slow
 SHIPPED = ["house84", "mnist_sample", "breast_cancer"]
 DOWNLOADED = ["votes", "mnist", "bodyfat", "heights"]
 
@@ -65,7 +67,10 @@ def test_votes(built):
     assert (100 * values.proportion[:2]).round(2).tolist() == [80.30, 5.26]
     facts = summary(built, "votes")
     assert [facts[key] for key in ("rows", "columns", "rank", "dimension")] == [441, 41, 41, 41]
-    assert len(np.unique(Table.load(built / "work/votes/clean").stacked(), axis=0)) == 150
+    assert (
+        len(np.unique(load_path(built / "work/votes/clean", Cleaned).table.stacked(), axis=0))
+        == 150
+    )
     scores = result(built, "scores.parquet", "votes")
     assert scores.party.isna().sum() == 9
     partisans = scores[scores.party.isin(["Democrat", "Republican"])]
@@ -89,7 +94,10 @@ def test_votes_equal_the_textbook_pivot(built):
     reference = Path(os.environ.get("EIGENFLOW_REFERENCE", ""), "vote_pivot.csv")
     if not reference.exists():
         pytest.skip("set EIGENFLOW_REFERENCE to a folder with the textbook's vote_pivot.csv")
-    table, expected = Table.load(built / "work/votes/clean"), pd.read_csv(reference, index_col=0)
+    table, expected = (
+        load_path(built / "work/votes/clean", Cleaned).table,
+        pd.read_csv(reference, index_col=0),
+    )
     ours = pd.DataFrame(
         table.stacked(), result(built, "scores.parquet", "votes").member, table.columns
     )
@@ -141,7 +149,7 @@ def test_bodyfat(built):
         [1.95, 0.04],
         18,
     )
-    table = Table.load(built / "work/bodyfat/clean")
+    table = load_path(built / "work/bodyfat/clean", Cleaned).table
     r = pd.DataFrame(table.stacked(), columns=table.columns).corr().round(5)
     assert (table.rows, r.density.fat_siri, r.height.weight) == (251, -0.98765, 0.48885)
     density = result(built, "dependencies.csv", "bodyfat").set_index("column").loc["density"]

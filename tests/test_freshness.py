@@ -7,6 +7,7 @@ import sys
 import pytest
 from support import ROOT, configure, python, result, rules_run, snakemake, summary, survey
 
+pytestmark = pytest.mark.slow
 DATASET = {"source": "t.csv", "target": "group", "project": "t.csv", "scores_csv": True}
 
 

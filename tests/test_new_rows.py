@@ -6,7 +6,7 @@ import pytest
 from support import ROOT, configure, eigenflow, result, snakemake, survey
 
 from eigenflow import PCA
-from eigenflow.errors import EigenflowError
+from eigenflow.base.errors import EigenflowError
 
 PCS = ["PC1", "PC2"]
 

@@ -7,9 +7,10 @@ import pytest
 import yaml
 from support import configure, eigenflow, result, snakemake, summary, survey
 
+from eigenflow.base.errors import EigenflowError
 from eigenflow.cli.config_file import choose_name, update_config
-from eigenflow.errors import EigenflowError
 
+pytestmark = pytest.mark.slow
 MINE = "id,PC1,PC2\nmine,1,2\n"
 DATASET = {"source": "t.csv", "target": "group", "project": "t.csv", "scores_csv": True}
 

@@ -13,10 +13,12 @@ import pytest
 from support import ROOT, configure, eigenflow, python, snakemake, survey
 from threadpoolctl import ThreadpoolController
 
+from eigenflow.base.terminal import printable
 from eigenflow.folder import session
 from eigenflow.maths import blocks
 from eigenflow.planning.code import imported_names
-from eigenflow.terminal import printable
+
+pytestmark = pytest.mark.slow
 
 
 def in_jobs(folder, code):

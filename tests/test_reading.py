@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from support import cleaned, survey
 from xopen import xopen
 
-from eigenflow import limits
-from eigenflow.errors import EigenflowError
+from eigenflow.base import limits
+from eigenflow.base.errors import EigenflowError
 from eigenflow.reading import streams
 
 NAMES = ["Größe", "Preis (€)", "température", "a b", "x;y", "weight, kg", "µ", "lipid", "p|q"]
@@ -147,7 +147,7 @@ def read(tmp_path):
 @pytest.fixture
 def small_chunks(monkeypatch):
     monkeypatch.setattr(streams, "FIRST_BYTES", 400)
-    monkeypatch.setattr(streams, "CHUNK_BYTES", 900)
+    monkeypatch.setattr(streams, "BLOCK_BYTES", 900)
 
 
 def long_table(last, separator=","):
@@ -165,7 +165,7 @@ def long_table(last, separator=","):
 )
 def test_missing_value_spellings(read, spelling, small_chunks):
     found = read(long_table(f"{spelling},3,"), missing="drop_rows")
-    assert (len(found.numbers), found.record["missing_values"]) == (499, {"a": 1})
+    assert (len(found.numbers), found.account.gaps) == (499, {"a": 1})
 
 
 @pytest.mark.parametrize(
@@ -196,7 +196,7 @@ def test_a_column_with_a_number_only_in_its_last_row_is_numeric(read, small_chun
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 def test_quoted_line_breaks_survive_the_cut_into_chunks(tmp_path, monkeypatch, line_end):
     monkeypatch.setattr(streams, "FIRST_BYTES", 2000)
-    monkeypatch.setattr(streams, "CHUNK_BYTES", 1001)
+    monkeypatch.setattr(streams, "BLOCK_BYTES", 1001)
     frame = survey(400).rename(columns={"id": "CustomerID"}).assign(note='one,\n"two"\nthree')
     frame.to_csv(tmp_path / "t.csv", index=False, lineterminator=line_end)
     assert_read_back(tmp_path / "t.csv", frame)
@@ -252,7 +252,8 @@ def test_refusals_name_the_file_and_the_cause(read, content, words):
     "name", ["t.csv.gz", "t.parquet", "t.xlsx", "t.npy", "t.idx", "t.zip", "t.csv.xz", "t.csv.zst"]
 )
 def test_a_damaged_file_gets_a_message(read, name):
-    with pytest.raises(EigenflowError, match=name):
+    cause = "is damaged|not a readable workbook|not a .npy file|does not start as an IDX|not text"
+    with pytest.raises(EigenflowError, match=f"{name}: .*({cause})"):
         read(gzip.compress(long_table("").encode())[:-40], name)
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import shutil
+from itertools import combinations
 from xml.etree import ElementTree
 
 import numpy as np
@@ -10,8 +11,9 @@ import pytest
 from playwright.sync_api import sync_playwright
 from support import configure, factor_table, result, snakemake, summary
 
-from eigenflow.figures.components import LABEL_GAP, _stacked
+from eigenflow import analyze
 
+pytestmark = pytest.mark.slow
 MARKUP = "<img src=x onerror=alert(1)></script>"
 COLUMNS = [MARKUP, "$x^{$", "_hidden", "=cmd|'/c calc'!A0", "a very long name " * 12, "^.*$"]
 GROUPS = ["<b>bold</b>", "_under", "$5 & $6", "@SUM(1)"]
@@ -22,9 +24,14 @@ def built(tmp_path_factory):
     folder, rng = tmp_path_factory.mktemp("report"), np.random.default_rng(0)
     odd = pd.DataFrame(factor_table(0, 60, 6, 3, 0.2), columns=COLUMNS)
     odd.insert(0, "id", [f"=<i>{row}</i>" for row in range(60)])
-    odd.assign(**{"<u>kind</u>": np.resize(GROUPS, 60), "PC1": "x"}).to_csv(
-        folder / "odd.csv", index=False
-    )
+    odd.assign(
+        **{
+            "<u>kind</u>": np.resize(GROUPS, 60),
+            "PC1": "x",
+            "^g.*$": np.resize(["u", "v", None], 60),
+            "*": range(60),
+        }
+    ).to_csv(folder / "odd.csv", index=False)
     pd.DataFrame({"a": range(3, 13), "b": range(6, 26, 2)}).to_csv(folder / "line.csv", index=False)
     large = pd.DataFrame(factor_table(0, 150_000, 4, 2, 0.1)).add_prefix("x")
     large.loc[77_777] = [9, -9, 9, -9]
@@ -39,6 +46,7 @@ def built(tmp_path_factory):
             "source": str(folder / "odd.csv"),
             "target": "<u>kind</u>",
             "components": 3,
+            "labels": "*",
             "scores_csv": True,
         },
         {"name": "line", "source": "line.csv"},
@@ -122,7 +130,10 @@ def test_pages_are_small_and_fit_a_phone(visit, built, name):
     page.get_by_role("link", name=name, exact=True).click()
     page.wait_for_selector("#plot .point")
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
-    assert page.locator("#findings li").all_text_contents() == summary(built, name)["findings"]
+    size = {"line": "10 rows and 2", "large": "150,000 rows and 4", "wide": "10 rows and 20,000"}
+    assert f"The table has {size.get(name, '60 rows and 6')} analysed" in page.inner_text(
+        "#findings"
+    )
     assert page.locator("#target").count() == bool(summary(built, name)["target"])
     text = (built / "results" / name / "report.html").read_text("utf-8")
     assert len(text.encode()) < 10_000_000 and str(built) not in text
@@ -160,8 +171,9 @@ def test_a_wide_table_says_that_its_rows_bound_the_rank(built):
     ) and "rows bound its rank" in facts["findings"][0]
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(5))
 def test_biplot_names_never_overlap(seed):
-    heights = np.random.default_rng(seed).uniform(-1, 1, 1 + seed % 12) ** 3
-    stacked = _stacked(heights)[np.argsort(heights)]
-    assert np.all(np.diff(stacked) > LABEL_GAP - 1e-12) and np.abs(stacked).max() <= 1.05 + 1e-12
+    figure = analyze(factor_table(seed, 50, 30, 1 + seed % 2, 0.2), components=2).figure("biplot")
+    figure.draw_without_rendering()
+    boxes = [text.get_window_extent() for text in figure.axes[0].texts]
+    assert len(boxes) == 12 and not any(a.overlaps(b) for a, b in combinations(boxes, 2))

@@ -6,11 +6,10 @@ import pytest
 from scipy import stats
 from support import ROOT, factor_table
 
-from eigenflow import PCA, ColumnSelector
+from eigenflow import PCA, ColumnSelector, analyze
 from eigenflow.maths.imputation import Filler, fit_filler
 from eigenflow.maths.moments import column_moments
 from eigenflow.maths.noise import simulated_levels
-from eigenflow.maths.outliers import outlier_limits
 
 
 @pytest.mark.parametrize("scale", [True, False])
@@ -75,8 +74,8 @@ def test_noise_level_is_that_of_real_noise_and_needs_no_rows():
 
 
 def flags(table, new_rows, count, level):
-    projection = PCA(count).fit(table)._projection
-    limits = outlier_limits(projection.scaling, PCA().fit(table).explained_variance_, count, level)
+    model = analyze(table, components=count, outlier_level=level).model
+    projection, limits = model.projection, (model.fitted_limits, model.new_limits)
     return [
         limit.exceeded(*projection.scores_and_distances(rows)[:, -2:].T)
         for limit, rows in zip(limits, (table, new_rows), strict=True)

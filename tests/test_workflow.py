@@ -20,6 +20,7 @@ from support import (
     textbook_pca,
 )
 
+pytestmark = pytest.mark.slow
 STAGES = ["clean", "standardize", "covariance", "eigendecompose", "project", "plot", "report"]
 DATASET = {"source": "t.csv", "target": "group", "project": ["t.csv"]}
 PAGES = {"report", "index"}
@@ -80,8 +81,8 @@ def test_a_setting_reruns_only_what_it_affects(folder, change, rules):
         ("reading/layout.py", "parse"),
         ("cleaning/pivot.py", "clean"),
         ("maths/noise.py", "eigendecompose"),
-        ("figures/style.py", "plot"),
-        ("report/templates/report.html", "report"),
+        ("presenting/figures/style.py", "plot"),
+        ("presenting/pages/templates/report.html", "report"),
         ("cli/main.py", None),
     ],
 )

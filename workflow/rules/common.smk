@@ -13,11 +13,13 @@ OWN_PATH = list(sys.path)
 if (SOURCE / "eigenflow").is_dir():
     sys.path.insert(0, str(SOURCE))
 
-from eigenflow.errors import EigenflowError
+from eigenflow.base.errors import EigenflowError
 from eigenflow.folder.results import FIRST_FIGURES
 from eigenflow.folder.session import MESSAGES_VARIABLE, say_at_end
+from eigenflow.settings import keys
+from eigenflow.planning.dataset import describe
 from eigenflow.planning.plan import Plan
-from eigenflow.terminal import printable
+from eigenflow.base.terminal import printable
 
 sys.path[:] = OWN_PATH
 
@@ -53,15 +55,38 @@ wildcard_constraints:
 
 
 # The clean table refers to the parsed blocks instead of copying them, so its readers need both.
-TABLE = {"table": "work/{name}/clean", "parsed": plan.per_part("work/{name}/parsed/{part}")}
-SCALING = "work/{name}/scaling.npz"
-COVARIANCE = "work/{name}/covariance.npz"
-SPECTRUM = "work/{name}/spectrum"
+TABLE = {"cleaned": "work/{name}/clean", "parsed": plan.per_file("work/{name}/parsed/{part}")}
+SCALING = "work/{name}/scaling.bin"
+PRODUCTS = "work/{name}/products.bin"
+DECOMPOSITION = "work/{name}/decomposition.bin"
+MODEL = "results/{name}/model.npz"
+SCORING = "work/{name}/scoring.bin"
+DIMENSION = "work/{name}/dimension.bin"
+SCREENING = "work/{name}/screening.bin"
+VALIDATION = "work/{name}/validation.bin"
+# All that the findings rest on.
+FINDINGS = {
+    "cleaned": TABLE["cleaned"],
+    "decomposition": DECOMPOSITION,
+    "model": MODEL,
+    "scoring": SCORING,
+    "dimension": DIMENSION,
+    "screening": plan.with_target(SCREENING),
+    "new_rows": plan.each(lambda d: [f"work/{d.name}/projected/{t}.bin" for t in d.new_tables]),
+}
 FURTHER_FIGURE = rf"(?!(?:{'|'.join(FIRST_FIGURES)})\.)[^/.]+"
 
 
 def dataset(wildcards):
     return plan.datasets[wildcards.name]
+
+
+def has_target(dataset):
+    return dataset.settings.target
+
+
+def file_number(dataset, wildcards):
+    return dataset.file_numbers[wildcards["part"]]
 
 
 def figures_of(name):

@@ -4,7 +4,7 @@ rule accumulate:
         **TABLE,
         stamp=plan.stamp("accumulate"),
     output:
-        moments="work/{name}/moments/{part}.npz",
+        moments="work/{name}/moments/{part}.bin",
     log:
         "logs/{name}/accumulate/{part}.log",
     conda:
@@ -13,11 +13,7 @@ rule accumulate:
     resources:
         mem_mb=plan.memory,
     params:
-        job=plan.job(
-            "accumulate",
-            per=("part", lambda d: d.shards),
-            number=lambda d, w: d.shards.index(w["part"]),
-        ),
+        job=plan.job("accumulate", per=("part", lambda d: d.shards), number=file_number),
     shell:
         "{params.job} {log:q}"
 
@@ -26,10 +22,10 @@ rule covariance:
     input:
         **TABLE,
         scaling=SCALING,
-        shards=plan.per_shard("work/{name}/moments/{part}.npz"),
+        shards=plan.per_shard("work/{name}/moments/{part}.bin"),
         stamp=plan.stamp("covariance"),
     output:
-        covariance=COVARIANCE,
+        products=PRODUCTS,
     log:
         "logs/{name}/covariance.log",
     conda:
@@ -47,7 +43,7 @@ rule covariance_csv:
     input:
         **TABLE,
         scaling=SCALING,
-        covariance=COVARIANCE,
+        products=PRODUCTS,
         stamp=plan.stamp("covariance_csv"),
     output:
         csv="results/{name}/covariance.csv",
@@ -68,10 +64,10 @@ rule eigendecompose:
     input:
         **TABLE,
         scaling=SCALING,
-        covariance=COVARIANCE,
+        products=PRODUCTS,
         stamp=plan.stamp("eigendecompose"),
     output:
-        spectrum=directory(SPECTRUM),
+        decomposition=DECOMPOSITION,
         eigenvalues="results/{name}/eigenvalues.csv",
     log:
         "logs/{name}/eigendecompose.log",

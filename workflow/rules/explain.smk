@@ -1,13 +1,12 @@
 rule dimension:
     input:
         **TABLE,
-        scaling=SCALING,
-        covariance=COVARIANCE,
-        spectrum=SPECTRUM,
+        products=PRODUCTS,
+        decomposition=DECOMPOSITION,
         stamp=plan.stamp("dimension"),
     output:
         csv="results/{name}/dependencies.csv",
-        record="work/{name}/dimension.json",
+        dimension=DIMENSION,
     log:
         "logs/{name}/dimension.log",
     conda:
@@ -24,12 +23,12 @@ rule dimension:
 rule select:
     input:
         **TABLE,
-        dimension="work/{name}/dimension.json",
+        dimension=DIMENSION,
         stamp=plan.stamp("select_columns"),
     output:
         selection="results/{name}/selection.csv",
         selected="results/{name}/selected.parquet",
-        record="work/{name}/select.json",
+        screening=SCREENING,
     log:
         "logs/{name}/select.log",
     conda:
@@ -38,7 +37,7 @@ rule select:
     resources:
         mem_mb=plan.memory,
     params:
-        job=plan.job("select_columns", "selection", when=lambda d: d.settings["target"]),
+        job=plan.job("select_columns", "selection", when=has_target),
     shell:
         "{params.job} {log:q}"
 
@@ -49,6 +48,7 @@ rule evaluate:
         stamp=plan.stamp("evaluate"),
     output:
         csv="results/{name}/evaluation.csv",
+        validation=VALIDATION,
     log:
         "logs/{name}/evaluate.log",
     conda:
@@ -57,26 +57,14 @@ rule evaluate:
     resources:
         mem_mb=plan.memory,
     params:
-        job=plan.job(
-            "evaluate",
-            "scale",
-            "components",
-            "selection",
-            "missing",
-            "missing_rank",
-            when=lambda d: d.settings["target"],
-        ),
+        job=plan.job("evaluate", *keys.VALIDATING, when=has_target),
     shell:
         "{params.job} {log:q}"
 
 
 rule summary:
     input:
-        table=TABLE["table"],
-        dimension="work/{name}/dimension.json",
-        project="work/{name}/project",
-        select=plan.with_target("work/{name}/select.json"),
-        projected=plan.each(lambda d: [f"work/{d.name}/projected/{t}.json" for t in d.new_tables]),
+        **FINDINGS,
         stamp=plan.stamp("summary"),
     output:
         summary="results/{name}/summary.json",
@@ -89,6 +77,6 @@ rule summary:
     resources:
         mem_mb=500,
     params:
-        job=plan.job("summary", new_tables=lambda d, w: list(d.new_tables)),
+        job=plan.job("summary", *keys.SUMMARIZING, new_tables=lambda d, w: list(d.new_tables)),
     shell:
         "{params.job} {log:q}"

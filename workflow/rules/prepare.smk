@@ -14,7 +14,7 @@ rule download:
     params:
         job=plan.job(
             "download",
-            per=("part", lambda d: [s.key for s in d.sources if s.remote]),
+            per=("part", lambda d: d.downloads),
             files=lambda d, w: d.downloads[w["part"]],
         ),
     shell:
@@ -23,7 +23,7 @@ rule download:
 
 rule parse:
     input:
-        sources=lambda w: dataset(w).inputs([dataset(w).parts[w.part]]),
+        sources=lambda w: dataset(w).inputs([dataset(w).files[w.part]]),
         stamp=plan.stamp("parse"),
     output:
         folder=directory("work/{name}/parsed/{part}"),
@@ -37,9 +37,9 @@ rule parse:
     params:
         job=plan.job(
             "parse",
-            per=("part", lambda d: d.parts),
-            settings=lambda d, w: d.parsing,
-            source=lambda d, w: d.describe(d.parts[w["part"]]),
+            *keys.PARSING,
+            per=("part", lambda d: d.files),
+            sources=lambda d, w: describe([d.files[w["part"]]]),
         ),
     shell:
         "{params.job} {log:q}"
@@ -48,10 +48,10 @@ rule parse:
 rule clean:
     input:
         parsed=TABLE["parsed"],
-        sources=plan.each(lambda d: d.inputs(d.metadata)),
+        sources=plan.each(lambda d: d.inputs(d.sources.metadata)),
         stamp=plan.stamp("clean"),
     output:
-        table=directory(TABLE["table"]),
+        cleaned=directory(TABLE["cleaned"]),
     log:
         "logs/{name}/clean.log",
     conda:
@@ -62,9 +62,9 @@ rule clean:
     params:
         job=plan.job(
             "clean",
-            metadata=lambda d, w: d.describe_all(d.metadata),
-            settings=lambda d, w: d.cleaning,
-            keys_=lambda d, w: [*d.parts, *(s.key for s in d.metadata)],
+            *keys.CLEANING,
+            files=lambda d, w: list(d.files),
+            sources=lambda d, w: describe(d.sources.metadata),
         ),
     shell:
         "{params.job} {log:q}"
@@ -72,7 +72,7 @@ rule clean:
 
 rule standardize:
     input:
-        table=TABLE["table"],
+        cleaned=TABLE["cleaned"],
         stamp=plan.stamp("standardize"),
     output:
         scaling=SCALING,

@@ -1,13 +1,12 @@
 rule plot:
     input:
         **TABLE,
-        scaling=SCALING,
-        covariance=COVARIANCE,
-        spectrum=SPECTRUM,
-        model="results/{name}/model.npz",
-        project="work/{name}/project",
-        selection=plan.with_target("results/{name}/selection.csv"),
-        evaluation=plan.with_target("results/{name}/evaluation.csv"),
+        products=PRODUCTS,
+        decomposition=DECOMPOSITION,
+        model=MODEL,
+        scoring=SCORING,
+        screening=plan.with_target(SCREENING),
+        validation=plan.with_target(VALIDATION),
         stamp=plan.stamp("plot"),
     output:
         **{
@@ -22,6 +21,7 @@ rule plot:
             category="{name}",
             labels={"figure": "{figure}"},
         ),
+        excerpts="work/{name}/excerpts.bin",
     log:
         "logs/{name}/plot.log",
     conda:
@@ -75,17 +75,16 @@ rule figure:
 
 rule report:
     input:
+        **FINDINGS,
         summary="results/{name}/summary.json",
+        validation=plan.with_target(VALIDATION),
+        excerpts="work/{name}/excerpts.bin",
         drawn="work/{name}/figures",
         figures=further_figures,
-        project="work/{name}/project",
-        eigenvalues="results/{name}/eigenvalues.csv",
-        dependencies="results/{name}/dependencies.csv",
-        selection=plan.with_target("results/{name}/selection.csv"),
-        evaluation=plan.with_target("results/{name}/evaluation.csv"),
         stamp=plan.stamp("report"),
     output:
         page=report("results/{name}/report.html", caption="../report/page.rst", category="{name}"),
+        snapshot="results/{name}/analysis.bin",
     log:
         "logs/{name}/report.log",
     conda:
@@ -94,7 +93,7 @@ rule report:
     resources:
         mem_mb=plan.memory,
     params:
-        job=plan.job("report", "figures", "near_r2", entry=lambda d, w: d.entry),
+        job=plan.job("report", *keys.EVERY),
     shell:
         "{params.job} {log:q}"
 

@@ -3,7 +3,7 @@ rule score:
     input:
         **TABLE,
         scaling=SCALING,
-        spectrum=SPECTRUM,
+        decomposition=DECOMPOSITION,
         stamp=plan.stamp("score"),
     output:
         folder=directory("work/{name}/scores/{part}"),
@@ -15,14 +15,7 @@ rule score:
     resources:
         mem_mb=plan.memory,
     params:
-        job=plan.job(
-            "score",
-            "components",
-            "whiten",
-            "outlier_level",
-            per=("part", lambda d: d.shards),
-            number=lambda d, w: d.shards.index(w["part"]),
-        ),
+        job=plan.job("score", *keys.FITTING, per=("part", lambda d: d.shards), number=file_number),
     shell:
         "{params.job} {log:q}"
 
@@ -31,11 +24,11 @@ rule project:
     input:
         **TABLE,
         scaling=SCALING,
-        spectrum=SPECTRUM,
+        decomposition=DECOMPOSITION,
         shards=plan.per_shard("work/{name}/scores/{part}"),
         stamp=plan.stamp("project"),
     output:
-        model="results/{name}/model.npz",
+        model=MODEL,
         scores="results/{name}/scores.parquet",
         diagnostics="results/{name}/diagnostics.parquet",
         eigenvectors="results/{name}/eigenvectors.csv",
@@ -43,7 +36,7 @@ rule project:
         contributions="results/{name}/contributions.csv",
         cos2="results/{name}/cos2.csv",
         associations="results/{name}/associations.csv",
-        record=directory("work/{name}/project"),
+        scoring=SCORING,
     log:
         "logs/{name}/project.log",
     conda:
@@ -52,19 +45,19 @@ rule project:
     resources:
         mem_mb=plan.memory,
     params:
-        job=plan.job("project", "components", "whiten", "outlier_level"),
+        job=plan.job("project", *keys.FITTING),
     shell:
         "{params.job} {log:q}"
 
 
 rule project_new:
     input:
-        model="results/{name}/model.npz",
+        model=MODEL,
         sources=lambda w: dataset(w).inputs([dataset(w).new_tables[w.stem]]),
         stamp=plan.stamp("project_new"),
     output:
         scores="results/{name}/projected/{stem}.parquet",
-        record="work/{name}/projected/{stem}.json",
+        record="work/{name}/projected/{stem}.bin",
     log:
         "logs/{name}/project_new/{stem}.log",
     conda:
@@ -76,7 +69,7 @@ rule project_new:
         job=plan.job(
             "project_new",
             per=("stem", lambda d: d.new_tables),
-            source=lambda d, w: d.describe(d.new_tables[w["stem"]]),
+            sources=lambda d, w: describe([d.new_tables[w["stem"]]]),
         ),
     shell:
         "{params.job} {log:q}"

@@ -1,7 +1,9 @@
-from eigenflow.stages.covariance import accumulate
+from eigenflow.analysis.decomposition import measure_file
+from eigenflow.stages.inputs import cleaned_of
 from eigenflow.stages.job import Order, job
-from eigenflow.stages.loading import load_table
+from eigenflow.tables.records import save_record
 
 order = Order.read()
-with job(order, f"Accumulating file {order.params['number'] + 1}") as output:
-    accumulate(load_table(order.path("table")), order.params["number"], output.moments)
+number = order.params["number"]
+with job(order, f"Accumulating file {number + 1}") as output:
+    save_record(output.moments, measure_file(cleaned_of(order).table, number))

@@ -1,13 +1,18 @@
-from eigenflow.settings import METADATA_PARSING
-from eigenflow.stages.clean import clean
+from eigenflow.cleaning.build import clean
+from eigenflow.reading.files import parse_file
+from eigenflow.reading.instructions import Instructions
+from eigenflow.reading.parsing import ParsedFile
+from eigenflow.stages.inputs import RECORD, load_path, settings_of, sources_of
 from eigenflow.stages.job import Order, job
-from eigenflow.stages.parse import parse
+from eigenflow.tables.records import save_record
+from eigenflow.tables.stores import Store
 
 order = Order.read()
 with job(order, "Cleaning") as output:
-    files = iter(order.paths("sources"))
+    store = Store(output.cleaned)
+    files = [load_path(folder, ParsedFile) for folder in order.paths("parsed")]
     metadata = [
-        parse(files, source, METADATA_PARSING, output.table / f"metadata-{number}")
-        for number, source in enumerate(order.params["metadata"])
+        parse_file(paths, Instructions.for_metadata(read), Store())
+        for paths, read in sources_of(order)
     ]
-    clean(order.paths("parsed"), metadata, order.params["settings"], output.table)
+    save_record(output.cleaned / RECORD, clean(files, metadata, settings_of(order), store))

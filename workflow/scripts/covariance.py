@@ -1,8 +1,19 @@
-from eigenflow.stages.covariance import covariance
+from itertools import chain
+
+from eigenflow.analysis.decomposition import products_of
+from eigenflow.maths.moments import Moments, merged
+from eigenflow.maths.scaling import Scaling
+from eigenflow.stages.inputs import cleaned_of, load, load_path
 from eigenflow.stages.job import Order, job
-from eigenflow.stages.loading import load_scaling, load_table
+from eigenflow.tables.records import save_record
 
 order = Order.read()
 with job(order, "Computing the covariances") as output:
-    table, scaling = load_table(order.path("table")), load_scaling(order.path("scaling"))
-    covariance(table, scaling, order.paths("shards"), output.covariance)
+    cleaned = cleaned_of(order)
+    shards = (load_path(path, object) for path in order.paths("shards"))
+    measured = (shard for shard in shards if isinstance(shard, Moments))
+    first = next(measured, None)
+    moments = merged(chain([first], measured)) if first else cleaned.moments
+    save_record(
+        output.products, products_of(cleaned.table, moments, load(order, "scaling", Scaling))
+    )

@@ -1,8 +1,10 @@
-from eigenflow.stages.covariance_csv import covariance_csv
+from eigenflow.analysis.results import Products
+from eigenflow.maths.scaling import Scaling
+from eigenflow.presenting import tables
+from eigenflow.stages.inputs import cleaned_of, load
 from eigenflow.stages.job import Order, job
-from eigenflow.stages.loading import load_scaling, load_table
 
 order = Order.read()
 with job(order, "Writing covariance.csv") as output:
-    table, scaling = load_table(order.path("table")), load_scaling(order.path("scaling"))
-    covariance_csv(table, scaling, order.path("covariance"), output.csv)
+    products, scaling = load(order, "products", Products), load(order, "scaling", Scaling)
+    tables.write_sheet(output.csv, tables.covariance(cleaned_of(order).table, products, scaling))

@@ -1,8 +1,14 @@
-from eigenflow.stages.eigendecompose import eigendecompose
+from eigenflow.analysis.decomposition import decompose
+from eigenflow.analysis.results import Products
+from eigenflow.maths.scaling import Scaling
+from eigenflow.presenting import tables
+from eigenflow.stages.inputs import cleaned_of, load
 from eigenflow.stages.job import Order, job
-from eigenflow.stages.loading import load_scaling, load_table
+from eigenflow.tables.records import save_record
 
 order = Order.read()
 with job(order, "Finding the components") as output:
-    table, scaling = load_table(order.path("table")), load_scaling(order.path("scaling"))
-    eigendecompose(table, scaling, order.path("covariance"), output.spectrum, output.eigenvalues)
+    products, scaling = load(order, "products", Products), load(order, "scaling", Scaling)
+    decomposition = decompose(cleaned_of(order).table, products, scaling)
+    save_record(output.decomposition, decomposition)
+    tables.write_sheet(output.eigenvalues, tables.eigenvalues(decomposition.spectrum))

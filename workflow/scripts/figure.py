@@ -1,8 +1,13 @@
-from eigenflow.stages.figure import copy_figure
+import shutil
+
+from eigenflow.base.errors import EigenflowError, suggestion
 from eigenflow.stages.job import Order, job
 
 order = Order.read()
-name = order.wildcards["figure"]
+name, drawn = order.wildcards["figure"], order.path("drawn")
 with job(order, f"Copying {name}", quiet=True) as output:
-    copy_figure(order.path("drawn"), f"{name}.png", output.png)
-    copy_figure(order.path("drawn"), f"{name}.svg", output.svg)
+    known = (drawn / "names").read_text().split()
+    if name not in known:
+        raise EigenflowError(f"This data set has no figure '{name}'. {suggestion(name, known)}")
+    shutil.copyfile(drawn / f"{name}.png", output.png)
+    shutil.copyfile(drawn / f"{name}.svg", output.svg)

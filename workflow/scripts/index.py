@@ -1,4 +1,4 @@
-from eigenflow.report.index import write_index
+from eigenflow.presenting.pages.index import write_index
 from eigenflow.stages.job import Order, job
 
 order = Order.read()

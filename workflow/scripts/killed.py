@@ -1,6 +1,6 @@
 import sys
 
-from eigenflow.errors import killed_by
+from eigenflow.base.errors import killed_by
 from eigenflow.folder.session import say_at_end
 from eigenflow.stages.job import Order
 

@@ -1,11 +1,25 @@
-from eigenflow.stages.fitting import fit_model
+from eigenflow.analysis.model import fit_model
+from eigenflow.analysis.model_file import save_model
+from eigenflow.analysis.results import Decomposition
+from eigenflow.analysis.scoring import fitted_blocks, gather
+from eigenflow.maths.scaling import Scaling
+from eigenflow.presenting import tables
+from eigenflow.presenting.rows import written
+from eigenflow.stages.inputs import cleaned_of, load, settings_of
 from eigenflow.stages.job import Order, job
-from eigenflow.stages.loading import load_scaling, load_table
-from eigenflow.stages.project import project
+from eigenflow.tables.records import save_record
 
 order = Order.read()
 with job(order, "Scoring the rows") as output:
-    table, scaling = load_table(order.path("table")), load_scaling(order.path("scaling"))
-    spectrum, settings = order.path("spectrum"), order.params["settings"]
-    model = fit_model(table, scaling, spectrum, settings)
-    project(table, model, spectrum, order.paths("shards"), settings, output)
+    cleaned, scaling = cleaned_of(order), load(order, "scaling", Scaling)
+    decomposition = load(order, "decomposition", Decomposition)
+    model = fit_model(cleaned.recipe, scaling, decomposition, settings_of(order))
+    save_model(model, output.model)
+    done = {int(path.stem): path for shard in order.paths("shards") for path in shard.glob("*.npy")}
+    blocks = written(fitted_blocks(cleaned.table, model, done), output.scores, output.diagnostics)
+    scoring = gather(cleaned.table, model, blocks)
+    save_record(output.scoring, scoring)
+    for stem, sheet in tables.of_model(model).items():
+        tables.write_sheet(getattr(output, stem), sheet)
+    associations = tables.associations(scoring.associations, model.components)
+    tables.write_sheet(output.associations, associations)

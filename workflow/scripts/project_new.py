@@ -1,15 +1,22 @@
-from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from eigenflow.frames import write_parquet
-from eigenflow.model import Model
+from eigenflow.analysis.model_file import load_model
+from eigenflow.analysis.new_rows import clean_new_file, record_of
+from eigenflow.presenting.rows import new_row_frames
+from eigenflow.stages.inputs import sources_of
 from eigenflow.stages.job import Order, job
-from eigenflow.stages.new_rows import score_new_rows
-from eigenflow.stages.parse import parse
-from eigenflow.storage import write_json
+from eigenflow.tables.frames import write_parquet
+from eigenflow.tables.records import save_record
+from eigenflow.tables.stores import Store
 
 order = Order.read()
-with job(order, f"Scoring {order.wildcards['stem']}") as output:
-    model = Model.load(order.path("model"))
-    read = partial(parse, iter(order.paths("sources")), order.params["source"])
-    record = score_new_rows(model, read, write_parquet, output.scores, output.record.parent)
-    write_json(output.record, record)
+with (
+    job(order, f"Scoring {order.wildcards['stem']}") as output,
+    # Not in the system's temporary folder, which may be held in memory.
+    TemporaryDirectory(dir=output.record.parent, prefix=".scratch-") as scratch,
+):
+    model, (files, read) = load_model(order.path("model")), next(sources_of(order))
+    cleaned = clean_new_file(files, read, model.recipe, Store(Path(scratch)))
+    write_parquet(output.scores, new_row_frames(cleaned.table, model))
+    save_record(output.record, record_of(cleaned))

@@ -1,10 +1,11 @@
-from types import SimpleNamespace
-
-from eigenflow.report.page import write_report
+from eigenflow.presenting.pages.page import write_report
+from eigenflow.presenting.snapshot import write_snapshot
+from eigenflow.stages.gathering import analysis_of
+from eigenflow.stages.inputs import load
 from eigenflow.stages.job import Order, job
 
 order = Order.read()
 with job(order, "Writing the report") as output:
-    write_report(
-        SimpleNamespace(**order.input), order.params["entry"], order.params["settings"], output.page
-    )
+    analysis = analysis_of(order)
+    write_report(output.page, analysis, load(order, "drawn", list), order.path("drawn"))
+    write_snapshot(output.snapshot, analysis)

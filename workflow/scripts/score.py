@@ -1,11 +1,21 @@
-from eigenflow.stages.fitting import fit_model
+import numpy as np
+
+from eigenflow.analysis.model import fit_model
+from eigenflow.analysis.results import Decomposition
+from eigenflow.analysis.scoring import score_fitted
+from eigenflow.maths.blocks import run_all
+from eigenflow.maths.scaling import Scaling
+from eigenflow.stages.inputs import cleaned_of, load, settings_of
 from eigenflow.stages.job import Order, job
-from eigenflow.stages.loading import load_scaling, load_table
-from eigenflow.stages.scoring import score_part
 
 order = Order.read()
-with job(order, f"Scoring file {order.params['number'] + 1}") as output:
-    table, scaling = load_table(order.path("table")), load_scaling(order.path("scaling"))
-    spectrum, settings = order.path("spectrum"), order.params["settings"]
-    model = fit_model(table, scaling, spectrum, settings)
-    score_part(table, order.params["number"], model, output.folder)
+number = order.params["number"]
+with job(order, f"Scoring file {number + 1}") as output:
+    cleaned, scaling = cleaned_of(order), load(order, "scaling", Scaling)
+    decomposition = load(order, "decomposition", Decomposition)
+    model = fit_model(cleaned.recipe, scaling, decomposition, settings_of(order))
+    output.folder.mkdir()
+    run_all(
+        lambda block: np.save(output.folder / f"{block.first_row}.npy", score_fitted(block, model)),
+        cleaned.table.of_file(number).blocks,
+    )

@@ -1,8 +1,12 @@
+from eigenflow.analysis.decomposition import standardize
+from eigenflow.presenting import tables
+from eigenflow.stages.inputs import cleaned_of, settings_of
 from eigenflow.stages.job import Order, job
-from eigenflow.stages.loading import load_table
-from eigenflow.stages.standardize import standardize
+from eigenflow.tables.records import save_record
 
 order = Order.read()
 with job(order, "Finding centres and scales") as output:
-    table = load_table(order.path("table"))
-    standardize(table, order.params["settings"]["scale"], output.scaling, output.columns)
+    cleaned, scale = cleaned_of(order), settings_of(order).scale
+    scaling = standardize(cleaned.table, cleaned.moments, scale, cleaned.account.name)
+    save_record(output.scaling, scaling)
+    tables.write_sheet(output.columns, tables.columns(cleaned, scaling))

@@ -1,5 +1,5 @@
-from eigenflow.frames import parquet_frames, write_csv
 from eigenflow.stages.job import Order, job
+from eigenflow.tables.frames import parquet_frames, write_csv
 
 order = Order.read()
 with job(order, f"Writing {order.wildcards['table']}.csv") as output:

@@ -12,7 +12,7 @@ from functools import reduce
 
 import polars as pl
 
-from eigenflow.errors import EigenflowError, suggestion
+from eigenflow.base.errors import EigenflowError, suggestion
 
 OPERATORS: dict[type, Callable[..., pl.Expr]] = {
     ast.Add: operator.add,
@@ -81,7 +81,8 @@ class Expression:
         match node:
             case ast.Name(name):
                 name = self._quoted.get(name, name)
-                self.columns += [name] * (name not in self.columns)
+                if name not in self.columns:
+                    self.columns.append(name)
                 return pl.nth(self.columns.index(name))  # pl.col would read ^x$ as a pattern
             case ast.Constant(bool(value) | str(value)):
                 return pl.lit(value)
@@ -125,12 +126,13 @@ class Expression:
             raise self.error("`in` needs a list, and gaps are tested with missing(column).")
         return OPERATORS[type(op)](self._translate(left), self._translate(right))
 
-    def evaluate(self, frame: pl.DataFrame) -> pl.Series:
-        """`frame` has just `self.columns`, in their order."""
+    def evaluate(self, operands: list[pl.Series], rows: int) -> pl.Series:
+        """`operands` are `self.columns`, in their order."""
+        frame = pl.DataFrame({str(j): column for j, column in enumerate(operands)}, height=rows)
         try:
-            return frame.with_columns(self._expression.alias("\0"))["\0"]
+            return frame.with_columns(self._expression.alias(""))[""]
         except pl.exceptions.PolarsError:
-            text = [name for name in self.columns if frame[name].dtype == pl.String]
+            text = [n for n, c in zip(self.columns, operands, strict=True) if c.dtype == pl.String]
             kinds = f"text: {', '.join(text)}" if text else "all numbers"
             raise self.error(
                 f"it mixes text, numbers and conditions (its columns are {kinds})."

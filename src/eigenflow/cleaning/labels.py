@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from eigenflow.names import is_id_name
+from eigenflow.base.names import is_id_name
 from eigenflow.reading.numbers import MISSING_LABELS, Style
 from eigenflow.reading.profiles import TextProfile
 
@@ -36,6 +36,4 @@ class LabelType:
             return column
         if self.dtype == pl.String:
             return column.set(column.is_in(self.missing).fill_null(False), None)
-        return pl.Series(column.name, style.numbers(column).values, nan_to_null=True).cast(
-            self.dtype
-        )
+        return pl.Series(style.numbers(column).values, nan_to_null=True).cast(self.dtype)

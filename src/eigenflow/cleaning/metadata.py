@@ -4,14 +4,14 @@ from collections.abc import Collection
 
 import polars as pl
 
-from eigenflow.cleaning.parsed import Parsed
-from eigenflow.errors import EigenflowError, listing, require_columns
-from eigenflow.names import respelled, unused_name
+from eigenflow.base.errors import EigenflowError, listing, require_columns
+from eigenflow.base.names import respelled, unused_name
+from eigenflow.cleaning.parsed import ParsedTable
 
 
 class Metadata:
     def __init__(
-        self, parsed: Parsed, key: str | None, table_id: str, taken: Collection[str]
+        self, parsed: ParsedTable, key: str | None, table_id: str, taken: Collection[str]
     ) -> None:
         if key is None:
             named_alike = table_id in respelled(parsed.columns, [table_id])
@@ -19,17 +19,16 @@ class Metadata:
         spelling = dict(zip(respelled(parsed.columns, [key]), parsed.columns, strict=True))
         require_columns([key], spelling, "metadata: id")
         self.key = key = spelling[key]
-        frame = pl.concat([piece.text().select(parsed.columns) for piece in parsed.pieces])
-        frame = frame.with_row_index("\0", offset=1).filter(frame[key].is_not_null())
-        repeated = frame.filter(frame[key].is_duplicated())
-        if len(repeated):
-            value = repeated[key][0]
-            rows = repeated.filter(repeated[key] == value)["\0"].to_list()
+        text = [block.text() for block in parsed.blocks]
+        columns = {name: pl.concat([own[name] for own in text]) for name in parsed.columns}
+        ids = columns[key]
+        if len(repeated := ids.filter(ids.is_duplicated()).drop_nulls()):
+            rows = ((ids == repeated[0]).arg_true() + 1).to_list()
             raise EigenflowError(
-                f"{parsed.name}: The id '{value}' is repeated in column '{key}' (rows "
+                f"{parsed.name}: The id '{repeated[0]}' is repeated in column '{key}' (rows "
                 f"{listing(rows)}). A metadata table needs one row for each id."
             )
-        unwanted = {key, *parsed.parts[0].unnamed_index}
+        unwanted = {key, *parsed.files[0].unnamed_index}
         names = {
             name: unused_name(f"{name}_metadata", {*taken, *parsed.columns})
             if name in taken
@@ -37,14 +36,14 @@ class Metadata:
             for name in parsed.columns
             if name not in unwanted and not parsed.profiles[name].is_empty
         }
-        order = frame[key].arg_sort()
-        self.file, self.style = parsed.name, parsed.parts[0].style
+        order = ids.arg_sort(nulls_last=True).head(ids.count())
+        self.file, self.style = parsed.name, parsed.files[0].style
         self.profiles = {new: parsed.profiles[old] for old, new in names.items()}
         self.strays = {
-            names[n]: s for part in parsed.parts for n, s in part.strays.items() if n in names
+            names[n]: s for file in parsed.files for n, s in file.strays.items() if n in names
         }
-        self._ids = frame[key].gather(order)
-        self._labels = {new: frame[old].gather(order) for old, new in names.items()}
+        self._ids = ids.gather(order)
+        self._labels = {new: columns[old].gather(order) for old, new in names.items()}
 
     def look_up(self, ids: pl.Series) -> tuple[dict[str, pl.Series], int]:
         """The labels of these ids, and how many ids have no row."""

@@ -1,19 +1,21 @@
 """Cleaning new rows the way that a model's own rows were cleaned."""
 
-from pathlib import Path
-from typing import Any
+from dataclasses import replace
 
-from eigenflow.cleaning.build import Cleaned, Fitted, build_table, open_parts
+from eigenflow.base.errors import EigenflowError, listing, suggestion
+from eigenflow.cleaning.build import build_table, join_files, preparation
 from eigenflow.cleaning.expressions import Expression
-from eigenflow.errors import EigenflowError, listing, suggestion
-from eigenflow.model import Model
-from eigenflow.reading.parts import Part
-from eigenflow.settings import CLEANING_DEFAULTS
+from eigenflow.cleaning.results import Cleaned, Recipe
+from eigenflow.reading.instructions import Instructions
+from eigenflow.reading.parsing import ParsedFile
+from eigenflow.settings.keys import Read
+from eigenflow.tables.stores import Store
 
 
-def settings_for_new_rows(model: Model) -> dict[str, Any]:
-    """`where`, the metadata and the target concern the fit alone: every new row is scored."""
-    return CLEANING_DEFAULTS | model.recipe | {"columns": model.columns}
+def instructions_for(recipe: Recipe, read: Read) -> Instructions:
+    """`read` has what is known of the new file itself."""
+    read = recipe.settings.read.overridden(read)
+    return Instructions.of(recipe.settings, read, recipe.comma_usual)
 
 
 def _needs(
@@ -29,23 +31,28 @@ def _needs(
     return list(needed), dict(reversed(used.items()))
 
 
-def clean_new_rows(part: Part, model: Model, settings: dict[str, Any], folder: Path) -> Cleaned:
-    inputs, _ = _needs(model.columns, settings["derive"], set())
-    may_be_absent = settings["pivot"] and ("fill" in settings["pivot"] or model.filler)
-    parsed, notes = open_parts(
-        [part], settings | {"columns": inputs}, folder, inputs if may_be_absent else []
-    )
+def input_columns(recipe: Recipe) -> list[str]:
+    return _needs(recipe.columns, recipe.settings.derive, set())[0]
+
+
+def clean_new_rows(file: ParsedFile, recipe: Recipe, store: Store) -> Cleaned:
+    settings, inputs = recipe.settings, input_columns(recipe)
+    may_be_absent = settings.pivot and (settings.pivot.fill is not None or recipe.filler)
+    expected = inputs if may_be_absent else []
+    parsed = join_files([file], replace(settings, columns=inputs), store, expected)
     present = set(parsed.columns)
-    inputs, derive = _needs(model.columns, settings["derive"], present)
+    inputs, derive = _needs(recipe.columns, settings.derive, present)
     if absent := [name for name in inputs if name not in present]:
         spare = sorted(present - set(inputs))
         raise EigenflowError(
             f"{parsed.name} lacks columns that the model needs: {listing(absent, 20)}. "
             + (f"For '{absent[0]}': {suggestion(absent[0], spare)}" if spare else "Add them.")
         )
-    settings = settings | {
-        "derive": derive,
-        "id": settings["id"] if settings["id"] in present else None,
-        "labels": [name for name in settings["labels"] if name in parsed.profiles],
-    }
-    return build_table(parsed, notes, settings, folder, fitted=Fitted(model.bases, model.filler))
+    settings = replace(
+        settings,
+        columns=recipe.columns,
+        derive=derive,
+        id=settings.id if settings.id in present else None,
+        labels=[name for name in settings.labels if name in parsed.profiles],
+    )
+    return build_table(preparation(parsed, settings, None, recipe), store, recipe)

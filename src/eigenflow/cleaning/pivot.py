@@ -1,23 +1,23 @@
 """Long to wide."""
 
-from pathlib import Path
-from typing import Any
-
 import numpy as np
 import polars as pl
 
-from eigenflow import limits, storage
-from eigenflow.cleaning.parsed import Parsed
-from eigenflow.errors import EigenflowError, counted, listing, require_columns
+from eigenflow.base import limits
+from eigenflow.base.errors import EigenflowError, counted, listing, require_columns
+from eigenflow.base.names import respelled
+from eigenflow.cleaning.parsed import ParsedTable
 from eigenflow.maths.blocks import Array, slices
 from eigenflow.maths.moments import column_moments
-from eigenflow.names import respelled
-from eigenflow.reading.parts import Part
+from eigenflow.reading.parsing import ParsedFile
 from eigenflow.reading.profiles import TextProfile
-from eigenflow.reading.source import block_rows
+from eigenflow.reading.raw import block_rows
+from eigenflow.settings.keys import Settings
+from eigenflow.tables.stores import Store
+from eigenflow.tables.table import Block
 
 
-def _codes(parsed: Parsed, name: str) -> tuple[pl.Series, Array]:
+def _codes(parsed: ParsedTable, name: str) -> tuple[pl.Series, Array]:
     """A key column's values in order of first appearance, and each row's position among them."""
     kind = pl.Categorical(pl.Categories.random())
     keys = pl.concat([column.cast(kind) for column in parsed.text_column(name)])
@@ -30,12 +30,12 @@ def _codes(parsed: Parsed, name: str) -> tuple[pl.Series, Array]:
     return distinct.cast(pl.String), position[keys.to_physical().to_numpy()]
 
 
-def _place(parsed: Parsed, row: int) -> str:
-    piece = next(piece for piece in parsed.pieces if row < piece.first_row + piece.rows)
-    return piece.place(row - piece.first_row)
+def _place(parsed: ParsedTable, row: int) -> str:
+    block = next(block for block in parsed.blocks if row < block.first_row + block.rows)
+    return block.place(row - block.first_row)
 
 
-def _per_row_labels(parsed: Parsed, names: list[str], rows: Array) -> dict[str, pl.Series]:
+def _per_row_labels(parsed: ParsedTable, names: list[str], rows: Array) -> dict[str, pl.Series]:
     """The columns that have one value for each row of the wide table."""
     labels = {}
     for name in names:
@@ -49,10 +49,11 @@ def _per_row_labels(parsed: Parsed, names: list[str], rows: Array) -> dict[str, 
     return labels
 
 
-def pivot(parsed: Parsed, settings: dict[str, Any], folder: Path, expected: list[str]) -> Part:
+def pivot(parsed: ParsedTable, settings: Settings, store: Store, expected: list[str]) -> ParsedFile:
     """The wide table, stored like a parsed file. It has the `expected` columns in any case."""
-    spec = settings["pivot"]
-    index, key, value = spec["index"], spec["columns"], spec["values"]
+    spec = settings.pivot
+    assert spec
+    index, key, value = spec.index, spec.columns, spec.values
     require_columns([index, key, value], parsed.columns, "pivot")
     parsed.require_numbers([value])
     ids, rows = _codes(parsed, index)
@@ -72,15 +73,15 @@ def pivot(parsed: Parsed, settings: dict[str, Any], folder: Path, expected: list
             f"'{names[columns[first]]}': {_place(parsed, first)} and {_place(parsed, second)}. "
             "Remove or combine the repeats; they are never averaged silently."
         )
-    wide = np.full((len(ids), len(names)), spec.get("fill", np.nan), float)
-    first_base = parsed.parts[0].bases.get(value)
-    base = {value: first_base} if first_base and "fill" not in spec else {}
-    for piece in parsed.pieces:
-        values = piece.matrix([value], piece.text(), base)[:, 0]
-        wide.reshape(-1)[cells[piece.first_row : piece.first_row + piece.rows]] = values
+    wide = np.full((len(ids), len(names)), np.nan if spec.fill is None else spec.fill, float)
+    first_base = parsed.files[0].bases.get(value)
+    base = {value: first_base} if first_base and spec.fill is None else {}
+    for block in parsed.blocks:
+        values = block.matrix([value], block.text(), base)[:, 0]
+        wide.reshape(-1)[cells[block.first_row : block.first_row + block.rows]] = values
 
     others = [name for name in parsed.columns if name not in (index, key, value)]
-    others = [name for name in others if name not in parsed.parts[0].unnamed_index]
+    others = [name for name in others if name not in parsed.files[0].unnamed_index]
     labels = _per_row_labels(parsed, [name for name in others if name in parsed.profiles], rows)
     if clash := [name for name in (index, *labels) if name in names]:
         raise EigenflowError(f"'{clash[0]}' is both a column and a value of '{key}'. Rename one.")
@@ -89,29 +90,37 @@ def pivot(parsed: Parsed, settings: dict[str, Any], folder: Path, expected: list
     ]
     if absent := names[len(keys) :]:
         notes.append(f"No row has the {key} {listing(absent)}, so the model fills it in.")
-    if "fill" in spec and len(cells) < wide.size:
-        notes.append(f"Set {counted(wide.size - len(cells), 'absent cell')} to {spec['fill']}.")
+    if spec.fill is not None and len(cells) < wide.size:
+        notes.append(f"Set {counted(wide.size - len(cells), 'absent cell')} to {spec.fill}.")
     if unused := [name for name in others if name not in labels]:
-        for name in (name for name in [*settings["labels"], settings["target"]] if name in unused):
-            raise EigenflowError(f"'{name}' has several values for one {index}, so it is no label.")
+        if lost := [name for name in [*settings.labels, settings.target] if name in unused]:
+            raise EigenflowError(f"'{lost[0]}' has several values for one {index}, so is no label.")
         notes.append(
             f"The pivot does not use {listing(unused)}; `labels` can keep one value per {index}."
         )
 
-    folder.mkdir()
-    text, style = pl.DataFrame({index: ids, **labels}), parsed.parts[0].style
-    part = Part(f"the pivot of {parsed.name}", folder, [*text.columns, *names], [], notes)
-    part.numeric, part.style = names, style
-    part.bases = dict.fromkeys(names, base[value]) if base else {}
-    part.single_precision = names if value in parsed.parts[0].single_precision else []
-    part.declared_labels = list(labels)
-    part.profiles = {index: TextProfile.of(ids, None)} | {
-        name: parsed.profiles[name] for name in labels
-    }
-    part.strays = {n: p.strays[n] for p in parsed.parts for n in labels if n in p.strays}
-    for number, block in enumerate(slices(len(ids), block_rows(len(names)))):
-        part.block_rows[str(number)] = block.stop - block.start
-        storage.save_numbers(folder / f"{number}.npy", wide[block])
-        text[block].write_ipc(folder / f"{number}.arrow")
-    storage.save_arrays(folder / "moments.npz", column_moments(wide))
-    return part
+    text, first_file = {index: ids, **labels}, parsed.files[0]
+    blocks = [
+        Block(
+            rows.stop - rows.start,
+            rows.start,
+            store.keep_numbers(str(rows.start), wide[rows]),
+            store.keep_columns(str(rows.start), (column[rows] for column in text.values())),
+        )
+        for rows in slices(len(ids), block_rows(len(names)))
+    ]
+    return ParsedFile(
+        f"the pivot of {parsed.name}",
+        columns=[*text, *names],
+        numeric=names,
+        textual=list(text),
+        moments=column_moments(wide),
+        blocks=blocks,
+        declared_labels=list(labels),
+        single_precision=names if value in first_file.single_precision else [],
+        bases=dict.fromkeys(names, base[value]) if base else {},
+        style=first_file.style,
+        profiles={index: TextProfile.of(ids, None)} | {n: parsed.profiles[n] for n in labels},
+        strays={n: file.strays[n] for file in parsed.files for n in labels if n in file.strays},
+        notes=notes,
+    )

@@ -1,28 +1,28 @@
 """Everything that is decided about a table's columns before any row is touched."""
 
-from typing import Any
-
 import polars as pl
 
+from eigenflow.base.errors import EigenflowError, require_columns
+from eigenflow.base.names import respelled, unused_name
 from eigenflow.cleaning import roles
 from eigenflow.cleaning.expressions import Expression
 from eigenflow.cleaning.labels import LabelType
 from eigenflow.cleaning.metadata import Metadata
-from eigenflow.cleaning.parsed import Parsed
-from eigenflow.errors import EigenflowError, require_columns
-from eigenflow.names import respelled, unused_name
+from eigenflow.cleaning.parsed import ParsedTable
+from eigenflow.cleaning.results import ANALYSED, EXCLUDED, LABEL, TARGET, Recipe
+from eigenflow.settings.keys import Settings
 
 
 class Preparation:
     def __init__(
         self,
-        parsed: Parsed,
-        settings: dict[str, Any],
-        metadata: Parsed | None,
-        bases: dict[str, int] | None,
+        parsed: ParsedTable,
+        settings: Settings,
+        metadata: ParsedTable | None,
+        fitted: Recipe | None,
     ) -> None:
-        """`bases` are a fitted model's; its columns then keep the order that `settings` gives."""
-        self.parsed, self.settings, self.transform = parsed, settings, settings["transform"]
+        """With a `fitted` recipe, the analysed columns are its own, in its order."""
+        self.parsed, self.settings, self.transform = parsed, settings, settings.transform
         found, counters = roles.find_id(parsed, settings)
         self.numbered = found is None
         self.id = found or unused_name("row", set(parsed.columns) - set(counters))
@@ -33,25 +33,21 @@ class Preparation:
             name: LabelType.of(name, profile, self._is_numeric_target(name))
             for name, profile in self.profiles.items()
         }
-        self.derive = {
-            name: Expression(text, "derive") for name, text in settings["derive"].items()
-        }
-        self.where = Expression(settings["where"], "where") if settings["where"] else None
+        self.derive = {name: Expression(text, "derive") for name, text in settings.derive.items()}
+        self.where = Expression(settings.where, "where") if settings.where else None
         self.derived_numbers: dict[str, bool] = {}
         self._check_expressions([*parsed.columns, *joined])
         self.roles = roles.assign_roles(
             parsed, settings, self.id, counters, list(joined), self.derived_numbers
         )
 
-        self.columns = self.having(roles.ANALYSED) if bases is None else settings["columns"]
+        self.columns = fitted.columns if fitted else self.having(ANALYSED)
         self._check_analysed()
-        self.labels = self.having(roles.LABEL, roles.TARGET)
+        self.labels = self.having(LABEL, TARGET)
         self.numeric_labels = [name for name in self.labels if self._label_is_number(name)]
-        self.others = [n for n in self.having(roles.EXCLUDED) if n in parsed.stored_as_numbers]
-        if bases is None:
-            bases = {
-                n: b for n, b in parsed.parts[0].bases.items() if self.roles[n] == roles.ANALYSED
-            }
+        self.others = [n for n in self.having(EXCLUDED) if n in parsed.stored_as_numbers]
+        own = {n: b for n, b in parsed.files[0].bases.items() if self.roles[n] == ANALYSED}
+        bases = fitted.bases if fitted else own
         self.bases = {} if self.transform else bases
 
     def having(self, *wanted: str) -> list[str]:
@@ -61,7 +57,7 @@ class Preparation:
         """Whether expressions get this input column as numbers, recoded like an analysed one."""
         if name not in self.parsed.profiles:
             return name in self.parsed.stored_as_numbers
-        is_declared = name in (self.id, self.settings["target"], *self.settings["labels"])
+        is_declared = name in (self.id, self.settings.target, *self.settings.labels)
         return self.parsed.is_numeric(name) and (not is_declared or self._label_is_number(name))
 
     def _label_is_number(self, name: str) -> bool:
@@ -69,12 +65,13 @@ class Preparation:
             return self.derived_numbers[name]
         return self.label_types[name].dtype != pl.String
 
-    def _join(self, parsed: Parsed) -> Metadata:
-        metadata = Metadata(parsed, self.settings["metadata_id"], self.id, self.parsed.columns)
+    def _join(self, parsed: ParsedTable) -> Metadata:
+        assert self.settings.metadata
+        metadata = Metadata(parsed, self.settings.metadata.id, self.id, self.parsed.columns)
         # Row numbers, or an id that was only guessed, could match the metadata's by accident.
         key = metadata.key
         is_doubtful = self.numbered or key in respelled(self.parsed.columns, [key])
-        if is_doubtful and not self.settings["id"] and key.casefold() != self.id.casefold():
+        if is_doubtful and not self.settings.id and key.casefold() != self.id.casefold():
             raise EigenflowError(
                 f"The metadata is keyed by '{key}', but it is not clear which column of "
                 f"{self.parsed.name} that is. Name it with `id`."
@@ -83,12 +80,12 @@ class Preparation:
 
     def _is_numeric_target(self, name: str) -> bool:
         """A numeric target with stray text is an error, not a set of classes."""
-        kind, profile = self.settings["target_type"], self.profiles[name]
-        if name != self.settings["target"] or kind == "class":
+        kind, profile = self.settings.target_type, self.profiles[name]
+        if name != self.settings.target or kind == "class":
             return False
         if kind != "number" and (profile.recoded or not profile.is_numeric):
             return False
-        strays = [part.strays for part in self.parsed.parts]
+        strays = [file.strays for file in self.parsed.files]
         strays += [self.metadata.strays] if self.metadata else []
         if place := next((found[name] for found in strays if name in found), None):
             raise EigenflowError(
@@ -102,11 +99,11 @@ class Preparation:
             require_columns(expression.columns, [*names, *self.derived_numbers], expression.setting)
             measured = [name for name in expression.columns if self.reads_as_measurement(name)]
             self.parsed.require_numbers(measured)
-            schema = {
-                name: pl.Float64 if name in measured or self._label_is_number(name) else pl.String
+            types = [
+                pl.Float64 if name in measured or self._label_is_number(name) else pl.String
                 for name in expression.columns
-            }
-            return expression.evaluate(pl.DataFrame(schema=schema)).dtype
+            ]
+            return expression.evaluate([pl.Series(dtype=dtype) for dtype in types], 0).dtype
 
         for name, expression in self.derive.items():
             if name in names:
@@ -117,6 +114,6 @@ class Preparation:
 
     def _check_analysed(self) -> None:
         self.parsed.require_numbers(self.columns)
-        self.parsed.check_codes([] if self.settings["columns"] else self.columns)
+        self.parsed.check_codes([] if self.settings.columns else self.columns)
         if text := [name for name in self.columns if not self.derived_numbers.get(name, True)]:
             raise EigenflowError(f"The derived column '{text[0]}' is text, and cannot be analysed.")

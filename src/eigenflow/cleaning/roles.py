@@ -1,50 +1,47 @@
 """What each column is for: the id, a label, the target, a measurement, or nothing."""
 
-from typing import Any
-
-from eigenflow.cleaning.parsed import Parsed
-from eigenflow.errors import EigenflowError, listing, require_columns
-from eigenflow.names import is_id_name
-from eigenflow.reading.parts import COUNTER_NAMES
+from eigenflow.base.errors import EigenflowError, listing, require_columns
+from eigenflow.base.names import is_id_name
+from eigenflow.cleaning.parsed import ParsedTable
+from eigenflow.cleaning.results import ANALYSED, COUNTER, EMPTY, EXCLUDED, ID, LABEL, TARGET
+from eigenflow.reading.parsing import COUNTER_NAMES
 from eigenflow.reading.profiles import TextProfile
-
-ID, LABEL, TARGET, ANALYSED = "id", "label", "target", "analysed"
-EXCLUDED, COUNTER, EMPTY = "excluded", "row counter", "empty"
+from eigenflow.settings.keys import Settings
 
 
 def _is_whole(profile: TextProfile) -> bool:
     return profile.whole and profile.is_numeric and not profile.words
 
 
-def _is_identifier(parsed: Parsed, name: str) -> bool:
+def _is_identifier(parsed: ParsedTable, name: str) -> bool:
     """By its name, unless it holds fractions, as an inner diameter (ID) does."""
     profile = parsed.profiles.get(name)
     return bool(profile and is_id_name(name) and (profile.whole or not profile.is_numeric))
 
 
-def _counts_rows(parsed: Parsed, name: str, exactly: bool) -> bool:
+def _counts_rows(parsed: ParsedTable, name: str, exactly: bool) -> bool:
     """A pandas index may be shuffled or start again; a named column must count exactly."""
-    for part in parsed.parts:
-        profile = part.profiles.get(name)
+    for file in parsed.files:
+        profile = file.profiles.get(name)
         if profile is None or not _is_whole(profile):
             return False
         span = profile.highest - profile.lowest + 1
-        if span > part.rows or (exactly and span < part.rows):
+        if span > file.rows or (exactly and span < file.rows):
             return False
-    return min(part.profiles[name].lowest for part in parsed.parts) in (0, 1)
+    return min(file.profiles[name].lowest for file in parsed.files) in (0, 1)
 
 
-def find_id(parsed: Parsed, settings: dict[str, Any]) -> tuple[str | None, list[str]]:
+def find_id(parsed: ParsedTable, settings: Settings) -> tuple[str | None, list[str]]:
     """The id column, if there is one, and the row counters to drop."""
     claimed = {
-        settings["id"],
-        settings["target"],
-        *settings["labels"],
-        *(settings["columns"] or []),
+        settings.id,
+        settings.target,
+        *settings.labels,
+        *(settings.columns or []),
     }
-    claimed.update(settings["exclude"], parsed.parts[0].declared_labels)
+    claimed.update(settings.exclude, parsed.files[0].declared_labels)
     free = [name for name in parsed.columns if name not in claimed and name in parsed.profiles]
-    index = [name for name in parsed.parts[0].unnamed_index if name in free]
+    index = [name for name in parsed.files[0].unnamed_index if name in free]
     counters = [name for name in index if _is_whole(parsed.profiles[name])]
     counters += [
         name
@@ -52,9 +49,11 @@ def find_id(parsed: Parsed, settings: dict[str, Any]) -> tuple[str | None, list[
         if name in free and name not in index and name.lower() in COUNTER_NAMES
         if _counts_rows(parsed, name, exactly=True)
     ]
-    if settings["id"]:
-        require_columns([settings["id"]], parsed.columns, "id")
-        return settings["id"], counters
+    if settings.id:
+        require_columns([settings.id], parsed.columns, "id")
+        return settings.id, counters
+    if parsed.files[0].declared_id in free:
+        return parsed.files[0].declared_id, counters
     skipped = {*counters, *(name for name in free if parsed.profiles[name].is_empty)}
     first = next((name for name in parsed.columns if name not in skipped), None)
     candidates = [n for n in free if n == first and (n in index or not parsed.is_numeric(n))]
@@ -67,8 +66,8 @@ def find_id(parsed: Parsed, settings: dict[str, Any]) -> tuple[str | None, list[
 
 
 def assign_roles(
-    parsed: Parsed,
-    settings: dict[str, Any],
+    parsed: ParsedTable,
+    settings: Settings,
     id_name: str,
     counters: list[str],
     joined: list[str],
@@ -76,13 +75,13 @@ def assign_roles(
 ) -> dict[str, str]:
     """Every column's role, in table order. `derived` says which computed columns are numbers."""
     names = [*parsed.columns, *joined, *derived]
-    chosen, target = settings["columns"], settings["target"]
+    chosen, target = settings.columns, settings.target
     for setting in ("labels", "exclude", "columns"):
-        require_columns(settings[setting] or [], names, setting)
+        require_columns(getattr(settings, setting) or [], names, setting)
     require_columns([target] if target else [], names, "target")
-    labels = {*settings["labels"], *parsed.parts[0].declared_labels}
-    index = parsed.parts[0].unnamed_index
-    wanted, excluded = set(chosen or []), set(settings["exclude"])
+    labels = {*settings.labels, *parsed.files[0].declared_labels}
+    index = parsed.files[0].unnamed_index
+    wanted, excluded = set(chosen or []), set(settings.exclude)
     if clash := [n for n in chosen or [] if n in (id_name, target) or n in labels or n in joined]:
         raise EigenflowError(
             f"`columns` lists {listing(clash)}, but the id, the target, labels and metadata are "

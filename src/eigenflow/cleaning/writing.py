@@ -1,21 +1,20 @@
 """The one pass that prepares every block, stores it, and counts what happened."""
 
-import os
 from collections import Counter
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from eigenflow import limits, progress, storage
-from eigenflow.cleaning.parsed import Piece
+from eigenflow.base import limits, progress
+from eigenflow.cleaning.parsed import ParsedBlock
 from eigenflow.cleaning.preparation import Preparation
 from eigenflow.cleaning.rows import prepare_rows
 from eigenflow.maths.blocks import Array, ordered_map
 from eigenflow.maths.moments import Moments, column_moments
-from eigenflow.table import Block
+from eigenflow.tables.stores import Store
+from eigenflow.tables.table import Block
 
 NAMED_ROWS = 20
 
@@ -42,64 +41,60 @@ class Tally:
             self.target_values |= other.target_values
 
 
-def write_blocks(
-    plan: Preparation, folder: Path, target: str | None, drop_incomplete: bool
-) -> Tally:
-    width, parsed = len(plan.columns), plan.parsed
-    measured = {part.folder: part.moments() for part in parsed.parts}
-    nothing = column_moments(np.empty((0, width)))
-
-    def store(piece: Piece) -> tuple[Piece, str, int, Tally]:
-        rows = prepare_rows(plan, piece)
-        numbers = rows.numbers
-        labels = rows.labels
-        others = rows.others
-        known = measured[piece.part.folder]
-        may_drop = drop_incomplete and bool(np.any(known.counts < piece.part.rows))
-        if numbers is None and may_drop:
-            numbers = storage.load_numbers(piece.numbers_path)
-        dropped = labels[:0]
-        if numbers is None:  # untouched: `parse` stored it, and measured its whole file
-            path = os.path.relpath(piece.numbers_path, folder)
-            moments = known if piece.first_in_file == 0 else nothing
-            gaps = piece.part.rows - known.counts if piece.first_in_file == 0 else nothing.counts
-        else:
-            path, is_gap = f"{piece.first_row}.npy", np.isnan(numbers)
-            gaps, complete = is_gap.sum(axis=0), np.asarray(~is_gap.any(axis=1))
-            if drop_incomplete and not complete.all():
-                dropped = labels.filter(~complete)
-                numbers = numbers[complete]
-                labels = labels.filter(complete)
-                others = others[complete]
-            moments = column_moments(numbers)
-            storage.save_numbers(folder / path, numbers)
-        labels.write_ipc(folder / f"{piece.first_row}.arrow")
-        values: Any = (
-            labels[target].drop_nulls().unique().head(limits.TARGET_CLASSES + 1) if target else []
+def _prepared(plan: Preparation, store: Store, parsed: ParsedBlock) -> tuple[Block, Tally]:
+    rows, file, key = prepare_rows(plan, parsed), parsed.file, str(parsed.first_row)
+    filtered, dropped = parsed.rows - len(rows.positions), rows.labels[plan.id][:0]
+    drop_incomplete = plan.settings.missing == "drop_rows"
+    if rows.numbers is None and drop_incomplete and np.any(file.moments.counts < file.rows):
+        rows.numbers = parsed.stored.values()
+    if rows.numbers is None:  # untouched: parsing stored it, and measured its whole file
+        numbers, moments, gaps = (
+            parsed.stored.numbers,
+            file.moments,
+            file.rows - file.moments.counts,
         )
-        tally = Tally(
-            moments=moments,
-            others=column_moments(others),
-            gaps=gaps,
-            rows=Counter(filtered=rows.filtered, unmatched=rows.unmatched, incomplete=len(dropped)),
-            label_gaps=Counter({column.name: column.null_count() for column in labels}),
-            incomplete_ids=dropped[plan.id].head(NAMED_ROWS).cast(pl.String).to_list(),
-            target_values=set(values),
-        )
-        return piece, path, len(labels), tally
+        if parsed.stored.first_row:
+            moments, gaps = column_moments(np.empty((0, len(gaps)))), np.zeros_like(gaps)
+    else:
+        is_gap = np.isnan(rows.numbers)
+        gaps, incomplete = is_gap.sum(axis=0), np.asarray(is_gap.any(axis=1))
+        if drop_incomplete and incomplete.any():
+            dropped, rows = rows.labels[plan.id].filter(incomplete), rows.only(~incomplete)
+        assert rows.numbers is not None
+        numbers, moments = store.keep_numbers(key, rows.numbers), column_moments(rows.numbers)
+    block = Block(
+        rows=len(rows.positions),
+        first_row=0,
+        numbers=numbers,
+        labels=store.keep_columns(key, rows.labels.values()),
+        file=parsed.file_number,
+        # Only a caller's own frame is ever matched with its rows again.
+        positions=None if store.folder else (parsed.first_row + rows.positions)[:, None],
+    )
+    target = rows.labels.get(plan.settings.target or "", pl.Series())
+    tally = Tally(
+        moments=moments,
+        others=column_moments(rows.others),
+        gaps=gaps,
+        rows=Counter(filtered=filtered, unmatched=rows.unmatched, incomplete=len(dropped)),
+        label_gaps=Counter({name: column.null_count() for name, column in rows.labels.items()}),
+        incomplete_ids=dropped.head(NAMED_ROWS).cast(pl.String).to_list(),
+        target_values=set(target.drop_nulls().unique().head(limits.TARGET_CLASSES + 1)),
+    )
+    return block, tally
 
+
+def write_blocks(plan: Preparation, store: Store) -> Tally:
+    parsed = plan.parsed.blocks
+    prepared = ordered_map(lambda block: _prepared(plan, store, block), parsed)
     total, first_row = None, 0
-    for piece, path, rows, tally in progress.track(
-        ordered_map(store, parsed.pieces), len(parsed.pieces), "cleaning"
-    ):
+    for block, tally in progress.track(prepared, len(parsed), "cleaning"):
         if total is None:
             total = tally
         else:
             total.add(tally)
-        if rows:
-            total.blocks.append(
-                Block(path, f"{piece.first_row}.arrow", rows, first_row, piece.part_number)
-            )
-            first_row += rows
+        if block.rows:
+            total.blocks.append(replace(block, first_row=first_row))
+            first_row += block.rows
     assert total is not None
     return total

@@ -3,10 +3,10 @@
 from contextlib import chdir
 from pathlib import Path
 
+from eigenflow.base.terminal import say
 from eigenflow.folder.ledger import LEDGER
 from eigenflow.folder.ownership import remove_ours
 from eigenflow.folder.session import lock_workflow
-from eigenflow.terminal import say
 
 
 def clean(folder: Path) -> int:

@@ -12,11 +12,13 @@ import yaml
 from ruamel.yaml import YAML
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
-from eigenflow.errors import EigenflowError
-from eigenflow.filenames import stem_of
+from eigenflow.base.errors import EigenflowError
+from eigenflow.base.filenames import stem_of
 from eigenflow.folder.session import STATE
 from eigenflow.folder.writing import replacing
-from eigenflow.planning.config import check_config
+from eigenflow.settings.checking import check_config
+from eigenflow.settings.keys import Settings
+from eigenflow.settings.kinds import plain
 
 LAST_OPTIONS = STATE / "eigenflow-options.json"  # beside each config that `run` wrote
 TEMPLATE = """\
@@ -86,7 +88,7 @@ def _remembered(path: Path) -> dict[str, Any]:
     return json.loads(memory.read_text("utf-8")) if memory.exists() and path.exists() else {}
 
 
-def _datasets(path: Path) -> list[dict[str, Any]]:
+def _datasets(path: Path) -> list[Settings]:
     try:
         return check_config(load_config(path)) if path.exists() else []
     except EigenflowError as error:
@@ -110,16 +112,16 @@ def choose_name(path: Path, name: str, source: Any, is_given: bool) -> tuple[str
     Other files are another analysis, which must neither replace the first nor take its settings.
     """
     files, remembered = _files(path.parent, source), _remembered(path)
-    taken = {settings["name"].casefold(): settings for settings in _datasets(path)}
+    taken = {settings.name.casefold(): settings for settings in _datasets(path)}
     folder = stem_of(Path(min(files)).parent.name + ".")
     others = [f"{name}-{folder}", *(f"{name}-{number}" for number in range(2, len(taken) + 2))]
     for choice in [name, *others]:
         if not (settings := taken.get(choice.casefold())):
             note = f"'{name}' is the analysis of another file, so this one is called '{choice}'."
             return choice, [] if choice == name else [note]
-        earlier = remembered.get(settings["name"], {}).get("source", [])
-        if files & _files(path.parent, [settings["source"], earlier]):
-            return settings["name"], []
+        earlier = remembered.get(settings.name, {}).get("source", [])
+        if files & _files(path.parent, [plain(settings.source), earlier]):
+            return settings.name, []
         if is_given:
             break
     raise EigenflowError(
@@ -128,8 +130,13 @@ def choose_name(path: Path, name: str, source: Any, is_given: bool) -> tuple[str
     )
 
 
-def update_config(path: Path, name: str, options: dict[str, Any]) -> list[str]:
-    """`options` has dotted keys for nested settings. Returns what the user should be told."""
+def update_config(
+    path: Path, name: str, options: dict[str, Any], defaults: dict[str, Any] | None = None
+) -> list[str]:
+    """`options` has dotted keys for nested settings. Returns what the user should be told.
+
+    The user did not type the `defaults`, so they go only where the config says nothing.
+    """
     editor, memory = YAML(), path.parent / LAST_OPTIONS
     editor.preserve_quotes, editor.width = True, 4096
     editor.indent(mapping=2, sequence=4, offset=2)
@@ -145,9 +152,12 @@ def update_config(path: Path, name: str, options: dict[str, Any]) -> list[str]:
         document["datasets"].append(entry := editor.load("name: x"))
         entry["name"] = _quoted(name)
     earlier = remembered.get(name, {}) if len(entry) > 1 else {}
-    if "scores_csv" in entry:  # not an option that the user typed, so it never overrules them
-        options = options | {"scores_csv": entry["scores_csv"]}
+    earlier = {
+        k: value for k, value in earlier.items() if k in options or k not in (defaults or {})
+    }
     notes = _apply(entry, options, earlier)
+    for key, value in (defaults or {}).items():
+        entry.setdefault(key, value)
     if document != before:
         editor.dump(document, text := io.StringIO())
         check_config(yaml.safe_load(text.getvalue()))

@@ -11,11 +11,11 @@ from types import FrameType
 
 import psutil
 
-from eigenflow.errors import EigenflowError, killed_by
+from eigenflow.base.errors import EigenflowError, killed_by
+from eigenflow.base.terminal import printable
 from eigenflow.folder.ownership import LOG_MARK
 from eigenflow.folder.session import MESSAGES_VARIABLE, Messages
 from eigenflow.planning.locations import SNAKEFILE
-from eigenflow.terminal import printable
 
 LOG = Path("logs/snakemake.log")
 SECONDS_TO_STOP = 20  # a cluster's jobs are cancelled in this time

@@ -3,10 +3,10 @@
 import signal
 import sys
 
-from eigenflow import progress
+from eigenflow.base import progress
+from eigenflow.base.errors import explain
+from eigenflow.base.terminal import say
 from eigenflow.cli.arguments import build_parser
-from eigenflow.errors import explain
-from eigenflow.terminal import say
 
 
 def main() -> int:

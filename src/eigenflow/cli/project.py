@@ -1,34 +1,43 @@
-"""`eigenflow project`: scores for new rows from a saved model."""
+"""`eigenflow project`: new rows through a saved model."""
 
 import argparse
+import csv
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
 
 import polars as pl
 
-from eigenflow.cli.arguments import READ_SETTINGS, given
-from eigenflow.errors import EigenflowError, counted
-from eigenflow.folder.results import is_results_folder, result_paths
+from eigenflow.analysis.model_file import load_model
+from eigenflow.analysis.new_rows import clean_new_file
+from eigenflow.base.errors import EigenflowError, counted
+from eigenflow.base.terminal import say
+from eigenflow.cli.options import given_settings
+from eigenflow.folder.results import is_results_folder, result_paths, summary_in
 from eigenflow.folder.writing import replacing
-from eigenflow.frames import write_csv, write_parquet
-from eigenflow.model import Model
-from eigenflow.reading.files import parse_file
-from eigenflow.reading.parts import Part
-from eigenflow.settings import complete_read
-from eigenflow.stages.new_rows import score_new_rows
-from eigenflow.terminal import say
+from eigenflow.presenting.rows import new_row_frames
+from eigenflow.settings.keys import Read
+from eigenflow.settings.kinds import build
+from eigenflow.tables.frames import write_csv, write_parquet
+from eigenflow.tables.stores import Store
 
-WRITERS: dict[str, Any] = {".csv": write_csv, ".parquet": write_parquet}
+WRITERS: dict[str, Callable[[Path, Iterable[pl.DataFrame]], None]] = {
+    ".csv": write_csv,
+    ".parquet": write_parquet,
+}
 
 
 def _holds_scores(path: Path) -> bool:
-    with path.open("rb") as file, suppress(pl.exceptions.PolarsError):
-        if path.suffix.lower() == ".csv":
-            header = file.readline().rstrip()
-            return b",PC1," in header and header.endswith(b",t2,q,outlier")
-        return "PC1" in (names := list(pl.read_parquet_schema(file))) and names[-1] == "outlier"
-    return False
+    """Cleaned columns could be anyone's, so only scores are known for an earlier output."""
+    names: list[str] = []
+    if path.suffix.lower() == ".csv":
+        with path.open(encoding="utf-8", errors="replace", newline="") as file, suppress(csv.Error):
+            names = next(csv.reader(file), [])
+    else:
+        with path.open("rb") as binary, suppress(pl.exceptions.PolarsError):
+            names = list(pl.read_parquet_schema(binary))
+    return "PC1" in names and names[-3:] == ["t2", "q", "outlier"]
 
 
 def _is_result(path: Path) -> bool:
@@ -36,25 +45,34 @@ def _is_result(path: Path) -> bool:
     return any(path.resolve() in result_paths(folder, []) for folder in folders)
 
 
-def project(arguments: argparse.Namespace) -> int:
-    table, output = arguments.table, arguments.output
+def _check_output(output: Path, table: Path) -> None:
     if output.suffix.lower() not in WRITERS or output.is_dir():
         raise EigenflowError(f"The output, {output}, must be a .csv or .parquet file.")
     if _is_result(output):
         raise EigenflowError(f"{output} is one of an analysis's own results. Choose another name.")
     if output.exists() and output.stat().st_size and not _holds_scores(output):
-        raise EigenflowError(f"{output} exists, and is not an earlier output. Choose another name.")
+        raise EigenflowError(
+            f"{output} exists, and is not an earlier output of scores. Choose another name."
+        )
     if output.exists() and table.exists() and output.samefile(table):
         raise EigenflowError(f"The output would replace the input, {table}. Choose another name.")
-    model = Model.load(arguments.results)
 
-    def parse(settings: dict[str, Any], folder: Path) -> Part:
-        read = complete_read(settings["read"] | given(arguments, READ_SETTINGS))
-        return parse_file(table, folder, settings | {"read": read})
 
-    output.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(output) as draft:
-        record = score_new_rows(model, parse, WRITERS[output.suffix.lower()], draft, output.parent)
-    say("\n".join(record["decisions"]))
-    say(f"Wrote scores for {counted(record['rows'], 'row')} to {output}.")
+def project(arguments: argparse.Namespace) -> int:
+    table, output, results = arguments.table, arguments.output, arguments.results
+    _check_output(output, table)
+    model = load_model(results)
+    kept = summary_in(results if results.is_dir() else results.parent).get("kept_columns")
+    read = build(Read, {k.removeprefix("read."): v for k, v in given_settings(arguments).items()})
+    with (
+        replacing(output) as draft,
+        # Not in the system's temporary folder, which may be held in memory.
+        TemporaryDirectory(dir=draft.parent, prefix=".scratch-") as scratch,
+    ):
+        cleaned = clean_new_file([table], read, model.recipe, Store(Path(scratch)))
+        frames = new_row_frames(cleaned.table, model, arguments.give, kept)
+        WRITERS[output.suffix.lower()](draft, frames)
+    say("\n".join(cleaned.account.decisions))
+    what = "scores" if arguments.give == "scores" else f"the {arguments.give} columns"
+    say(f"Wrote {what} for {counted(cleaned.account.rows, 'row')} to {output}.")
     return 0

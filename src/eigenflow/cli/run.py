@@ -9,17 +9,17 @@ from contextlib import chdir
 from pathlib import Path
 from typing import Any
 
-from eigenflow.cli.arguments import READ_SETTINGS, SETTINGS, given
+from eigenflow.base.errors import EigenflowError
+from eigenflow.base.filenames import format_of, stem_of
+from eigenflow.base.terminal import say
 from eigenflow.cli.config_file import LAST_OPTIONS, choose_name, load_config, update_config
 from eigenflow.cli.launching import LOG, launch, stop_on_signals
-from eigenflow.errors import EigenflowError
-from eigenflow.filenames import format_of, stem_of
+from eigenflow.cli.options import given_settings
 from eigenflow.folder.ledger import LEDGER, Ledger
 from eigenflow.folder.ownership import Claim, in_the_way, is_our_log
 from eigenflow.folder.results import summary_in
 from eigenflow.folder.session import ONLY_VARIABLE, STATE, Messages, take_turn
-from eigenflow.planning.config import check_config
-from eigenflow.terminal import say
+from eigenflow.settings.checking import check_config
 
 CONFIG_NAME = "config.yaml"
 
@@ -30,11 +30,7 @@ def _table_options(arguments: argparse.Namespace, folder: Path) -> dict[str, Any
     for table in map(os.path.abspath, arguments.inputs):
         near = os.path.relpath(Path(table).parent.resolve() / Path(table).name, folder.resolve())
         sources.append(table if near.startswith("../../../") else near)
-    options = {"source": sources if len(sources) > 1 else sources[0]} | given(arguments, SETTINGS)
-    options |= {f"read.{key}": value for key, value in given(arguments, READ_SETTINGS).items()}
-    return options | (
-        {"scores_csv": True} if format_of(arguments.inputs[0]) in ("text", "excel") else {}
-    )
+    return {"source": sources if len(sources) > 1 else sources[0]} | given_settings(arguments)
 
 
 def _show_findings(folder: Path, names: list[str]) -> None:
@@ -70,10 +66,10 @@ def run(arguments: argparse.Namespace, extra: list[str]) -> int:
     first = Path(arguments.inputs[0])
     is_config = first.suffix.lower() in (".yaml", ".yml")
     if is_config:
-        if len(arguments.inputs) > 1 or given(arguments, (*SETTINGS, *READ_SETTINGS, "name")):
+        if len(arguments.inputs) > 1 or given_settings(arguments) or arguments.name:
             raise EigenflowError(f"With a config, settings go in {first}, not on the command line.")
         config, folder = first, arguments.out or _config_folder(first)
-        names = [settings["name"] for settings in check_config(load_config(config))]
+        names = [settings.name for settings in check_config(load_config(config))]
     else:
         for table in arguments.inputs:
             if not os.path.isfile(table) and not any(map(os.path.isfile, glob.glob(table))):
@@ -90,8 +86,10 @@ def run(arguments: argparse.Namespace, extra: list[str]) -> int:
         if not is_config:
             options = _table_options(arguments, folder)
             name, notes = choose_name(config, names[0], options["source"], bool(arguments.name))
+            is_text = format_of(first.name) in ("text", "excel")
+            defaults = {"scores_csv": True} if is_text else {}
             _check_room(folder, name)
-            for note in notes + update_config(config, name, options):
+            for note in notes + update_config(config, name, options, defaults):
                 say(note)
             names, only = [name], {ONLY_VARIABLE: name}
         messages = Messages(folder)

@@ -1,12 +1,16 @@
 """Turning what a caller passes into the arrays that the mathematics takes."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 from sklearn.utils.validation import check_array, validate_data
 
 from eigenflow.maths.blocks import Array
-from eigenflow.maths.scaling import DOUBLE_PRECISION, LARGE_INTEGER, SINGLE_PRECISION
+from eigenflow.maths.scaling import LARGE_INTEGER
+from eigenflow.tables.table import Table, table_of
 
 # Converted a block at a time, so these need no float64 copy of the table.
 _AS_THEY_ARE = [
@@ -26,17 +30,38 @@ def is_frame(table: Any) -> bool:
     return hasattr(table, "columns")
 
 
-def precision_of(table: Any, numbers: Array) -> Array:
-    if is_frame(table) and hasattr(table, "dtypes"):
-        single = [str(dtype).lower() in ("float32", "float[pyarrow]") for dtype in table.dtypes]
+def as_table(estimator: Any, original: Any, numbers: Array) -> Table:
+    names = column_names(estimator)
+    if is_frame(original) and hasattr(original, "dtypes"):
+        types = (str(dtype).lower() for dtype in original.dtypes)
+        single = [
+            n for n, t in zip(names, types, strict=True) if t in ("float32", "float[pyarrow]")
+        ]
     else:
-        single = [numbers.dtype == np.float32] * numbers.shape[1]
-    return np.where(single, SINGLE_PRECISION, DOUBLE_PRECISION)
+        single = names if numbers.dtype == np.float32 else []
+    return table_of(numbers, names, single)
 
 
-def _column(table: Any, numbers: Array, position: int) -> Array:
-    """In its own type: a frame's integers are floats by the time they are in `numbers`."""
-    return np.asarray(table[table.columns[position]]) if is_frame(table) else numbers[:, position]
+def _exact_columns(table: Any, positions: list[int]) -> dict[int, Array]:
+    """As Python's numbers, since validation may have made floats of integers."""
+    if not positions:
+        return {}
+    if is_frame(table):
+        return {j: np.array(table[table.columns[j]].to_list(), object) for j in positions}
+    cells = table if isinstance(table, np.ndarray) else np.array(table, object)
+    return {j: np.array(np.asarray(cells)[:, j].tolist(), object) for j in positions}
+
+
+@contextmanager
+def all_or_nothing(estimator: Any) -> Iterator[None]:
+    """A fit that fails must not leave the old model under the new columns' names."""
+    before = dict(vars(estimator))
+    try:
+        yield
+    except BaseException:
+        vars(estimator).clear()
+        vars(estimator).update(before)
+        raise
 
 
 def as_numbers(
@@ -56,13 +81,14 @@ def as_numbers(
     )
     if bases is None:
         large = np.flatnonzero(np.abs(numbers[0].astype(float)) > LARGE_INTEGER).tolist()
-        columns = {j: _column(table, numbers, j) for j in large}
-        bases = {j: int(column[0]) for j, column in columns.items() if column.dtype.kind in "iu"}
+        firsts = {j: column[0] for j, column in _exact_columns(table, large).items()}
+        bases = {j: int(first) for j, first in firsts.items() if isinstance(first, Integral)}
     if not bases:
         return numbers, bases
     shifted = numbers.astype(np.float64)
-    for position, base in bases.items():
-        shifted[:, position] = _column(table, numbers, position).astype(object) - base
+    for position, column in _exact_columns(table, list(bases)).items():
+        if not np.isnan(shifted[:, position]).any():
+            shifted[:, position] = column - bases[position]
     return shifted, bases
 
 

@@ -9,15 +9,17 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_array, check_is_fitted
 
-from eigenflow.errors import EigenflowError
+from eigenflow.analysis.model import Model
+from eigenflow.analysis.model_file import load_model
+from eigenflow.base.errors import EigenflowError
+from eigenflow.base.names import component_names
 from eigenflow.estimators import inputs
-from eigenflow.estimators.solution import Solution, absorb
+from eigenflow.estimators.solution import Seen, Solution
+from eigenflow.maths import likelihood
 from eigenflow.maths.blocks import Array
-from eigenflow.maths.components import component_names
 from eigenflow.maths.projection import Projection
-from eigenflow.maths.scaling import check_range
 from eigenflow.maths.transforms import TRANSFORMS
-from eigenflow.model import Model
+from eigenflow.tables.table import check_range
 
 
 class PCA(TransformerMixin, BaseEstimator):
@@ -32,6 +34,21 @@ class PCA(TransformerMixin, BaseEstimator):
         Divide each column by its standard deviation (n - 1). Columns are always centred.
     whiten : bool
         Give the scores unit variance.
+
+    Attributes
+    ----------
+    components_ : array of shape (n_components_, n_features_in_)
+        A unit vector per component, zero in constant columns.
+    explained_variance_, explained_variance_ratio_, singular_values_ : array
+        For each kept component: its variance, its share of the whole, and its singular value.
+    noise_variance_ : float
+        The mean of the eigenvalues that were not kept.
+    mean_, scale_ : array of shape (n_features_in_,)
+        What is taken from each column, and what it is then divided by.
+    n_components_, n_samples_, n_samples_seen_, n_features_in_ : int
+        The numbers of kept components, of rows (twice) and of columns.
+    feature_names_in_ : array of str
+        The columns' names, if X had any.
 
     Examples
     --------
@@ -66,79 +83,113 @@ class PCA(TransformerMixin, BaseEstimator):
             f"n_components must be a count, a fraction, 'auto', 'all' or None, not {value!r}."
         )
 
-    def _absorb(self, X: Any, earlier: Solution | None, partial: bool) -> Array:
-        setting = self._setting()
-        numbers, bases = inputs.as_numbers(
-            self, X, self._bases if earlier else None, 1 if partial else 2
-        )
-        moments, rows = absorb(earlier, numbers, copy=partial)
-        has_gaps = np.any(moments.counts < len(numbers) + (earlier.moments.rows if earlier else 0))
+    def _absorb(self, X: Any, earlier: Seen | None, partial: bool) -> Array:
+        setting, least_rows = self._setting(), 1 if partial else 2
+        numbers, bases = inputs.as_numbers(self, X, self._bases if earlier else None, least_rows)
+        table = inputs.as_table(self, X, numbers)
+        seen = earlier.plus(table) if earlier else Seen.of(table, is_borrowed=not partial)
+        moments = seen.moments
+        has_gaps = np.any(moments.counts < seen.rows)
         inputs.require_finite(self, np.array(np.nan) if has_gaps else moments.mean, numbers)
-        check_range(moments.mean, np.sqrt(moments.variance), lambda j: inputs.column_names(self)[j])
-        precision = inputs.precision_of(X, numbers)
-        precision = np.maximum(precision, earlier.precision) if earlier else precision
+        check_range(table.columns, moments.mean, np.sqrt(moments.variance))
         self._bases: dict[int, int] = bases
         self._fitted: Solution | Model = Solution(
-            moments,
-            rows,
-            precision,
-            setting,
-            bool(self.scale),
-            bool(self.whiten),
-            borrowed=bool(rows) and not partial,
+            seen, setting, bool(self.scale), bool(self.whiten), partial
         )
         return numbers
 
     def _fit(self, X: Any) -> Array:
-        numbers = self._absorb(X, None, partial=False)
-        if isinstance(self.n_components, Integral) and int(self.n_components) > min(numbers.shape):
-            raise ValueError(
-                f"n_components={self.n_components} is more than min(n_samples, "
-                f"n_features)={min(numbers.shape)}."
-            )
-        _ = self._projection  # solved now, so that any error comes from fit
+        with inputs.all_or_nothing(self):
+            numbers = self._absorb(X, None, partial=False)
+            most = min(numbers.shape)
+            if isinstance(self.n_components, Integral) and int(self.n_components) > most:
+                raise ValueError(
+                    f"n_components={self.n_components} is more than min(n_samples, "
+                    f"n_features)={most}."
+                )
+            _ = self._projection  # solved now, so that any error comes from fit
         return numbers
 
     def fit(self, X: Any, y: Any = None) -> "PCA":
-        """Fit to the rows of X, forgetting any earlier ones."""
+        """Fit to the rows of X, forgetting any earlier ones. A fit that fails changes nothing.
+
+        Parameters
+        ----------
+        X : array or frame of shape (n_samples, n_features), without gaps
+        y : ignored
+        """
         self._fit(X)
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> Array:
-        """Fit to X and return its scores."""
+        """Fit to X, as `fit` does, and return its scores."""
         numbers = self._fit(X)
         assert isinstance(self._fitted, Solution)
-        return self._fitted.fitted_scores(numbers)
+        scores = self._fitted.solved.scores
+        return self._projection.scores(numbers) if scores is None else scores
 
     def partial_fit(self, X: Any, y: Any = None) -> "PCA":
-        """Add any number of rows. The result is that of one `fit` to all the rows so far."""
+        """Add the rows of X. The result is that of one `fit` to all the rows so far."""
         earlier = getattr(self, "_fitted", None)
-        if isinstance(earlier, Model):
-            raise EigenflowError("A saved model has no cross-products to add rows to. Use fit.")
-        self._absorb(X, earlier, partial=True)
+        if earlier and (isinstance(earlier, Model) or earlier.seen is None):
+            raise EigenflowError(
+                "A saved or pickled model has no cross-products to add rows to. Use fit, or, "
+                "before pickling, partial_fit for the first rows too."
+            )
+        with inputs.all_or_nothing(self):
+            self._absorb(X, earlier.seen if earlier else None, partial=True)
         return self
 
-    def transform(self, X: Any) -> Array:
-        """Scores, in float64."""
-        projection = self._projection
+    def _numbers(self, X: Any) -> Array:
+        check_is_fitted(self)
         if isinstance(self._fitted, Model):
             from eigenflow.estimators.saved import prepared_rows  # only this needs the readers
 
-            return projection.scores(prepared_rows(self._fitted, X))
-        numbers, _ = inputs.as_numbers(self, X, self._bases)
-        scores = projection.scores(numbers)
+            return prepared_rows(self._fitted.recipe, X)
+        return inputs.as_numbers(self, X, self._bases)[0]
+
+    def transform(self, X: Any) -> Array:
+        """The scores of the rows of X, in float64: a column for each kept component."""
+        numbers = self._numbers(X)
+        scores = self._projection.scores(numbers)
         inputs.require_finite(self, scores, numbers)
         return scores
 
+    def score_samples(self, X: Any) -> Array:
+        """Each row's log-likelihood under probabilistic PCA, in the columns' own units.
+
+        Examples
+        --------
+        >>> pca = PCA(1).fit([[1, 2], [2, 1], [3, 4], [4, 3]])
+        >>> pca.score_samples([[2.5, 2.5], [1, 4]]).round(2).tolist()
+        [-2.13, -5.5]
+        """
+        numbers = self._numbers(X)
+        densities = likelihood.log_density(self._projection, self.noise_variance_, numbers)
+        inputs.require_finite(self, densities, numbers)
+        return densities
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """The mean of `score_samples`, by which `GridSearchCV` can choose `n_components`."""
+        return float(self.score_samples(X).mean())
+
+    def get_covariance(self) -> Array:
+        """The columns' covariances under probabilistic PCA, in their own units."""
+        return likelihood.covariance(self._projection, self.noise_variance_)
+
+    def get_precision(self) -> Array:
+        """The inverse of `get_covariance`; if that is singular, its inverse on the components."""
+        return likelihood.precision(self._projection, self.noise_variance_)
+
     def inverse_transform(self, X: Any) -> Array:
-        """The rows, in their original units, that these scores stand for."""
+        """The rows, in their original units, that the scores in X stand for."""
         projection, scores = self._projection, check_array(X, dtype=np.float64)
         if scores.shape[1] != self.n_components_:
             raise ValueError(
                 f"X has {scores.shape[1]} columns, but {self.n_components_} components were kept."
             )
         rows = projection.rows_from(scores) + inputs.base_values(self._bases, self.n_features_in_)
-        transform = isinstance(self._fitted, Model) and self._fitted.recipe["transform"]
+        transform = isinstance(self._fitted, Model) and self._fitted.recipe.settings.transform
         return TRANSFORMS[transform].inverse(rows) if transform else rows
 
     @classmethod
@@ -146,15 +197,28 @@ class PCA(TransformerMixin, BaseEstimator):
         """The model that a workflow saved: its `model.npz`, or the results folder that holds it.
 
         `transform` then recodes, derives, transforms and fills as the workflow did.
+
+        Parameters
+        ----------
+        path : path
+
+        Examples
+        --------
+        >>> import eigenflow, tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     report = eigenflow.analyze([[1, 2], [2, 1], [3, 4], [4, 3]]).save(folder)
+        ...     eigenflow.PCA.load(folder).explained_variance_.round(6).tolist()
+        [1.6, 0.4]
         """
-        model = Model.load(Path(path))
+        model = load_model(Path(path))
         projection = model.projection
         pca = cls(
             len(projection.eigenvalues), scale=projection.scaling.scale, whiten=projection.whiten
         )
-        pca._fitted, pca._bases = model, {model.columns.index(n): b for n, b in model.bases.items()}
-        pca.feature_names_in_ = np.array(model.columns, object)
-        pca.n_features_in_ = len(model.columns)
+        columns, bases = model.recipe.columns, model.recipe.bases
+        pca._fitted, pca._bases = model, {columns.index(name): b for name, b in bases.items()}
+        pca.feature_names_in_ = np.array(columns, object)
+        pca.n_features_in_ = len(columns)
         return pca
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
@@ -176,38 +240,51 @@ class PCA(TransformerMixin, BaseEstimator):
     @property
     def _projection(self) -> Projection:
         check_is_fitted(self)
-        return self._fitted.projection
+        fitted = self._fitted
+        return fitted.projection if isinstance(fitted, Model) else fitted.solved.projection
 
     @property
     def components_(self) -> Array:
         """A unit vector per component, zero in constant columns."""
         return self._projection.eigenvectors
 
+    @components_.setter
+    def components_(self, vectors: Array) -> None:
+        self._projection.eigenvectors[:] = vectors
+
     @property
     def n_components_(self) -> int:
+        """How many components were kept."""
         return len(self._projection.eigenvalues)
 
     @property
     def explained_variance_(self) -> Array:
+        """The kept components' eigenvalues."""
         return self._projection.eigenvalues
 
     @property
     def explained_variance_ratio_(self) -> Array:
+        """Each kept component's share of the whole variance."""
         return self.explained_variance_ / self._projection.scaling.variances.sum()
 
     @property
     def singular_values_(self) -> Array:
+        """Of the centred, and perhaps scaled, table."""
         return np.sqrt(self.explained_variance_ * (self.n_samples_ - 1))
 
     @property
     def noise_variance_(self) -> float:
         """The mean of the eigenvalues that were not kept."""
-        left = self._projection.scaling.variances.sum() - self.explained_variance_.sum()
-        count = min(self.n_samples_, self.n_features_in_) - self.n_components_
-        return max(float(left), 0) / count if count else 0.0
+        count, fitted = min(self.n_samples_, self.n_features_in_) - self.n_components_, self._fitted
+        if isinstance(fitted, Model):
+            left = float(fitted.eigenvalues[self.n_components_ :].sum())
+        else:
+            left = fitted.solved.left_over
+        return left / count if count else 0.0
 
     @property
     def mean_(self) -> Array:
+        """Each column's mean."""
         return self._projection.scaling.mean + inputs.base_values(self._bases, self.n_features_in_)
 
     @property
@@ -217,8 +294,9 @@ class PCA(TransformerMixin, BaseEstimator):
 
     @property
     def n_samples_(self) -> int:
+        """How many rows were fitted."""
         check_is_fitted(self)
-        is_saved = isinstance(self._fitted, Model)
-        return self._projection.scaling.rows if is_saved else self._fitted.moments.rows  # type: ignore[union-attr]
+        seen = None if isinstance(self._fitted, Model) else self._fitted.seen
+        return seen.moments.rows if seen else self._projection.scaling.rows
 
     n_samples_seen_ = n_samples_

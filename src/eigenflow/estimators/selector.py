@@ -13,10 +13,12 @@ from sklearn.utils.validation import (
     column_or_1d,
 )
 
-from eigenflow import limits
+from eigenflow.analysis.screening import screen
+from eigenflow.analysis.target import with_target
+from eigenflow.cleaning.targets import classes_of
 from eigenflow.estimators import inputs
-from eigenflow.maths import selection, targets
 from eigenflow.maths.blocks import Array
+from eigenflow.settings.keys import Selection
 
 
 class ColumnSelector(SelectorMixin, BaseEstimator):
@@ -33,7 +35,12 @@ class ColumnSelector(SelectorMixin, BaseEstimator):
 
     Attributes
     ----------
-    support_, covariance_, correlation_, reasons_ : one entry per column, as in selection.csv.
+    support_ : array of bool
+        Whether each column is kept.
+    covariance_, correlation_ : array of float
+        Each column's with the target, as in selection.csv.
+    reasons_ : array of str
+        Why each column is kept or dropped.
 
     Examples
     --------
@@ -63,46 +70,31 @@ class ColumnSelector(SelectorMixin, BaseEstimator):
         if y.dtype == object and any(value is None for value in y):
             raise ValueError("The target has missing values. Leave those rows out.")
         values, codes = np.unique(y, return_inverse=True)
-        if len(values) < 2:
-            raise ValueError("The target has only one class or value; it needs at least two.")
-        kind = self.target_type
-        if kind is None:
-            is_text = isinstance(values[0], str | bytes)
-            whole = is_text or bool(np.all(values.astype(float) % 1 == 0))
-            kind = (
-                "class"
-                if is_text or whole and targets.looks_like_classes(len(values), len(y))
-                else "number"
-            )
-        if kind == "number":
-            return y.astype(np.float64), 0
-        if len(values) > limits.TARGET_CLASSES:
-            raise ValueError(
-                f"The target has {len(values):,} classes; the limit is {limits.TARGET_CLASSES:,}."
-            )
-        return codes, len(values)
+        if classes_of("y", values.tolist(), len(y), self.target_type):
+            return codes, len(values)
+        return y.astype(np.float64), 0
 
     def fit(self, X: Any, y: Any) -> "ColumnSelector":
-        """Judge each column of X against y."""
+        """Judge each column of X against y. A fit that fails changes nothing.
+
+        Parameters
+        ----------
+        X : array or frame of shape (n_samples, n_features), without gaps
+        y : numbers or classes, one for each row
+        """
         if not (0 < self.significance < 1 and 0 <= self.min_share < 1):
             raise ValueError("significance and min_share must lie between 0 and 1.")
         if self.target_type not in (None, "class", "number"):
             raise ValueError(
                 f"target_type must be 'class', 'number' or None, not {self.target_type!r}."
             )
-        numbers, _ = inputs.as_numbers(self, X, None, least_rows=2)
-        inputs.require_finite(self, numbers, numbers)
-        target, classes = self._encode(y)
-        check_consistent_length(numbers, target)
-        result = selection.select_in_memory(
-            inputs.column_names(self),
-            numbers,
-            inputs.precision_of(X, numbers),
-            target,
-            classes,
-            np.arange(len(numbers)),
-            selection.Thresholds(self.significance, self.min_share),
-        )
+        with inputs.all_or_nothing(self):
+            numbers, _ = inputs.as_numbers(self, X, None, least_rows=2)
+            inputs.require_finite(self, numbers, numbers)
+            target, classes = self._encode(y)
+            check_consistent_length(numbers, target)
+            table = with_target(inputs.as_table(self, X, numbers), target, classes)
+            result = screen(table, Selection(self.significance, self.min_share))
         self.support_, self.reasons_ = result.keep, np.array(result.reasons, object)
         self.covariance_, self.correlation_ = result.covariance, result.correlation
         return self

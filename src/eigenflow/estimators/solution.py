@@ -1,93 +1,97 @@
 """What a PCA has seen so far, and the components that follow from it."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from eigenflow.errors import EigenflowError
-from eigenflow.maths import spectrum
+from eigenflow.analysis.decomposition import cross_products, is_wide, measure, reduce_table
+from eigenflow.base.errors import EigenflowError
 from eigenflow.maths.blocks import Array
-from eigenflow.maths.components import count_to_keep
-from eigenflow.maths.moments import Moments, column_moments, cross_moments
-from eigenflow.maths.noise import noise_levels
+from eigenflow.maths.moments import Moments
 from eigenflow.maths.projection import Projection
 from eigenflow.maths.scaling import Scaling
+from eigenflow.tables.table import Table, joined
 
 
-def absorb(
-    earlier: "Solution | None", table: Array, copy: bool
-) -> tuple[Moments, tuple[Array, ...]]:
-    """The `moments` and `rows` of a solution for the earlier rows and these together."""
-    held = earlier.own_rows() if earlier else ()
-    if len(table) + (earlier.moments.rows if earlier else 0) < table.shape[1]:
-        moments, rows = column_moments(table), (*held, table.copy() if copy else table)
-    elif held:
-        return cross_moments(np.vstack([*held, table])), ()
-    else:
-        moments, rows = cross_moments(table), ()
-    return earlier.moments.merge(moments) if earlier else moments, rows
+@dataclass(frozen=True)
+class Seen:
+    """Cross-products, or, while there are more columns than rows, the rows themselves."""
+
+    table: Table  # without blocks, once the moments have the cross-products
+    moments: Moments
+    rows: int
+    is_borrowed: bool = False  # the blocks are the caller's own array, which `fit` does not copy
+
+    @classmethod
+    def of(cls, table: Table, is_borrowed: bool) -> "Seen":
+        moments = measure(table)
+        if moments.has_products:
+            return cls(replace(table, blocks=[]), moments, table.rows)
+        return cls(table if is_borrowed else table.copy(), moments, table.rows, is_borrowed)
+
+    def _own_table(self) -> Table:
+        if not self.is_borrowed:
+            return self.table
+        now, then = measure(self.table), self.moments
+        if not np.allclose([now.mean, now.variance], [then.mean, then.variance], atol=0):
+            raise EigenflowError(
+                "To add rows to a table with more columns than rows, its earlier rows are needed, "
+                "and those given to fit have been changed. Use partial_fit for the first rows too."
+            )
+        return self.table.copy()
+
+    def plus(self, table: Table) -> "Seen":
+        rows = self.rows + table.rows
+        if is_wide(rows, len(table.columns)):
+            moments = self.moments.merge(measure(table))
+            return Seen(joined(self._own_table(), table.copy()), moments, rows)
+        whole = joined(self._own_table(), table)
+        moments = cross_products(whole)
+        if self.moments.has_products:
+            moments = self.moments.merge(moments)
+        return Seen(replace(whole, blocks=[]), moments, rows)
+
+
+@dataclass(frozen=True)
+class Solved:
+    projection: Projection
+    left_over: float  # the variance that the kept components leave
+    scores: Array | None = None  # of the fitted rows, where they came for free
 
 
 @dataclass(frozen=True)
 class Solution:
-    """Holds cross-products, or, while there are more columns than rows, the rows themselves."""
-
-    moments: Moments
-    rows: tuple[Array, ...]
-    precision: Array
+    seen: Seen | None
     components: int | float | str
     scale: bool
     whiten: bool
-    borrowed: bool  # `rows` is the caller's own array, which `fit` does not copy
+    is_partial: bool
 
     def __getstate__(self) -> dict[str, Any]:
-        """A pickled model must not carry the table that it was fitted to."""
-        return vars(self) | {"rows": ()} if self.borrowed else vars(self)
-
-    def own_rows(self) -> tuple[Array, ...]:
-        if not self.borrowed:
-            return self.rows
-        now, then = column_moments(self.rows[0]) if self.rows else None, self.moments
-        if not now or not np.allclose([now.mean, now.variance], [then.mean, then.variance], atol=0):
-            raise EigenflowError(
-                "To add rows to a table with more columns than rows, its earlier rows are needed, "
-                "and those given to fit have been changed or were not saved. Use partial_fit for "
-                "the first rows too."
-            )
-        return (self.rows[0].copy(),)
-
-    @property
-    def projection(self) -> Projection:
-        return self._solved[0]
-
-    def fitted_scores(self, table: Array) -> Array:
-        projection, scores = self._solved
-        if scores is None:
-            return projection.scores(table)
-        return scores[:, : len(projection.eigenvalues)] / projection.score_units
+        """Unless more rows are to come, a pickle holds only what scoring needs."""
+        if self.is_partial:
+            return vars(self)
+        projection = self.solved.projection
+        bare = replace(projection, scaling=replace(projection.scaling))  # without cached arrays
+        return vars(self) | {"seen": None, "solved": Solved(bare, self.solved.left_over)}
 
     @cached_property  # so that many calls of partial_fit cost one decomposition
-    def _solved(self) -> tuple[Projection, Array | None]:
-        scaling = Scaling.of(self.moments, self.precision, self.scale)
+    def solved(self) -> Solved:
+        assert self.seen
+        table, moments = self.seen.table, self.seen.moments
+        scaling = Scaling.of(moments, table.precision, self.scale)
         if not scaling.varies.any():
             raise EigenflowError(
                 f"Every column is constant over the {scaling.rows} sample(s) seen."
             )
-        wanted = self.components if isinstance(self.components, int) else None
-        if self.rows:
-            table = self.rows[0] if len(self.rows) == 1 else np.vstack(self.rows)
-            found = spectrum.from_gram(
-                spectrum.gram_matrix(table, scaling, self.scale), table, scaling, wanted
-            )
-        else:
-            found = spectrum.from_moments(self.moments, scaling, wanted)
-        noise = noise_levels(scaling, found) if self.components == "auto" else None
-        count = count_to_keep(self.components, found.eigenvalues, noise)
-        if wanted and count < wanted:
-            warnings.warn(
-                f"n_components={wanted} is past the table's rank; keeping {count}.", stacklevel=2
-            )
-        return Projection.of(scaling, found, count, self.whiten), found.scores
+        spectrum, count = reduce_table(table, moments, scaling, self.components)
+        if isinstance(self.components, int) and count < self.components:
+            message = f"n_components={self.components} is past the table's rank; keeping {count}."
+            warnings.warn(message, stacklevel=2)
+        projection = Projection.of(scaling, spectrum, count, self.whiten)
+        scores = spectrum.scores
+        scores = None if scores is None else scores[:, :count] / projection.score_units
+        return Solved(projection, spectrum.left_after(count), scores)

@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from eigenflow.checksums import sha256_of, status_of
+from eigenflow.base.checksums import sha256_of, status_of
 from eigenflow.folder.session import STATE, locked
 from eigenflow.folder.writing import publish, replacing
 

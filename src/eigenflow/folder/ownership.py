@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from eigenflow.errors import EigenflowError
+from eigenflow.base.errors import EigenflowError
 from eigenflow.folder import results
 from eigenflow.folder.ledger import LEDGER, Ledger, Record, contents, mark_of
 from eigenflow.folder.session import STATE
@@ -18,14 +18,14 @@ _EARLIER_LOG = re.compile(
     "Reading|Cleaning|Finding|Computing|Scoring|Writing|Drawing|Fetching|Looking|Judging|Copying"
     "|Cross-validating|Summarizing|Accumulating|Building DAG|Config file"
 )
-_INTERMEDIATE = re.compile(r"(.*\.(npy|npz|arrow|json|png|svg|txt)|metadata-\d+|pivot)")
+_INTERMEDIATE = re.compile(r"(.*\.(npy|npz|arrow|json|bin|png|svg|txt)|names|metadata-\d+|pivot)")
 
 
-def in_the_way(path: Path, changed: bool = False) -> EigenflowError:
+def in_the_way(path: Path, changed: bool = False, remedy: str | None = None) -> EigenflowError:
     problem = "has been changed since eigenflow wrote it" if changed else "is not eigenflow's"
     return EigenflowError(
         f"{path} {problem}, and this would replace or delete it. Nothing was touched. Move or "
-        "rename it, or work in another folder (--out) or under another name (--name)."
+        f"rename it, or {remedy or 'work in another folder (--out) or under another name'}."
     )
 
 

@@ -4,7 +4,10 @@ import csv
 import json
 import re
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from eigenflow.settings.keys import Settings
 
 # The tables with a row for each of the table's rows. Each is Parquet, and CSV on request.
 ROW_TABLES = ["scores", "diagnostics"]
@@ -24,7 +27,7 @@ TARGET_HEADERS = {
     "selection": "column,covariance,correlation,keep,reason",
     "evaluation": "representation,columns,score",
 }
-DOCUMENTS = ["report.html", "summary.json", "model.npz"]
+DOCUMENTS = ["report.html", "summary.json", "model.npz", "analysis.bin"]
 # Every data set has these figures. Which others it has depends on its data.
 FIRST_FIGURES = ["scree", "scores", "loadings", "outliers"]
 FIGURE_NAME = (
@@ -32,6 +35,22 @@ FIGURE_NAME = (
     "|mean_picture|component_pictures|reconstructions|scores_by_[a-z0-9_]+|pair_[a-z0-9_]+"
 )
 PAGE_MARK = b"<footer>Made with eigenflow "
+
+
+def names_of_run(settings: "Settings", new_tables: list[str]) -> list[str]:
+    """The files that these settings call for, but for the figures."""
+    tables, row_tables = list(HEADERS), [*ROW_TABLES, *(f"projected/{s}" for s in new_tables)]
+    if settings.target:
+        tables, row_tables = [*tables, *TARGET_HEADERS], [*row_tables, *TARGET_ROW_TABLES]
+    if settings.scores_csv:
+        tables.append("scores")
+    return [*DOCUMENTS, *(f"{t}.csv" for t in tables), *(f"{t}.parquet" for t in row_tables)]
+
+
+def names_on_request(names: list[str]) -> list[str]:
+    """The further files that a run with these `names` can be asked for."""
+    stems = [name.removesuffix(".parquet") for name in names if name.endswith(".parquet")]
+    return [f"{stem}.csv" for stem in [*stems, "covariance"]]
 
 
 def summary_in(folder: Path) -> dict[str, Any]:
@@ -98,6 +117,8 @@ def looks_ours(folder: Path, path: Path) -> bool:
         return bool(summary_in(folder))
     if path.suffix == ".html":
         return is_our_page(path)
+    if path.suffix == ".bin":
+        return b"eigenflow.presenting" in path.read_bytes()[:400]
     if path.suffix == ".npz":
         return b"format_version.npy" in path.read_bytes()
     if path.stem == "covariance":  # its first row is named like its first column

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from eigenflow.terminal import say
+from eigenflow.base.terminal import say
 
 STATE = Path(".snakemake")
 JOBS_LOCK = STATE / "eigenflow-jobs.lock"

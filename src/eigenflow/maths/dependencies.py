@@ -198,8 +198,8 @@ class _Search:
 
 
 @dataclass(frozen=True)
-class Findings:
-    dependencies: list[Dependency]  # in column order
+class Dependencies:
+    found: list[Dependency]  # in column order
     dimension: int
     rows_ran_out: bool  # the rows, not the columns, bound the rank
 
@@ -232,7 +232,7 @@ def find_dependencies(
     rounding_variance: Callable[[Array], Array],
     rank: int | None = None,
     near: float | None = None,
-) -> Findings:
+) -> Dependencies:
     """`rounding_variance` is asked about the columns that need it.
 
     A known `rank` settles borderline cases, so that the exact dependencies agree with it.
@@ -240,7 +240,7 @@ def find_dependencies(
     found: list[Dependency] = []
     columns = scaling.active[: scaling.rows + EXTRA_COLUMNS]
     if len(columns) < 2:
-        return Findings(found, len(columns), False)
+        return Dependencies(found, len(columns), False)
     matrix, all_searched = correlate(columns, columns), len(columns) == len(scaling.active)
     kept, ran_out = list(range(len(columns))), False
     if rank != len(scaling.active):
@@ -264,4 +264,4 @@ def find_dependencies(
     if rank:  # columns that were not searched count in full
         left = min(left, rank) if all_searched else rank - (independent - left)
     listed = sorted((d for d in found if d.column <= last_listed), key=lambda d: d.column)
-    return Findings(listed, left, ran_out)
+    return Dependencies(listed, left, ran_out)

@@ -1,7 +1,5 @@
 """A linear relation as a short equation in the columns' own units."""
 
-import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,12 +8,6 @@ from eigenflow.maths.blocks import Array
 
 FEWEST_DIGITS = 4
 PRINTING_LOSS = 1e-5  # the share of variance that shortening the numbers may cost
-MOST_TERMS = 50
-
-
-def _quoted(name: str) -> str:
-    """A column called 2019 must not read as a number."""
-    return f"`{name}`" if re.fullmatch(r"[\d.+-]+", name) else name
 
 
 @dataclass(frozen=True)
@@ -24,19 +16,6 @@ class Equation:
     coefficients: list[float]
     intercept: float
     r2: float  # adjusted, of the numbers as printed
-
-    def text(self, subject: str, columns: Sequence[str]) -> str:
-        names = {term: _quoted(columns[term]) for term in self.terms[:MOST_TERMS]}
-        parts = [
-            (value, names[term] if abs(value) == 1 else f"{abs(value):.15g} * {names[term]}")
-            for term, value in zip(self.terms[:MOST_TERMS], self.coefficients, strict=False)
-        ]
-        if len(self.terms) > MOST_TERMS:
-            parts.append((1, f"({len(self.terms) - MOST_TERMS} more terms)"))
-        if self.intercept:
-            parts.append((self.intercept, f"{abs(self.intercept):.15g}"))
-        right = " ".join(f"{'-' if value < 0 else '+'} {text}" for value, text in parts)
-        return f"{_quoted(subject)} = {'-' if right[0] == '-' else ''}{right[2:]}"
 
 
 def _shortened(value: float, digits: int) -> float:

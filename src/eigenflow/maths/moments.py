@@ -10,6 +10,7 @@ from eigenflow.maths.blocks import Array, Item, cached_rows, ordered_map, slices
 
 # 1,024 products of bytes shifted by 128 sum to at most 2**24, which float32 holds exactly.
 BYTE_ROWS = 1024
+TINY = 1e-300
 MOST_ROWS = 262_144  # between merges; it keeps the sums of bytes exact in float64 too
 
 
@@ -18,10 +19,12 @@ class Moments:
     """The mean is held as origin + offset: one float cannot hold a small spread far from zero.
 
     `products` is the matrix of centred cross-products, or only its diagonal. With the diagonal
-    alone, columns may have gaps, so there is a count for each.
+    alone, columns may have gaps, so there are counts and weights for each.
     """
 
-    counts: Array
+    counts: Array  # of the rows that have any weight
+    weight: Array  # the sum of their weights
+    weight_squares: Array
     origin: Array
     offset: Array
     products: Array
@@ -35,32 +38,52 @@ class Moments:
         return self.origin + self.offset
 
     @property
+    def effective_rows(self) -> float:
+        """How many equally weighted rows would be as informative (Kish)."""
+        fullest = np.argmax(self.counts)
+        return float(self.weight[fullest] ** 2 / max(self.weight_squares[fullest], TINY))
+
+    @property
+    def divisor(self) -> Array:
+        """What turns products into covariances: n - 1, if the weights are all 1."""
+        divisor = self.weight - self.weight_squares / np.maximum(self.weight, TINY)
+        return np.where(self.counts > 1, np.maximum(divisor, TINY), 1)
+
+    @property
+    def has_products(self) -> bool:
+        return self.products.ndim == 2
+
+    @property
     def variance(self) -> Array:
         squares = self.products if self.products.ndim == 1 else self.products.diagonal()
-        return np.maximum(squares, 0) / np.maximum(self.counts - 1, 1)
+        return np.maximum(squares, 0) / self.divisor
 
     def take(self, columns: Array) -> "Moments":
         chosen = columns if self.products.ndim == 1 else np.ix_(columns, columns)
-        return Moments(
-            self.counts[columns], self.origin[columns], self.offset[columns], self.products[chosen]
-        )
+        counts, weight, squares, origin, offset = (a[columns] for a in [*vars(self).values()][:5])
+        return Moments(counts, weight, squares, origin, offset, self.products[chosen])
 
     def merge(self, other: "Moments") -> "Moments":
         """The moments of both sets of rows (Chan, Golub and LeVeque's update)."""
-        counts = self.counts + other.counts
-        share = other.counts / np.maximum(counts, 1)
+        counts, weight = self.counts + other.counts, self.weight + other.weight
+        squares = self.weight_squares + other.weight_squares
+        share = other.weight / np.maximum(weight, TINY)
         origin = np.where(self.counts > 0, self.origin, other.origin)
         with np.errstate(all="ignore"):  # infinities are reported by whoever uses the result
             gap = (other.origin - origin) + (other.offset - self.offset)
-            weighted = gap * self.counts * share
+            weighted = gap * self.weight * share
             products = weighted * gap if self.products.ndim == 1 else np.outer(weighted, gap)
             products += self.products
             products += other.products
-            return Moments(counts, origin, self.offset + gap * share, products)
+            return Moments(counts, weight, squares, origin, self.offset + gap * share, products)
 
 
 def merged(parts: Iterable[Moments]) -> Moments:
     return reduce(Moments.merge, parts)
+
+
+def _unweighted(counts: Array, origin: Array, offset: Array, products: Array) -> Moments:
+    return Moments(counts, counts.astype(float), counts.astype(float), origin, offset, products)
 
 
 def _near_mean(block: Array) -> Array:
@@ -96,22 +119,48 @@ def _cross_moments(block: Array) -> Moments:
         step = cached_rows(width, 512) if width < 256 else 2048
         sums, products = _shifted_sums(block, origin, step)
         products -= np.outer(sums, sums / count)
-    return Moments(np.full(width, count), origin, sums / count, products)
+    return _unweighted(np.full(width, count), origin, sums / count, products)
 
 
-def streamed_moments(load: Callable[[Item], Array], items: Iterable[Item], width: int) -> Moments:
-    """Moments, with the whole matrix of cross-products, of blocks that have no gaps."""
+@np.errstate(all="ignore")
+def _weighted(block: Array, weights: Array, cross: bool) -> Moments:
+    if not (weights > 0).all():
+        block, weights = block[weights > 0], weights[weights > 0]
+    known = ~np.isnan(block)
+    weight, squares = weights @ known, weights**2 @ known
+    origin = weights @ np.where(known, block, 0) / np.maximum(weight, TINY)
+    roots = np.sqrt(weights)
+    shifted = np.where(known, block - origin, 0) * roots[:, None]
+    sums = roots @ shifted
+    offset = sums / np.maximum(weight, TINY)
+    if cross:
+        products = shifted.T @ shifted - np.outer(sums, offset)
+    else:
+        products = np.einsum("ij,ij->j", shifted, shifted) - sums * offset
+    return Moments(known.sum(axis=0), weight, squares, origin, offset, products)
+
+
+def streamed_moments(
+    load: Callable[[Item], tuple[Array, Array | None]], items: Iterable[Item], width: int
+) -> Moments:
+    """With the whole matrix of cross-products. `load` gives rows without gaps, and any weights."""
 
     def measure(item: Item) -> Moments:
-        block = load(item)
-        return merged(_cross_moments(block[rows]) for rows in slices(len(block), MOST_ROWS))
+        block, weights = load(item)
+        if weights is None:
+            return merged(_cross_moments(block[rows]) for rows in slices(len(block), MOST_ROWS))
+        parts = slices(len(block), cached_rows(width, 2048))
+        return merged(_weighted(block[rows], weights[rows], cross=True) for rows in parts)
 
     # A matrix per thread would take too much memory for very many columns; BLAS threads instead.
     return merged(ordered_map(measure, items) if width <= 2000 else map(measure, items))
 
 
-def cross_moments(table: Array) -> Moments:
-    return streamed_moments(table.__getitem__, thread_shares(*table.shape), table.shape[1])
+def cross_moments(table: Array, weights: Array | None = None) -> Moments:
+    def load(rows: slice) -> tuple[Array, Array | None]:
+        return table[rows], None if weights is None else weights[rows]
+
+    return streamed_moments(load, thread_shares(*table.shape), table.shape[1])
 
 
 @np.errstate(all="ignore")
@@ -127,14 +176,18 @@ def _column_moments(block: Array) -> Moments:
         shifted = np.where(known, block - origin, 0)
         sums = shifted.sum(axis=0)
     offset = sums / np.maximum(counts, 1)
-    return Moments(counts, origin, offset, np.einsum("ij,ij->j", shifted, shifted) - sums * offset)
+    squares = np.einsum("ij,ij->j", shifted, shifted) - sums * offset
+    return _unweighted(counts, origin, offset, squares)
 
 
-def column_moments(table: Array) -> Moments:
+def column_moments(table: Array, weights: Array | None = None) -> Moments:
     """Each column's own count, mean and sum of squares. Gaps (NaN) are skipped."""
     rows, width = table.shape
     if not table.size:
-        return Moments(np.zeros(width, int), np.zeros(width), np.zeros(width), np.zeros(width))
+        return _unweighted(np.zeros(width, int), np.zeros(width), np.zeros(width), np.zeros(width))
+    if weights is not None:
+        parts = slices(rows, cached_rows(width, 64))
+        return merged(_weighted(table[part], weights[part], cross=False) for part in parts)
     step = cached_rows(rows, 1 if table.flags.f_contiguous else 256)
 
     def measure(share: slice) -> list[Moments]:

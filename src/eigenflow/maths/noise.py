@@ -79,13 +79,15 @@ def noise_levels(scaling: Scaling, spectrum: Spectrum) -> Array:
     The simulation treats all variance as noise, the large components' too. So the later components
     get a second look, against only the variance that is left behind them.
     """
-    rows, variances, rank = scaling.rows, scaling.variances, len(spectrum.eigenvalues)
-    levels = simulated_levels(rows, variances)[:rank].copy()
+    rows, variances = max(round(scaling.effective_rows), 2), scaling.variances
+    rank = len(spectrum.eigenvalues)
+    levels = simulated_levels(rows, variances)[:rank]
+    levels = np.pad(levels, (0, rank - len(levels)), constant_values=levels[-1])
     found = count_above_noise(spectrum.eigenvalues, levels)
     if found in (0, rank):
         return levels
     sides = sorted([rows - 1, len(variances)])
-    values = np.pad(spectrum.eigenvalues, (0, sides[0] - rank))
+    values = spectrum.padded(sides[0])
     squares = spectrum.eigenvectors[:found] ** 2
     left, free = variances - values[:found] @ squares, 1 - squares.sum(axis=0)
     for k in range(found, min(rank, sides[0] // 2)):

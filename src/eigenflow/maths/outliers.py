@@ -12,7 +12,7 @@ import numpy as np
 
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.scaling import Scaling
-from eigenflow.maths.spectrum import rank_tolerance
+from eigenflow.maths.spectrum import Spectrum, rank_tolerance
 
 
 @dataclass(frozen=True)
@@ -79,11 +79,12 @@ def _new_row_variances(eigenvalues: Array, rows: int, columns: int) -> Array:
 
 
 def outlier_limits(
-    scaling: Scaling, eigenvalues: Array, kept: int, level: float
+    scaling: Scaling, spectrum: Spectrum, kept: int, level: float
 ) -> tuple[Limits, Limits]:
     """Limits for fitted rows and for new rows. `level` is the share that either test flags."""
     from scipy.special import betaincinv, fdtri  # slow to import, and only fitting needs it
 
+    eigenvalues = spectrum.padded(spectrum.rank or min(scaling.rows - 1, len(scaling.active)))
     n, k, left = scaling.rows, kept, eigenvalues[kept:]
     probability = sqrt(1 - level) if len(left) else 1 - level
     expected = _new_row_variances(eigenvalues, n, len(scaling.active))

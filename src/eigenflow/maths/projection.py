@@ -27,10 +27,10 @@ class Projection:
     def score_units(self) -> Array:
         return np.sqrt(self.eigenvalues) if self.whiten else np.ones(len(self.eigenvalues))
 
-    @cached_property
+    @property
     def _weights(self) -> Array:
         weights = self.eigenvectors.T / self.scaling.divisor[:, None] / self.score_units
-        return np.ascontiguousarray(weights)
+        return np.ascontiguousarray(weights)  # not kept, as a user may flip an eigenvector
 
     def scores(self, table: Array) -> Array:
         scaling, weights = self.scaling, self._weights
@@ -59,13 +59,14 @@ class Projection:
         T squared is the distance within the components, and Q the squared distance from them.
         """
         scaling, factors = self.scaling, self.scaling.factors(self.scaling.scale)
+        weights = self._weights
         result = np.empty((len(self.eigenvalues) + 2, len(table)))
         scores, t2, q = result[:-2], result[-2], result[-1]
         # Pythagoras gives Q cheaply, unless so little is left over that it would cancel.
         by_difference = 1 - self.eigenvalues.sum() / scaling.variances.sum() > 1000 * TRUSTED
         for rows in slices(len(table), cached_rows(table.shape[1], 128)):
             centred = scaling.centred(table[rows])
-            np.matmul(self._weights.T, centred.T, out=scores[:, rows])
+            np.matmul(weights.T, centred.T, out=scores[:, rows])
             squares = scores[:, rows] ** 2
             t2[rows] = (self.score_units**2 / self.eigenvalues) @ squares
             if by_difference:

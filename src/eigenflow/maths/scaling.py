@@ -1,12 +1,10 @@
 """Centres and scales, and which columns are constant."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from eigenflow.errors import EigenflowError, listing
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.moments import Moments
 
@@ -25,7 +23,8 @@ SMALL_OFFSET = 1000  # in standard deviations
 class Scaling:
     """For every column, constant ones included."""
 
-    rows: int
+    rows: int  # those with any weight. They bound the rank
+    effective_rows: float  # what tests and noise levels count
     origin: Array
     offset: Array
     deviation: Array
@@ -36,7 +35,8 @@ class Scaling:
     def of(cls, moments: Moments, precision: Array | float, scale: bool) -> "Scaling":
         deviation = np.sqrt(moments.variance)
         resolution = precision * np.hypot(moments.mean, deviation)
-        return cls(moments.rows, moments.origin, moments.offset, deviation, resolution, scale)
+        centre = moments.origin, moments.offset
+        return cls(moments.rows, moments.effective_rows, *centre, deviation, resolution, scale)
 
     @cached_property
     def mean(self) -> Array:
@@ -72,11 +72,6 @@ class Scaling:
             (self.resolution[self.active] / self.deviation[self.active]) ** 2, MOST_NOISE
         )
 
-    def first(self, count: int) -> "Scaling":
-        arrays = (self.origin, self.offset, self.deviation, self.resolution)
-        origin, offset, deviation, resolution = (array[:count] for array in arrays)
-        return Scaling(self.rows, origin, offset, deviation, resolution, self.scale)
-
     def factors(self, scale: bool) -> Array:
         """Multipliers for centred columns: zero for the constant ones."""
         return self.varies / np.where(self.varies & scale, self.deviation, 1.0)
@@ -95,13 +90,7 @@ class Scaling:
         return centred
 
 
-def check_range(mean: Array, deviation: Array, name_of: Callable[[int], str]) -> None:
-    """Refuse columns whose squares would overflow, or vanish and pass for constant."""
+def out_of_range(mean: Array, deviation: Array) -> Array:
+    """The columns whose squares would overflow, or vanish and pass for constant."""
     size = np.hypot(mean, deviation)
-    outside = np.flatnonzero(~(size < LARGEST) | ((size > 0) & (size < SMALLEST)))
-    if len(outside):
-        raise EigenflowError(
-            f"The values of {listing([name_of(j) for j in outside[:9]])} are too large or "
-            "too small "
-            f"to square (outside {SMALLEST:g} to {LARGEST:g}). Express them in other units."
-        )
+    return np.flatnonzero(~(size < LARGEST) | ((size > 0) & (size < SMALLEST)))

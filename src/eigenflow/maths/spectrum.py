@@ -22,7 +22,28 @@ class Spectrum:
 
     eigenvalues: Array
     eigenvectors: Array
+    total: float  # the variance of all components, of which `eigenvalues` may be only the first
+    rank: int | None  # if it is known
     scores: Array | None = None  # of the fitted rows, where the decomposition gave them for free
+
+    @property
+    def is_complete(self) -> bool:
+        return len(self.eigenvalues) == self.rank
+
+    @property
+    def shares(self) -> Array:
+        return self.eigenvalues / self.total
+
+    def left_after(self, count: int) -> float:
+        """The variance beyond the first `count` components."""
+        unheld = 0 if self.is_complete else max(self.total - self.eigenvalues.sum(), 0)
+        return float(self.eigenvalues[count:].sum() + unheld)
+
+    def padded(self, length: int) -> Array:
+        """At least this many eigenvalues. Those not held share the remaining variance equally."""
+        lacking = max(length - len(self.eigenvalues), 0)
+        left = self.left_after(len(self.eigenvalues))
+        return np.append(self.eigenvalues, np.full(lacking, left / max(lacking, 1)))
 
 
 def rank_tolerance(size: int, largest: float) -> float:
@@ -30,14 +51,23 @@ def rank_tolerance(size: int, largest: float) -> float:
     return max(size, 32) * float(np.finfo(np.float64).eps) * largest
 
 
-def _signed(eigenvalues: Array, eigenvectors: Array, scores: Array | None = None) -> Spectrum:
+def _signed(
+    eigenvalues: Array,
+    eigenvectors: Array,
+    scaling: Scaling,
+    rank: int | None,
+    scores: Array | None = None,
+) -> Spectrum:
     """The entry of largest magnitude is positive; in a tie the first column decides."""
     eigenvectors, signs = np.ascontiguousarray(eigenvectors), np.ones(len(eigenvalues))
     for k, vector in enumerate(eigenvectors):
         sizes = np.abs(vector)
         signs[k] = np.sign(vector[np.argmax(sizes >= sizes.max() - TIE)])
         vector *= signs[k]
-    return Spectrum(eigenvalues, eigenvectors, None if scores is None else scores * signs)
+    # The two sums differ only by rounding, but the first makes all the shares add up to 1.
+    total = np.cumsum(eigenvalues)[-1] if len(eigenvalues) == rank else scaling.variances.sum()
+    scores = None if scores is None else scores * signs
+    return Spectrum(eigenvalues, eigenvectors, float(total), rank, scores)
 
 
 def _eigh(matrix: Array, wanted: int | None = None) -> tuple[Array, Array]:
@@ -82,14 +112,15 @@ def _graded(factor: Array, scaling: Scaling) -> Spectrum:
     # A trace of a large component, below a unit vector's rounding, can still swamp a tiny
     # component's scores. Making the scores orthogonal takes it out.
     overlaps = np.linalg.qr(graded @ vectors.T).R
-    return _signed(singular**2, np.linalg.solve(overlaps.T / overlaps.diagonal(), vectors))
+    vectors = np.linalg.solve(overlaps.T / overlaps.diagonal(), vectors)
+    return _signed(singular**2, vectors, scaling, len(singular))
 
 
 def decomposed_matrix(moments: Moments, scaling: Scaling) -> Array:
     """Correlations of the non-constant columns if scaled, else their covariances."""
     if scaling.scale:
         return correlations.from_moments(moments)(scaling.active, scaling.active)
-    return moments.take(scaling.active).products / (scaling.rows - 1)
+    return moments.take(scaling.active).products / moments.divisor[0]
 
 
 def from_moments(moments: Moments, scaling: Scaling, wanted: int | None = None) -> Spectrum:
@@ -100,20 +131,29 @@ def from_moments(moments: Moments, scaling: Scaling, wanted: int | None = None) 
     else:
         count = wanted or len(values)
         if count < scaling.rows and _trusted(values, count, scaling):
-            return _signed(values[:count], vectors[:count])
+            rank = count if count == len(scaling.active) else None
+            return _signed(values[:count], vectors[:count], scaling, rank)
         correlate = correlations.from_moments(moments)
         unit_values, unit_vectors = _eigh(correlate(scaling.active, scaling.active))
     floor = rank_tolerance(len(scaling.active), unit_values[0]) + unit_vectors**2 @ scaling.noise
     real = np.flatnonzero(unit_values > floor)[: scaling.rows - 1]
     if scaling.scale:
-        return _signed(values[real[:wanted]], vectors[real[:wanted]])
+        saw_the_end = len(values) == len(scaling.active) or len(real) < len(values)
+        rank = len(real) if saw_the_end else None
+        return _signed(values[real[:wanted]], vectors[real[:wanted]], scaling, rank)
     if _trusted(values, len(real), scaling):
-        return _signed(values[: len(real)], vectors[: len(real)])
+        return _signed(values[: len(real)], vectors[: len(real)], scaling, len(real))
     return _graded(np.sqrt(unit_values[real, None]) * unit_vectors[real], scaling)
 
 
-def gram_matrix(table: Array, scaling: Scaling, scale: bool) -> Array:
-    """Products of the centred rows, over n - 1. It shares its eigenvalues with the covariance."""
+def row_factors(rows: int, weights: Array | None) -> Array:
+    """Multipliers for centred rows that make their products covariances."""
+    weights = np.ones(rows) if weights is None else weights
+    return np.sqrt(weights / (weights.sum() - weights @ weights / weights.sum()))
+
+
+def gram_matrix(table: Array, roots: Array, scaling: Scaling, scale: bool) -> Array:
+    """Products of the centred rows times their `row_factors`. It has the same eigenvalues."""
     factors = scaling.factors(scale)
     everything_counts = (factors == 1).all()
 
@@ -129,11 +169,11 @@ def gram_matrix(table: Array, scaling: Scaling, scale: bool) -> Array:
         return total
 
     shares = thread_shares(table.shape[1], len(table))
-    return np.asarray(sum(ordered_map(products, shares))) / (len(table) - 1)
+    return np.asarray(sum(ordered_map(products, shares))) * roots * roots[:, None]
 
 
 def _combine_rows(weights: Array, table: Array, scaling: Scaling, scale: bool) -> Array:
-    """weights @ (centred table) / sqrt(n - 1), over the non-constant columns."""
+    """weights @ (centred table), over the non-constant columns."""
     weights = np.ascontiguousarray(weights)
 
     origin = np.zeros(table.shape[1]) if scaling.near_zero else scaling.origin
@@ -146,24 +186,31 @@ def _combine_rows(weights: Array, table: Array, scaling: Scaling, scale: bool) -
 
     combined = np.hstack(list(ordered_map(combine, thread_shares(table.shape[1], len(table)))))
     combined -= np.outer(weights.sum(axis=1), scaling.origin - origin + scaling.offset)
-    combined *= scaling.factors(scale) / np.sqrt(len(table) - 1)
+    combined *= scaling.factors(scale)
     return combined if scaling.varies.all() else combined[:, scaling.active]
 
 
-def from_gram(gram: Array, table: Array, scaling: Scaling, wanted: int | None = None) -> Spectrum:
+def from_gram(
+    gram: Array, table: Array, roots: Array, scaling: Scaling, wanted: int | None = None
+) -> Spectrum:
     """As `from_moments`, for a wide table and its `gram_matrix`."""
-    rows = len(table)
+    rows, rank = scaling.rows, None
     values, vectors = _eigh(gram)
     count = min(wanted or rows, rows - 1)
     if scaling.scale or not _trusted(values, count, scaling):
-        unit_gram = None if scaling.scale else gram_matrix(table, scaling, True)
+        unit_gram = None if scaling.scale else gram_matrix(table, roots, scaling, True)
         unit_values, unit_vectors = (values, vectors) if unit_gram is None else _eigh(unit_gram)
         # Rounding error spreads over all the rows' directions, the largest getting up to 4 shares.
         floor = rank_tolerance(table.shape[1], unit_values[0]) + 4 * scaling.noise.sum() / rows
         rank = int(np.clip(np.sum(unit_values > floor), 1, rows - 1))
         count = min(count, rank)
         if not scaling.scale and not _trusted(values, count, scaling):
-            return _graded(_combine_rows(unit_vectors[:rank], table, scaling, True), scaling)
+            return _graded(
+                _combine_rows(unit_vectors[:rank] * roots, table, scaling, True), scaling
+            )
     lengths = np.sqrt(values[:count, None])
-    eigenvectors = _combine_rows(vectors[:count] / lengths, table, scaling, scaling.scale)
-    return _signed(values[:count], eigenvectors, (vectors[:count] * lengths).T * np.sqrt(rows - 1))
+    eigenvectors = _combine_rows(vectors[:count] / lengths * roots, table, scaling, scaling.scale)
+    # A row of little weight has lost its digits in the matrix, and must be scored afresh.
+    scores = None if np.ptp(roots) else (vectors[:count] * lengths).T / roots[0]
+    rank = count if count == rows - 1 else rank
+    return _signed(values[:count], eigenvectors, scaling, rank, scores)

@@ -2,10 +2,13 @@
 
 import ast
 import hashlib
+import json
+import os
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
+from eigenflow.folder.writing import replacing
 from eigenflow.planning.locations import PACKAGE, WORKFLOW
 
 
@@ -30,37 +33,55 @@ def imported_names(source: bytes, package: list[str]) -> Iterator[list[str]]:
             yield from ([*base, alias.name] for alias in node.names)
 
 
-def _files_of(name: list[str]) -> Iterator[Path]:
+@cache
+def _files_of(*name: str) -> list[Path]:
     """What importing this name runs, but for the top __init__, which loads nothing by itself."""
-    for length in range(2, len(name) + 1):
-        base = PACKAGE.joinpath(*name[1:length])
-        yield from (p for p in (base.with_suffix(".py"), base / "__init__.py") if p.is_file())
+    if len(name) < 2:
+        return []
+    base = os.path.join(PACKAGE, *name[1:])
+    own = [Path(path) for path in (f"{base}.py", f"{base}/__init__.py") if os.path.isfile(path)]
+    return [*_files_of(*name[:-1]), *own]
 
 
-@cache
-def _read(path: Path) -> tuple[bytes, set[Path]]:
-    """A file's digest, and the package files that it imports or keeps as templates."""
-    text, used = path.read_bytes(), set()
-    if path.suffix == ".py":
-        inside = path.is_relative_to(PACKAGE) and not path.is_relative_to(WORKFLOW)
-        package = list(path.parent.relative_to(PACKAGE.parent).parts) if inside else []
-        names = (name for name in imported_names(text, package) if name[0] == "eigenflow")
-        used = {file for name in names for file in _files_of(name)}
-        if b'"templates"' in text:
-            used.update(path.with_name("templates").glob("*"))
-    return hashlib.sha256(text).digest(), used
+def _imports(path: Path, text: bytes) -> list[list[str]]:
+    inside = path.is_relative_to(PACKAGE) and not path.is_relative_to(WORKFLOW)
+    package = list(path.parent.relative_to(PACKAGE.parent).parts) if inside else []
+    return [name for name in imported_names(text, package) if name[0] == "eigenflow"]
 
 
-def code_files(script: str) -> set[Path]:
-    found, waiting = set(), [WORKFLOW / "scripts" / f"{script}.py"]
-    while waiting:
-        if (path := waiting.pop()) not in found:
-            found.add(path)
-            waiting += _read(path)[1]
-    return found
+class Code:
+    def __init__(self, memory: Path) -> None:
+        """`memory` keeps each file's imports between runs, as parsing them all takes a while."""
+        self._memory, self._files = memory, dict[Path, tuple[bytes, set[Path]]]()
+        self._known = json.loads(memory.read_bytes()) if memory.exists() else {}
+        self._remembered = len(self._known)
+        self.digest = cache(self._digest)
 
+    def _read(self, path: Path) -> tuple[bytes, set[Path]]:
+        """A file's digest, and the package files that it imports or keeps as templates."""
+        if path not in self._files:
+            text = path.read_bytes()
+            digest, used = hashlib.sha256(text).digest(), set[Path]()
+            if path.suffix == ".py":
+                key = f"{path.parent.name} {digest.hex()}"
+                if key not in self._known:
+                    self._known[key] = _imports(path, text)
+                used.update(file for name in self._known[key] for file in _files_of(*name))
+                if b'"templates"' in text:
+                    used.update(path.with_name("templates").glob("*"))
+            self._files[path] = digest, used
+        return self._files[path]
 
-@cache
-def code_hash(script: str) -> str:
-    digests = sorted(_read(path)[0] for path in code_files(script))
-    return hashlib.sha256(b"".join(digests)).hexdigest()[:16]
+    def _digest(self, script: str) -> str:
+        found, waiting = set(), [WORKFLOW / "scripts" / f"{script}.py"]
+        while waiting:
+            if (path := waiting.pop()) not in found:
+                found.add(path)
+                waiting += self._read(path)[1]
+        digests = sorted(self._read(path)[0] for path in found)
+        return hashlib.sha256(b"".join(digests)).hexdigest()[:16]
+
+    def remember(self) -> None:
+        if len(self._known) > self._remembered:
+            with replacing(self._memory) as draft:
+                draft.write_text(json.dumps(self._known))

@@ -1,111 +1,86 @@
 """One data set of the config: its files, its results and what its jobs need."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from eigenflow import downloads, settings
-from eigenflow.errors import EigenflowError
-from eigenflow.filenames import format_of, shareable
-from eigenflow.folder.results import FIRST_FIGURES, ROW_TABLES, TARGET_ROW_TABLES
-from eigenflow.planning.sources import Source, find_sources
+from eigenflow.base.errors import EigenflowError
+from eigenflow.base.filenames import format_of, shareable
+from eigenflow.folder import results
+from eigenflow.settings.keys import Settings
+from eigenflow.settings.kinds import plain
+from eigenflow.sources import downloads
+from eigenflow.sources.finding import Source, Sources
 
 LARGE_BYTES = 4_000_000  # below this, running jobs side by side beats giving one of them threads
 MOST_THREADS = 8
 BASE_MEMORY_MB = 1500
 
 
+def describe(sources: Iterable[Source]) -> list[dict[str, Any]]:
+    """What a job needs to find each source among its `DataSet.inputs`, and to read it."""
+    return [
+        {
+            "key": source.key,
+            "downloads": [None if isinstance(file, str) else file.name for file in source.files],
+            "checksums": [download.sha256 for download in source.remote],
+            "read": plain(source.read),
+        }
+        for source in sources
+    ]
+
+
 class DataSet:
-    def __init__(self, values: dict[str, Any]) -> None:
-        self.settings, self.name = values, values["name"]
-        parts = find_sources(values["source"], values["read"])
-        new_tables = find_sources(values["project"], values["read"])
-        metadata = values["metadata"]
-        self.metadata = (
-            find_sources([metadata["source"]], metadata.get("read", {})) if metadata else []
-        )
-        self.parts = {source.key: source for source in parts}
-        self.new_tables = {source.stem: source for source in new_tables}
-        self.sources = [*parts, *self.metadata, *new_tables]
-        for setting, names in (
-            ("source", [s.key for s in parts]),
-            ("project", [s.stem for s in new_tables]),
-        ):
-            for name in (name for name, count in Counter(names).items() if count > 1):
-                twice = next(source for source in self.sources if name in (source.key, source.stem))
-                raise EigenflowError(f"In '{self.name}', `{setting}` names '{twice.stem}' twice.")
+    def __init__(self, settings: Settings) -> None:
+        self.settings, self.name, self.sources = settings, settings.name, Sources.of(settings)
+        self.files = {source.key: source for source in self.sources.table}
+        self.file_numbers = {key: number for number, key in enumerate(self.files)}
+        self.new_tables = {source.stem: source for source in self.sources.new_tables}
+        self.paths = [path for source in self.sources.all for path in source.paths]
+        self.remote = [download for source in self.sources.all for download in source.remote]
+        # Without their addresses, which may hold secrets.
+        self.downloads = {
+            source.key: [(download.name, download.sha256) for download in source.remote]
+            for source in self.sources.all
+            if source.remote
+        }
+        if odd := [path for path in self.paths if re.search(r"\{.*\}|<\w+>", path)]:
+            raise EigenflowError(f"Snakemake cannot take a path with {{}} or <>. Rename {odd[0]}.")
 
     def pick(self, *keys: str) -> dict[str, Any]:
-        return {key: self.settings[key] for key in keys}
-
-    @property
-    def entry(self) -> dict[str, Any]:
-        return shareable(self.settings["entry"])
+        """Jobs get their files as inputs, so here they need neither folders nor secrets."""
+        return shareable({key: plain(getattr(self.settings, key)) for key in keys})
 
     def absent_file(self) -> str | None:
-        for path in (path for source in self.sources for path in source.paths):
-            shown = shareable(path) if self.settings["optional"] else path  # it goes on the index
+        for path in self.paths:
+            shown = shareable(path) if self.settings.optional else path  # it goes on the index
             if Path(path).is_dir():
                 return f"{shown} is a folder. Name its files with a pattern, such as {shown}/*.csv."
             if not Path(path).exists():
                 return f"There is no file {shown} (relative paths start at the working directory)."
         return None
 
-    @property
-    def downloads(self) -> dict[str, list[dict[str, Any]]]:
-        """Without their addresses, which may hold secrets."""
-        return {
-            source.key: [{"name": f["name"], "sha256": f["sha256"]} for f in source.remote]
-            for source in self.sources
-        }
-
     def inputs(self, sources: list[Source]) -> list[str]:
         """For each source, its local files and then the folder of its downloaded ones."""
-        return [
-            path
-            for source in sources
-            for path in [
-                *source.paths,
-                *[f"work/{self.name}/download/{source.key}"] * bool(source.remote),
-            ]
-        ]
-
-    def describe(self, source: Source) -> dict[str, Any]:
-        """What a job needs to find and read a source among its `inputs`."""
-        return {
-            "files": [
-                {"name": file["name"], "sha256": file.get("sha256")} for file in source.files
-            ],
-            "read": source.read,
-        }
-
-    def describe_all(self, sources: Iterable[Source]) -> list[dict[str, Any]]:
-        return [self.describe(source) for source in sources]
-
-    @property
-    def parsing(self) -> dict[str, Any]:
-        return settings.for_parsing(self.settings, {})
-
-    @property
-    def cleaning(self) -> dict[str, Any]:
-        key = (self.settings["metadata"] or {}).get("id")
-        return self.pick(*settings.CLEANING_DEFAULTS) | {
-            "read": settings.complete_read(self.settings["read"]),
-            "metadata_id": None if key is None else str(key),
-        }
+        paths = []
+        for source in sources:
+            paths += source.paths
+            if source.remote:
+                paths.append(f"work/{self.name}/download/{source.key}")
+        return paths
 
     @property
     def shards(self) -> list[str]:
         """The files that get jobs of their own after parsing."""
-        return list(self.parts) if len(self.parts) > 1 and not self.settings["pivot"] else []
+        return list(self.files) if len(self.files) > 1 and not self.settings.pivot else []
 
     def wildcard_values(self, wildcard: str | None) -> list[str]:
-        tables = [*ROW_TABLES, *TARGET_ROW_TABLES, *(f"projected/{s}" for s in self.new_tables)]
+        tables = [*results.ROW_TABLES, *results.TARGET_ROW_TABLES]
+        tables += [f"projected/{stem}" for stem in self.new_tables]
         values: dict[str | None, list[str]] = {
-            "part": list(dict.fromkeys(source.key for source in self.sources)),
+            "part": list(dict.fromkeys(source.key for source in self.sources.all)),
             "stem": list(self.new_tables),
             "table": tables,
         }
@@ -121,53 +96,39 @@ class DataSet:
                 yield Path(pattern.format(name=self.name, **{wildcards[1]: value}))
 
     def results(self, was_made: Callable[[str], bool]) -> list[str]:
-        names = [
-            "report.html",
-            "summary.json",
-            "columns.csv",
-            "eigenvalues.csv",
-            "dependencies.csv",
-        ]
-        names += ["eigenvectors.csv", "correlations.csv", "contributions.csv", "cos2.csv"]
-        names += ["associations.csv", "model.npz"]
-        names += [f"figures/{name}.{kind}" for name in FIRST_FIGURES for kind in ("png", "svg")]
-        tables = ["scores", "diagnostics", *(f"projected/{stem}" for stem in self.new_tables)]
-        if self.settings["target"]:
-            names += ["selection.csv", "evaluation.csv"]
-            tables.append("selected")
-        names += [f"{table}.parquet" for table in tables]
-        names += ["scores.csv"] * self.settings["scores_csv"]
+        names = results.names_of_run(self.settings, list(self.new_tables))
+        figures = (f"figures/{name}" for name in results.FIRST_FIGURES)
+        names += [f"{figure}.{kind}" for figure in figures for kind in ("png", "svg")]
         # A file that was once built on request is kept up to date, so that it cannot go stale.
-        on_request = (f"{table}.csv" for table in [*tables, "covariance"])
+        on_request = results.names_on_request(names)
         names += [name for name in on_request if was_made(f"results/{self.name}/{name}")]
         paths = [f"results/{self.name}/{name}" for name in dict.fromkeys(names)]
         return [*paths, f"work/{self.name}/figures"]
 
     @cached_property
     def size(self) -> int:
-        parts = self.parts.values()
+        files = self.files.values()
         # A required download is not there yet on the first run, and threads must not vary by run.
-        unknown = any(source.remote for source in parts) and not self.settings["optional"]
-        return LARGE_BYTES if unknown else sum(source.size() for source in parts)
+        unknown = any(source.remote for source in files) and not self.settings.optional
+        return LARGE_BYTES if unknown else sum(source.size() for source in files)
 
     def threads(self, per_file: bool) -> int:
-        share = len(self.parts) if per_file else 1
+        share = len(self.files) if per_file else 1
         return max(MOST_THREADS // share, 1) if self.size >= LARGE_BYTES else 1
 
     def memory_mb(self, attempt: int) -> int:
         """Streamed tables need the same at any length. Each retry gets double."""
-        whole = self.settings["pivot"] or self.settings["transpose"]
-        whole = whole or any(format_of(s.files[0]["name"]) == "excel" for s in self.parts.values())
+        whole = self.settings.pivot or self.settings.transpose
+        whole = whole or any(format_of(s.names[0]) == "excel" for s in self.files.values())
         return (BASE_MEMORY_MB + (6 * self.size // 2**20 if whole else 0)) * 2 ** (attempt - 1)
 
     def unreachable(self, dry_run: bool) -> str | None:
         """Why an optional data set must be left out, if it must. This fetches its downloads."""
         if problem := self.absent_file():
             return problem
-        files = [file for source in self.sources for file in source.remote]
-        wanted = [file for file in files if not downloads.cached(file).exists()]
+        wanted = [file for file in self.remote if not file.cached.exists()]
         for file in wanted:
-            if dry_run and (downloads.mirrored(file) or not downloads.is_offline()):
+            if dry_run and (file.mirrored or not downloads.is_offline()):
                 continue
             try:
                 downloads.fetch(file)

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from eigenflow.folder.ledger import Ledger, Record, digest, outdated
-from eigenflow.planning.code import code_hash
 from eigenflow.planning.dataset import DataSet
 from eigenflow.planning.locations import WORKFLOW
 
@@ -27,6 +26,7 @@ class Job:
     """A rule's script, and the values that it depends on."""
 
     script: str
+    code: str  # a digest of the script and all that it imports
     values: dict[str, Value]
     per: Per | None
     when: Callable[[DataSet], Any] | None  # whether a data set has this job
@@ -48,7 +48,7 @@ class Job:
 
     def recipe(self, dataset: DataSet | None, wildcards: Wildcards) -> str:
         # As text, since the order of a mapping such as `derive` matters.
-        return digest([code_hash(self.script), json.dumps(self.given(dataset, wildcards))])
+        return digest([self.code, json.dumps(self.given(dataset, wildcards))])
 
     def command(self, python: str, order: dict[str, Any]) -> str:
         """The order goes by standard input, which has no limit on its length."""

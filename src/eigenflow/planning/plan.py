@@ -13,15 +13,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
-from eigenflow.errors import EigenflowError
+from eigenflow.base.errors import EigenflowError
 from eigenflow.folder import session
 from eigenflow.folder.ledger import LEDGER, Ledger, Record
 from eigenflow.folder.ownership import Claim
 from eigenflow.planning import jobs
-from eigenflow.planning.config import check_config
+from eigenflow.planning.code import Code
 from eigenflow.planning.dataset import DataSet
 from eigenflow.planning.jobs import Job, Per, Value
 from eigenflow.planning.locations import PACKAGE, ROOT, WORKFLOW
+from eigenflow.settings.checking import check_config
 
 PYTHON = sys.executable  # before the Snakefile quotes it
 
@@ -34,10 +35,11 @@ class Plan:
         self._look_only = workflow.output_settings.dryrun or not self._is_main
         self._root = Path(workflow.modifier.path_modifier.prefix or "")
         self._ledger, self._jobs = Ledger(self._root / LEDGER), dict[str, Job]()
+        self._code = Code(self._ledger.folder / "imports.json")
         self._methods = workflow.deployment_settings.deployment_method
         every, only = check_config(config), os.environ.get(session.ONLY_VARIABLE)
-        self.datasets = {s["name"]: DataSet(s) for s in every if only in (None, s["name"])}
-        self._configured = [settings["name"] for settings in every]
+        self.datasets = {s.name: DataSet(s) for s in every if only in (None, s.name)}
+        self._configured = [settings.name for settings in every]
         if self._is_main and not self.is_module:
             self._check_sources()
             if not self._look_only:
@@ -45,7 +47,7 @@ class Plan:
 
     def _check_sources(self) -> None:
         for dataset in self.datasets.values():
-            if not dataset.settings["optional"] and (problem := dataset.absent_file()):
+            if not dataset.settings.optional and (problem := dataset.absent_file()):
                 raise EigenflowError(f"The data set '{dataset.name}' cannot be read. {problem}")
 
     def _take_folder(self) -> None:
@@ -69,7 +71,7 @@ class Plan:
         Settling this before any job is planned keeps the graph of jobs fixed, which `--until`,
         `-R` and dry runs rely on, and leaves no marker behind that could stop the next attempt.
         """
-        optional = [dataset for dataset in self.datasets.values() if dataset.settings["optional"]]
+        optional = [dataset for dataset in self.datasets.values() if dataset.settings.optional]
         with ThreadPoolExecutor(4) as pool:
             reasons = list(pool.map(lambda dataset: dataset.unreachable(self._look_only), optional))
         left_out = {d.name: reason for d, reason in zip(optional, reasons, strict=True) if reason}
@@ -91,7 +93,7 @@ class Plan:
             report = self._root / "results" / name / "report.html"
             if name in self.datasets:
                 dataset = self.datasets[name]
-                entries[name] = dataset.settings["optional"] and dataset.absent_file()
+                entries[name] = dataset.settings.optional and dataset.absent_file()
             elif report.exists():
                 entries[name] = report.stat().st_mtime_ns
         return entries
@@ -116,10 +118,10 @@ class Plan:
         return lambda wildcards: value(self.datasets[wildcards.name])
 
     def with_target(self, path: str) -> Callable[[Any], Any]:
-        return self.each(lambda d: [path.format(name=d.name)] if d.settings["target"] else [])
+        return self.each(lambda d: [path.format(name=d.name)] if d.settings.target else [])
 
-    def per_part(self, pattern: str) -> Callable[[Any], Any]:
-        return self.each(lambda d: [pattern.format(name=d.name, part=part) for part in d.parts])
+    def per_file(self, pattern: str) -> Callable[[Any], Any]:
+        return self.each(lambda d: [pattern.format(name=d.name, part=part) for part in d.files])
 
     def per_shard(self, pattern: str) -> Callable[[Any], Any]:
         return self.each(lambda d: [pattern.format(name=d.name, part=part) for part in d.shards])
@@ -161,7 +163,7 @@ class Plan:
         """The command for a rule whose script depends on these config `keys` and other `values`."""
         if keys:
             values["settings"] = lambda dataset, _: dataset.pick(*keys)
-        job = self._jobs[script] = Job(script, values, per, when)
+        job = self._jobs[script] = Job(script, self._code.digest(script), values, per, when)
 
         def command(wildcards: Any, input: Any, output: Any, threads: int) -> str:
             own = dict(wildcards.items())
@@ -189,10 +191,10 @@ class Plan:
     def _addresses(self) -> IO[str]:
         """Snakemake stores and prints a job's command, so addresses go in a private file."""
         file = tempfile.NamedTemporaryFile("w", prefix="eigenflow-")  # noqa: SIM115
-        sources = [source for dataset in self.datasets.values() for source in dataset.sources]
         addresses: dict[str, list[str]] = {}
-        for remote in (remote for source in sources for remote in source.remote):
-            addresses.setdefault(remote["sha256"], []).extend(remote["urls"])
+        for remote in (remote for dataset in self.datasets.values() for remote in dataset.remote):
+            urls = addresses.setdefault(remote.sha256, [])
+            urls += [url for url in remote.urls if url not in urls]
         json.dump(addresses, file)
         file.flush()
         return file
@@ -203,7 +205,7 @@ class Plan:
 
         if not self._is_main:
             return
-        paths = [path for d in self.datasets.values() for s in d.sources for path in s.paths]
+        paths = [path for dataset in self.datasets.values() for path in dataset.paths]
         sources = [self._root / path for path in paths]
         claim = Claim(self._root, self._records, sources)
         claim.index()
@@ -216,6 +218,8 @@ class Plan:
             self._records[record.path] = record
             if not self._look_only:
                 self._ledger.enter(record)
+        if not self._look_only:
+            self._code.remember()
         _ = self._wanted  # before any outdated file is removed
         recipes = {
             job.key(own): job.recipe(dataset, own)
@@ -230,7 +234,7 @@ class Plan:
 
     def _claim(self, claim: Claim, dataset: DataSet, patterns: list[str]) -> None:
         claim.results(dataset.name, list(dataset.new_tables))
-        downloads = [file["name"] for source in dataset.sources for file in source.remote]
+        downloads = [download.name for download in dataset.remote]
         for path in dataset.paths_like(patterns):
             if path.is_relative_to(self._root / "work"):
                 claim.intermediate(dataset.name, path, downloads)

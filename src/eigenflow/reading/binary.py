@@ -1,7 +1,7 @@
 """Formats whose columns come typed: Parquet, NumPy and IDX."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from math import prod
 from pathlib import Path
@@ -10,12 +10,13 @@ from typing import Any, cast
 import numpy as np
 import polars as pl
 
-from eigenflow import limits
-from eigenflow.errors import EigenflowError
+from eigenflow.base import limits
+from eigenflow.base.errors import EigenflowError
 from eigenflow.maths.blocks import Array, slices
 from eigenflow.maths.scaling import LARGE_INTEGER
-from eigenflow.reading.source import Cells, Request, Source, block_rows, end_to_end
+from eigenflow.reading.raw import Cells, RawTable, Request, block_rows, end_to_end
 from eigenflow.reading.streams import open_bytes
+from eigenflow.settings.keys import Read
 
 IDX_TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
 
@@ -40,48 +41,52 @@ def _frame_cells(frame: pl.DataFrame, request: Request) -> Cells:
         low, high = (float(cast(int, end or 0)) for end in (column.min(), column.max()))
         return max(high, -low) <= LARGE_INTEGER
 
-    columns = frame.get_columns()
+    columns = [column.alias("") for column in frame]
     plain = [is_plain_number(j, column) for j, column in enumerate(columns)]
     numeric, textual = (np.flatnonzero(np.equal(plain, side)).tolist() for side in (True, False))
     chosen = [
         columns[j].cast(pl.Float64) if columns[j].dtype.is_decimal() else columns[j]
         for j in numeric
     ]
-    numbers = pl.DataFrame(chosen).to_numpy().reshape(frame.height, len(numeric))
+    numbers = pl.DataFrame({str(j): c for j, c in enumerate(chosen)}).to_numpy()
+    numbers = numbers.reshape(frame.height, len(numeric))
     return Cells(numeric, numbers, textual, end_to_end([_as_text(columns[j]) for j in textual]))
 
 
-def frames_source(schema: pl.Schema, frames: Iterable[pl.DataFrame], rows: int) -> Source:
-    return Source(
+def frames_table(schema: pl.Schema, frames: Iterable[pl.DataFrame], rows: int) -> RawTable:
+    return RawTable(
         [name.strip() for name in schema],
         (partial(_frame_cells, frame) for frame in frames),
         rows=rows,
+        codes=frozenset(j for j, t in enumerate(schema.dtypes()) if t in (pl.Categorical, pl.Enum)),
         single_precision=frozenset(j for j, t in enumerate(schema.dtypes()) if t == pl.Float32),
     )
 
 
-def read_parquet(path: Path) -> Source:
+def read_parquet(path: Path) -> RawTable:
     scan = pl.scan_parquet(path.resolve(), glob=False, hive_partitioning=False)
     schema = scan.collect_schema()
     frames = scan.collect_batches(chunk_size=max(block_rows(len(schema)), 2000), lazy=True)
-    source = frames_source(schema, frames, scan.select(pl.len()).collect().item())
+    raw = frames_table(schema, frames, scan.select(pl.len()).collect().item())
     with path.open("rb") as file:
         from_pandas = json.loads(pl.read_parquet_metadata(file).get("pandas", "{}"))
-    source.index = [name for name in from_pandas.get("index_columns", []) if name in source.header]
-    return source
+    raw.index = [name for name in from_pandas.get("index_columns", []) if name in raw.header]
+    return raw
 
 
 def _array_cells(block: Array, request: Request) -> Cells:
-    block = block.astype(np.uint8 if block.dtype == bool else block.dtype.newbyteorder("="))
+    block = block.astype(
+        np.uint8 if block.dtype == bool else block.dtype.newbyteorder("="), copy=False
+    )
     large = block.dtype.kind in "iu" and block.size and np.abs(block).max() > LARGE_INTEGER
     if request.as_text or large:
         return _frame_cells(pl.DataFrame(block, orient="row"), request)
     return Cells(list(range(block.shape[1])), block, [], end_to_end([]))
 
 
-def _array_source(names: list[str], blocks: Iterable[Array], rows: int, dtype: Any) -> Source:
+def array_table(names: list[str], blocks: Iterable[Array], rows: int, dtype: Any) -> RawTable:
     single = dtype.kind == "f" and dtype.itemsize <= 4
-    return Source(
+    return RawTable(
         names,
         (partial(_array_cells, block) for block in blocks),
         rows=rows,
@@ -89,36 +94,41 @@ def _array_source(names: list[str], blocks: Iterable[Array], rows: int, dtype: A
     )
 
 
-def _names(read: dict[str, Any], width: int, prefix: str, first: int) -> list[str]:
-    names = read.get("column_names") or [f"{prefix}{first + j}" for j in range(width)]
+def default_names(read: Read, width: int, prefix: str, first: int) -> list[str]:
+    names = read.column_names or [f"{prefix}{first + j}" for j in range(width)]
     if len(names) != width:
         raise EigenflowError(f"`column_names` has {len(names)} names for {width} columns.")
     return list(names)
 
 
-def read_npy(path: Path, read: dict[str, Any], transpose: bool) -> Source:
-    def mapped() -> Array:
-        # Mapped afresh for each block, so that the pages already read are let go.
-        array = np.load(path, mmap_mode="r", allow_pickle=False)
-        if array.dtype.names:
-            return array
+def read_array(load: Callable[[], Array], read: Read, transpose: bool) -> RawTable:
+    def matrix() -> Array:
+        array = load()
         array = array.reshape(len(array), prod(array.shape[1:]))
         return array.T if transpose else array
 
+    if load().dtype.names:
+        frame = pl.DataFrame(np.array(load()))
+        return frames_table(frame.schema, [frame], len(frame))
+    (rows, width), dtype = matrix().shape, load().dtype
+    if dtype.kind not in "biuf":
+        raise EigenflowError(f"The array holds {dtype}, not real numbers.")
+    blocks = (matrix()[part] for part in slices(rows, block_rows(width)))
+    raw = array_table(default_names(read, width, "V", 1), blocks, rows, dtype)
+    raw.is_turned = True
+    return raw
+
+
+def read_npy(path: Path, read: Read, transpose: bool) -> RawTable:
+    # Mapped afresh for each block, so that the pages already read are let go.
+    load = partial(np.load, path, mmap_mode="r", allow_pickle=False)
     try:
-        array = mapped()
-    except (ValueError, TypeError, AttributeError):
+        _ = load().shape[0]
+    except (ValueError, IndexError, AttributeError):
         raise EigenflowError(
             "This is not a .npy file of numbers. Write it with numpy.save."
         ) from None
-    if array.dtype.names:
-        frame = pl.DataFrame(np.array(array))
-        return frames_source(frame.schema, [frame], len(frame))
-    if array.dtype.kind not in "biuf":
-        raise EigenflowError(f"The array holds {array.dtype}, not real numbers.")
-    rows, width = array.shape
-    blocks = (mapped()[part] for part in slices(rows, block_rows(width)))
-    return _array_source(_names(read, width, "V", 1), blocks, rows, array.dtype)
+    return read_array(load, read, transpose)
 
 
 def _idx_array(path: Path) -> Array:
@@ -135,23 +145,24 @@ def _idx_array(path: Path) -> Array:
     return np.frombuffer(data, dtype).reshape(rows, prod(picture))
 
 
-def read_idx(path: Path, read: dict[str, Any], label_file: Path | None) -> Source:
+def read_idx(path: Path, read: Read, label_file: Path | None = None) -> RawTable:
     images = _idx_array(path)
     parts = slices(len(images), block_rows(images.shape[1] // 2))
-    names = _names(read, images.shape[1], "pixel", 0)
+    names = default_names(read, images.shape[1], "pixel", 0)
     if label_file is None:
-        return _array_source(names, (images[part] for part in parts), len(images), images.dtype)
+        return array_table(names, (images[part] for part in parts), len(images), images.dtype)
     labels = _idx_array(label_file)
     if labels.shape != (len(images), 1):
         raise EigenflowError(
             f"{label_file.name} has {labels.size:,} labels for {len(images):,} rows."
         )
-    source = _array_source([*names, "label"], [], len(images), images.dtype)
+    raw = array_table([*names, "label"], [], len(images), images.dtype)
 
     def cells(part: slice, request: Request) -> Cells:
         block = _array_cells(images[part], Request(request.as_text - {len(names)}, request.known))
         text = end_to_end([block.text, pl.Series(labels[part, 0].tolist()).cast(pl.String)])
         return Cells(block.numeric, block.numbers, [*block.textual, len(names)], text)
 
-    source.chunks = (partial(cells, part) for part in parts)
-    return source
+    raw.labels = ["label"]
+    raw.blocks = (partial(cells, part) for part in parts)
+    return raw

@@ -1,4 +1,4 @@
-"""Deciding from a file's first chunk which columns are numbers, then converting every chunk."""
+"""Deciding from a file's first block which columns are numbers, then converting every block."""
 
 from dataclasses import dataclass, field
 
@@ -9,7 +9,7 @@ from eigenflow.maths.blocks import Array
 from eigenflow.maths.scaling import LARGE_INTEGER
 from eigenflow.reading.numbers import MISSING, Style, less_base
 from eigenflow.reading.profiles import ZERO_PADDED, TextProfile
-from eigenflow.reading.source import Cells, Request
+from eigenflow.reading.raw import Cells, Request
 
 ENOUGH_WORDS = 20  # this many words and no number settle that a column is text
 
@@ -19,7 +19,7 @@ class Converted:
     numbers: Array
     text: dict[int, pl.Series] = field(default_factory=dict)
     profiles: dict[int, TextProfile] = field(default_factory=dict)
-    # Per column, the first cell that is no finite number: its row in the chunk, and its text.
+    # Per column, the first cell that is no finite number: its row in the block, and its text.
     strays: dict[int, tuple[int, str]] = field(default_factory=dict)
     with_symbols: set[int] = field(default_factory=set)
 

@@ -14,11 +14,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from eigenflow import limits
+from eigenflow.base import limits
 from eigenflow.reading.grid import grid_cells
 from eigenflow.reading.layout import SAMPLE_ROWS, find_layout, is_number
-from eigenflow.reading.source import Cells, LineError, Request, Source, end_to_end
-from eigenflow.reading.streams import record_chunks
+from eigenflow.reading.raw import Cells, LineError, RawTable, Request, end_to_end
+from eigenflow.reading.streams import record_blocks
+from eigenflow.settings.keys import Read
 
 SPACES = "whitespace"
 SEPARATORS = ["\t", ";", "|", ","]  # in a tie the comma loses, as it may be a decimal mark
@@ -30,11 +31,11 @@ _END = "\x1e"
 csv.field_size_limit(2**31 - 1)
 
 
-def _tabbed(chunk: bytes) -> bytes:
+def _tabbed(block: bytes) -> bytes:
     """Runs of spaces as single tabs."""
-    if b'"' in chunk:
-        return b"\n".join(b"\t".join(_TOKEN.findall(line)) for line in chunk.split(b"\n"))
-    codes = np.frombuffer(chunk.replace(b" ", b"\t"), np.uint8)
+    if b'"' in block:
+        return b"\n".join(b"\t".join(_TOKEN.findall(line)) for line in block.split(b"\n"))
+    codes = np.frombuffer(block.replace(b" ", b"\t"), np.uint8)
     is_tab = codes == ord("\t")
     after_gap = np.append(True, is_tab[:-1] | (codes[:-1] == ord("\n")))
     codes = codes[~(is_tab & after_gap)]
@@ -42,9 +43,9 @@ def _tabbed(chunk: bytes) -> bytes:
     return codes[~trailing].tobytes() if trailing.any() else codes.tobytes()
 
 
-def _records(chunk: bytes, separator: str) -> Iterator[tuple[list[str], int]]:
+def _records(block: bytes, separator: str) -> Iterator[tuple[list[str], int]]:
     """Each record with the line that it ends on."""
-    lines = io.StringIO(chunk.decode(), newline="\n")
+    lines = io.StringIO(block.decode(), newline="\n")
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     return ((row, reader.line_num) for row in reader)
 
@@ -83,14 +84,14 @@ class _Parser:
     width: int
     cells_per_row: int
 
-    def __call__(self, chunk: bytes, request: Request) -> Cells:
-        chunk = _tabbed(chunk) if self.spaces else chunk
+    def __call__(self, block: bytes, request: Request) -> Cells:
+        block = _tabbed(block) if self.spaces else block
         quick = request.known and self.width <= TYPED_COLUMNS
-        return (quick and self._typed(chunk, request)) or self._as_text(chunk)
+        return (quick and self._typed(block, request)) or self._as_text(block)
 
-    def _typed(self, chunk: bytes, request: Request) -> Cells | None:
-        """The quick way, for a tidy chunk. None if anything needs a closer look."""
-        comma, quoted = request.decimal == ",", b'"' in chunk
+    def _typed(self, block: bytes, request: Request) -> Cells | None:
+        """The quick way, for a tidy block. None if anything needs a closer look."""
+        comma, quoted = request.decimal == ",", b'"' in block
         if comma and self.separator == ",":
             return None
         numeric = [j for j in range(self.width) if j not in request.as_text]
@@ -98,13 +99,13 @@ class _Parser:
         schema.update(dict.fromkeys(map(str, numeric), pl.Float64))
         try:
             frame = pl.read_csv(
-                chunk,
+                block,
                 has_header=False,
                 separator=self.separator,
                 schema=schema,
                 quote_char='"' if quoted else None,
                 decimal_comma=comma,
-                null_values={str(j): "NA" for j in numeric} if b"N" in chunk else None,
+                null_values={str(j): "NA" for j in numeric} if b"N" in block else None,
             )
         except pl.exceptions.PolarsError:
             return None
@@ -112,7 +113,7 @@ class _Parser:
         text = end_to_end([columns[j] for j in textual])
 
         def outside_text(mark: str) -> int:
-            return chunk.count(mark.encode()) - int(
+            return block.count(mark.encode()) - int(
                 text.str.count_matches(mark, literal=True).sum()
             )
 
@@ -123,7 +124,7 @@ class _Parser:
                 return None
         if any(extra.count() for extra in columns[self.width :]):
             return None
-        if quoted and (frame.height != chunk.count(b"\n") or text.str.starts_with('"').any()):
+        if quoted and (frame.height != block.count(b"\n") or text.str.starts_with('"').any()):
             return None
         if (comma or request.decimal is None and self.separator == ";") and outside_text("."):
             return None
@@ -131,13 +132,13 @@ class _Parser:
         numbers = numbers.reshape(frame.height, len(numeric))
         return Cells(numeric, numbers, textual, text, np.arange(frame.height) + 1, frame.height)
 
-    def _as_text(self, chunk: bytes) -> Cells:
-        line_count = chunk.count(b"\n")
-        if b'"' not in chunk:
-            rows = pl.Series(chunk.decode().split("\n")).str.split(self.separator)
+    def _as_text(self, block: bytes) -> Cells:
+        line_count = block.count(b"\n")
+        if b'"' not in block:
+            rows = pl.Series(block.decode().split("\n")).str.split(self.separator)
             flat, lengths = rows.explode(), rows.list.len().to_numpy().astype(int)
             return grid_cells(flat, lengths, np.arange(len(rows)) + 1, line_count, self.width)
-        *records, last = _records(chunk + _END.encode(), self.separator)
+        *records, last = _records(block + _END.encode(), self.separator)
         lines = np.array([0, *(end for _, end in records)]) + 1
         if last[0] != [_END]:
             raise LineError(int(lines[-1]), 'a quote (") is never closed. Close it or remove it.')
@@ -146,20 +147,20 @@ class _Parser:
         return grid_cells(flat, lengths, lines[:-1], line_count, self.width)
 
 
-def _after_lines(chunk: bytes, count: int) -> bytes:
-    return b"".join(chunk.split(b"\n", count)[count:])
+def _after_lines(block: bytes, count: int) -> bytes:
+    return b"".join(block.split(b"\n", count)[count:])
 
 
-def read_delimited(path: Path, read: dict[str, Any]) -> Source:
-    chunks = record_chunks(path, read.get("encoding"))
-    skipped = read.get("skip_rows", 0)
-    head = _after_lines(next(chunks, b""), skipped)
+def read_delimited(path: Path, read: Read) -> RawTable:
+    blocks = record_blocks(path, read.encoding)
+    skipped = read.skip_rows or 0
+    head = _after_lines(next(blocks, b""), skipped)
     sample = b""
     for number, line in enumerate(islice(io.BytesIO(head), SAMPLE_ROWS)):
         if len(sample) > SAMPLE_BYTES and number > 3:
             break
         sample += line
-    separator = read.get("separator") or _find_separator(sample)
+    separator = read.separator or _find_separator(sample)
     spaces = separator in (SPACES, " ")
     if spaces:
         sample, separator = _tabbed(sample), "\t"
@@ -169,10 +170,10 @@ def read_delimited(path: Path, read: dict[str, Any]) -> Source:
     parser = _Parser(separator, spaces, len(layout.names), layout.cells_per_row)
     rows = None
     if parser.width > limits.SMALLER_SIDE:  # counting lines is far quicker than parsing them
-        rows = sum(c.count(b"\n") for c in record_chunks(path, read.get("encoding"))) - header_lines
-    return Source(
+        rows = sum(c.count(b"\n") for c in record_blocks(path, read.encoding)) - header_lines
+    return RawTable(
         layout.names,
-        (partial(parser, chunk) for chunk in chain([_after_lines(head, header_lines)], chunks)),
+        (partial(parser, block) for block in chain([_after_lines(head, header_lines)], blocks)),
         lines_before=skipped + header_lines,
         rows=rows,
         comma_usual=separator == ";",

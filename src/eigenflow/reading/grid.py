@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 
-from eigenflow.errors import counted
+from eigenflow.base.errors import counted
 from eigenflow.maths.blocks import Array
-from eigenflow.reading.source import Cells, LineError, trimmed
+from eigenflow.reading.raw import Cells, LineError, trimmed
 
 
 def grid_cells(flat: pl.Series, lengths: Array, lines: Array, line_count: int, width: int) -> Cells:

@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
-from eigenflow.errors import EigenflowError, counted, listing
+from eigenflow.base.errors import EigenflowError, counted, listing
 from eigenflow.reading.numbers import MISSING
+from eigenflow.settings.keys import Read
 
 SAMPLE_ROWS = 200
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
@@ -95,11 +95,11 @@ def _is_header(row: list[str], body: list[list[str]]) -> bool:
     )
 
 
-def find_layout(rows: list[list[str]], read: dict[str, Any]) -> Layout:
+def find_layout(rows: list[list[str]], read: Read) -> Layout:
     """`rows` are the file's first rows, with trimmed cells."""
     if not any(map(any, rows)):
         raise EigenflowError("The file is empty: it has no header and no rows.")
-    if "skip_rows" in read:
+    if read.skip_rows is not None:
         start = next(i for i, row in enumerate(rows) if any(row))
     else:
         start = _first_table_row(rows)
@@ -108,10 +108,10 @@ def find_layout(rows: list[list[str]], read: dict[str, Any]) -> Layout:
     if titles := [" ".join(filter(None, row)) for row in rows[:start] if any(row)]:
         notes.append(f"Skipped {counted(len(titles), 'line')} above the table: '{titles[0][:80]}'.")
 
-    given = read.get("column_names")
-    has_header = read.get("header", first == given if given else None)
+    given = read.column_names
+    has_header = read.header
     if has_header is None:
-        has_header = _is_header(first, body)
+        has_header = first == given if given else _is_header(first, body)
     if not has_header:
         body = [first, *body]
     length = Counter(map(len, body or [first])).most_common(1)[0][0]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import polars as pl
 
-from eigenflow.errors import EigenflowError
+from eigenflow.base.errors import EigenflowError
 from eigenflow.maths.blocks import Array
 
 # In any letter case. The first group also means "missing" in a label; the second may be a category.

@@ -18,6 +18,7 @@ class TextProfile:
     whole: bool = True
     zero_padded: bool = False
     recoded: bool = False
+    is_code: bool = False  # by its type, as a categorical is
     lowest: float = np.inf
     highest: float = -np.inf
     distinct_numbers: list[float] = field(default_factory=list)  # up to EXAMPLES of each
@@ -50,6 +51,7 @@ class TextProfile:
             self.whole and other.whole,
             self.zero_padded or other.zero_padded,
             self.recoded or other.recoded,
+            self.is_code or other.is_code,
             min(self.lowest, other.lowest),
             max(self.highest, other.highest),
             sorted({*self.distinct_numbers, *other.distinct_numbers})[:EXAMPLES],
@@ -64,4 +66,5 @@ class TextProfile:
     def is_numeric(self) -> bool:
         """Meant as numbers, perhaps with stray text. Codes such as 007 are not."""
         mostly = self.numbers >= self.words or len(self.distinct_numbers) > len(self.distinct_words)
-        return self.numbers > 0 and mostly and not (self.zero_padded and self.whole)
+        is_code = (self.zero_padded and self.whole) or (self.is_code and not self.recoded)
+        return self.numbers > 0 and mostly and not is_code

@@ -1,4 +1,4 @@
-"""A text file as chunks of UTF-8 that end where a record ends."""
+"""A text file as blocks of UTF-8 that end where a record ends."""
 
 import codecs
 import zipfile
@@ -10,12 +10,12 @@ from typing import IO
 from charset_normalizer import from_bytes
 from xopen import xopen
 
-from eigenflow.errors import EigenflowError, listing
-from eigenflow.reading.source import damaged
+from eigenflow.base.errors import EigenflowError, listing
+from eigenflow.reading.raw import damaged
 
 ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252"]
 FIRST_BYTES = 1 << 20
-CHUNK_BYTES = 12 << 20
+BLOCK_BYTES = 12 << 20
 FIRST_LINES = 40
 
 
@@ -42,7 +42,7 @@ def _utf8(path: Path, encoding: str | None) -> Iterator[bytes]:
     with open_bytes(path) as stream:
         size = FIRST_BYTES
         while raw := stream.read(size):
-            size = CHUNK_BYTES
+            size = BLOCK_BYTES
             # ASCII reads alike in every candidate, so the first other bytes name the encoding.
             if encoding is None and not raw.isascii():
                 while raw[-1] > 127 and (rest_of_character := stream.read(2)):
@@ -69,8 +69,8 @@ def _record_end(data: bytes) -> int:
     return end
 
 
-def record_chunks(path: Path, encoding: str | None) -> Iterator[bytes]:
-    """Every chunk ends with a line feed, and has no other kind of line end."""
+def record_blocks(path: Path, encoding: str | None) -> Iterator[bytes]:
+    """Every block ends with a line feed, and has no other kind of line end."""
     rest, first, after_return = b"", True, False
     for data in _utf8(path, encoding):
         if after_return:
@@ -84,7 +84,7 @@ def record_chunks(path: Path, encoding: str | None) -> Iterator[bytes]:
             data = data.removeprefix(codecs.BOM_UTF8)
             if b"\0" in data:
                 raise UnicodeError
-        too_few = first and len(data) < CHUNK_BYTES and data.count(b"\n") < FIRST_LINES
+        too_few = first and len(data) < BLOCK_BYTES and data.count(b"\n") < FIRST_LINES
         if not too_few and (end := _record_end(data)):
             yield b"".join([rest, memoryview(data)[:end]])
             first, rest = False, data[end:]

@@ -8,13 +8,13 @@ from itertools import chain
 import numpy as np
 import polars as pl
 
-from eigenflow import limits
-from eigenflow.errors import listing
+from eigenflow.base import limits
+from eigenflow.base.errors import listing
+from eigenflow.base.names import unused_name
 from eigenflow.maths.blocks import Array, ordered_map
 from eigenflow.maths.scaling import LARGE_INTEGER
-from eigenflow.names import unused_name
 from eigenflow.reading.numbers import Style
-from eigenflow.reading.source import Cells, Chunk, Request, Source, end_to_end
+from eigenflow.reading.raw import Cells, RawBlock, RawTable, Request, end_to_end
 
 
 def _holds_names(column: pl.Series, style: Style, header: list[str]) -> bool:
@@ -39,22 +39,22 @@ def _annotations(head: Cells, style: Style) -> list[int]:
     return wordy if len(wordy) < min(len(head.numeric) + len(head.textual), 20) - 1 else []
 
 
-def transposed(source: Source, style: Style, id_name: str | None, kept: Collection[str]) -> Source:
-    """The turned table, as one chunk. Rows named in `kept`, or with any text, stay text."""
-    width, request = len(source.header), Request(frozenset({0}), decimal=style.decimal)
-    limits.check_cells(source.rows or 0, width, "A table to transpose")
-    head = next(source.chunks)(request)
+def transposed(raw: RawTable, style: Style, id_name: str | None, kept: Collection[str]) -> RawTable:
+    """The turned table, as one block. Rows named in `kept`, or with any text, stay text."""
+    width, request = len(raw.header), Request(frozenset({0}), decimal=style.decimal)
+    limits.check_cells(raw.rows or 0, width, "A table to transpose")
+    head = next(raw.blocks)(request)
     style = style.learn(head.text.slice(head.rows))
-    named = _holds_names(head.text_of([0]), style, source.header)
+    named = _holds_names(head.text_of([0]), style, raw.header)
     skipped = _annotations(head, style)
     samples = np.setdiff1d(np.arange(named, width), skipped)
-    notes = [f"The first column, '{source.header[0]}', names the measurements."] * named
+    notes = [f"The first column, '{raw.header[0]}', names the measurements."] * named
     if skipped:
-        notes.append(f"Left out the annotations {listing([source.header[j] for j in skipped])}.")
+        notes.append(f"Left out the annotations {listing([raw.header[j] for j in skipped])}.")
     wanted = {name.casefold() for name in kept}
 
-    def turn(chunk: Chunk) -> tuple[list[str], Array, dict[int, pl.Series]]:
-        cells = chunk(request)
+    def turn(block: RawBlock) -> tuple[list[str], Array, dict[int, pl.Series]]:
+        cells = block(request)
         names = cells.text_of([0]).fill_null("").to_list() if named else [""] * cells.rows
         parsed = style.numbers(cells.text.slice(cells.rows * named))
         values = np.empty((width, cells.rows))
@@ -73,25 +73,26 @@ def transposed(source: Source, style: Style, id_name: str | None, kept: Collecti
             text[row] = line.scatter(cells.textual, own).gather(samples)
         return names, values[np.ix_(samples, ~stays)], text
 
-    header, strips, columns = [""], [], {0: pl.Series(source.header).gather(samples)}
-    for names, numbers, text in ordered_map(turn, chain([lambda _: head], source.chunks)):
+    header, strips, columns = [""], [], {0: pl.Series(raw.header).gather(samples)}
+    for names, numbers, text in ordered_map(turn, chain([lambda _: head], raw.blocks)):
         columns |= {len(header) + row: cells for row, cells in text.items()}
         header += names
         strips.append(numbers)
         limits.check_cells(len(header), width, "A table to transpose")
     if not named:
         header[1:] = [f"V{number}" for number in range(1, len(header))]
-    corner = source.header[0] if source.header[0].lower() == "id" else "sample"
+    corner = raw.header[0] if raw.header[0].lower() == "id" else "sample"
     header[0] = id_name if id_name and id_name not in header else unused_name(corner, header)
     numeric = [j for j in range(len(header)) if j not in columns]
     cells = Cells(numeric, np.hstack(strips), list(columns), end_to_end(list(columns.values())))
-    single = frozenset(numeric if source.single_precision else ())
+    single = frozenset(numeric if raw.single_precision else ())
     return replace(
-        source,
+        raw,
         header=header,
-        chunks=iter([lambda _: cells]),
+        blocks=iter([lambda _: cells]),
         rows=cells.rows,
         single_precision=single,
         index=[],
-        notes=source.notes + notes,
+        codes=frozenset(),
+        notes=raw.notes + notes,
     )

@@ -11,11 +11,12 @@ import numpy as np
 import polars as pl
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from eigenflow import limits
-from eigenflow.errors import EigenflowError, listing, suggestion
+from eigenflow.base import limits
+from eigenflow.base.errors import EigenflowError, listing, suggestion
 from eigenflow.reading.grid import grid_cells
 from eigenflow.reading.layout import SAMPLE_ROWS, find_layout
-from eigenflow.reading.source import Cells, Request, Source, block_rows
+from eigenflow.reading.raw import Cells, RawTable, Request, block_rows
+from eigenflow.settings.keys import Read
 
 _LAST_CELL = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 
@@ -80,14 +81,14 @@ def _cells(rows: list[list[object]], width: int, request: Request) -> Cells:
     return grid_cells(flat, lengths, np.arange(len(rows)) + 1, len(rows), width)
 
 
-def read_workbook(path: Path, read: dict[str, Any]) -> Source:
+def read_workbook(path: Path, read: Read) -> RawTable:
     _check_size(path)
     try:
         book = CalamineWorkbook.from_path(path)
-        sheet = _choose_sheet(book, read.get("sheet"))
+        sheet = _choose_sheet(book, read.sheet)
     except CalamineError as error:
         raise EigenflowError(f"This is not a readable workbook ({error}). Save it again.") from None
-    skipped = read.get("skip_rows", 0)
+    skipped = read.skip_rows or 0
     rows = islice(sheet.iter_rows() if sheet.height else [], skipped, None)
     sample = list(islice(rows, SAMPLE_ROWS))
     layout = find_layout([[_text(cell) for cell in row] for row in sample], read)
@@ -95,7 +96,7 @@ def read_workbook(path: Path, read: dict[str, Any]) -> Source:
     batches = iter(lambda: list(islice(body, block_rows(4 * width))), [])
     has_fractions = any(isinstance(cell, float) and cell % 1 for row in sample for cell in row)
     notes = [f"Read the sheet '{sheet.name}'."] if len(book.sheet_names) > 1 else []
-    return Source(
+    return RawTable(
         layout.names,
         (partial(_cells, batch, width) for batch in batches),
         lines_before=skipped + layout.rows_before,

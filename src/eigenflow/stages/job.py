@@ -12,14 +12,14 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from eigenflow import progress
-from eigenflow.checksums import sha256_of, status_of
-from eigenflow.errors import explain
+from eigenflow.base import progress
+from eigenflow.base.checksums import sha256_of, status_of
+from eigenflow.base.errors import explain
+from eigenflow.base.terminal import printable, say
 from eigenflow.folder import session
 from eigenflow.folder.ledger import Ledger, Record, mark_of
 from eigenflow.folder.ownership import LOG_MARK
 from eigenflow.folder.writing import drafts
-from eigenflow.terminal import printable, say
 
 
 @dataclass(frozen=True)

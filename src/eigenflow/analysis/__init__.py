@@ -1,0 +1,1 @@
+"""Pure functions from a table to typed results, gathered in an `Analysis`."""

@@ -1,0 +1,109 @@
+"""From a table to its components. This is the one place that chooses between tall and wide."""
+
+import numpy as np
+
+from eigenflow.analysis.results import Decomposition, Products
+from eigenflow.base import progress
+from eigenflow.base.errors import EigenflowError, listing
+from eigenflow.maths import correlations, spectrum
+from eigenflow.maths.blocks import Array
+from eigenflow.maths.components import count_to_keep
+from eigenflow.maths.correlations import Correlate
+from eigenflow.maths.moments import Moments, column_moments, cross_moments, merged, streamed_moments
+from eigenflow.maths.noise import noise_levels
+from eigenflow.maths.scaling import Scaling
+from eigenflow.tables.table import Table
+
+
+def is_wide(rows: int, columns: int) -> bool:
+    return columns > rows
+
+
+def _table_is_wide(table: Table) -> bool:
+    return is_wide(table.rows, len(table.columns))
+
+
+def cross_products(table: Table) -> Moments:
+    if len(table.blocks) == 1:
+        return cross_moments(table.stacked(), table.weights())
+    runs = list(table.runs())
+    tracked = progress.track(runs, len(runs), "cross-products")
+    return streamed_moments(
+        lambda run: (table.stacked(run), table.weights(run)), tracked, len(table.columns)
+    )
+
+
+def measure(table: Table) -> Moments:
+    """With the cross-products, unless the table is too wide for them to be of use."""
+    if _table_is_wide(table):
+        return merged(column_moments(b.values(), b.row_weights()) for b in table.blocks)
+    return cross_products(table)
+
+
+def measure_file(table: Table, file: int) -> Moments | None:
+    """One file's share of `measure`. None if the table is wide, or the file has no row left."""
+    own = table.of_file(file)
+    return None if _table_is_wide(table) or not own.blocks else cross_products(own)
+
+
+def standardize(table: Table, moments: Moments, scale: bool, name: str) -> Scaling:
+    """Each column's centre and scale. No standardized copy of the table is ever made."""
+    scaling = Scaling.of(moments, table.precision, scale)
+    if not scaling.varies.any():
+        raise EigenflowError(
+            f"Every numeric column of {name} is constant ({listing(table.columns)}), so there is "
+            "no variation to analyse. Check that this is the right table."
+        )
+    return scaling
+
+
+def _row_factors(table: Table) -> Array:
+    return spectrum.row_factors(table.rows, table.weights())
+
+
+def products_of(table: Table, moments: Moments, scaling: Scaling) -> Products:
+    """`moments` may have the cross-products already."""
+    if moments.has_products:
+        return Products(moments)
+    if not _table_is_wide(table):
+        return Products(cross_products(table))
+    gram = spectrum.gram_matrix(table.stacked(), _row_factors(table), scaling, scaling.scale)
+    return Products(moments, gram)
+
+
+def spectrum_of(
+    table: Table, products: Products, scaling: Scaling, wanted: int | None = None
+) -> spectrum.Spectrum:
+    """Every component, or, with `wanted`, at least that many if the table has them."""
+    if products.gram is None:
+        return spectrum.from_moments(products.moments, scaling, wanted)
+    return spectrum.from_gram(products.gram, table.stacked(), _row_factors(table), scaling, wanted)
+
+
+def decompose(table: Table, products: Products, scaling: Scaling) -> Decomposition:
+    found = spectrum_of(table, products, scaling)
+    return Decomposition(found, noise_levels(scaling, found))
+
+
+def reduce_table(
+    table: Table, moments: Moments, scaling: Scaling, components: int | float | str
+) -> tuple[spectrum.Spectrum, int]:
+    """As much of the spectrum as this setting needs, and the number of components to keep."""
+    wanted = components if isinstance(components, int) else None
+    found = spectrum_of(table, products_of(table, moments, scaling), scaling, wanted)
+    noise = noise_levels(scaling, found) if components == "auto" else None
+    return found, count_to_keep(components, found, noise)
+
+
+def correlations_of(table: Table, moments: Moments) -> Correlate:
+    """From the cross-products, or, for a wide table, from just the columns that are asked for."""
+    if moments.has_products:
+        return correlations.from_moments(moments)
+    scaling, roots = Scaling.of(moments, table.precision, True), _row_factors(table)[:, None]
+
+    def standardized(columns: Array) -> Array:
+        numbers = np.vstack([block.values(columns=columns) for block in table.blocks])
+        centred = (numbers - scaling.origin[columns]) - scaling.offset[columns]
+        return centred * roots / scaling.deviation[columns]
+
+    return lambda left, right: standardized(left).T @ standardized(right)

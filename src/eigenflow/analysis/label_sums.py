@@ -1,0 +1,84 @@
+"""Running sums that tie each label to the components."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from eigenflow.analysis.results import LabelAssociation
+from eigenflow.maths import associations
+from eigenflow.maths.blocks import Array
+from eigenflow.maths.moments import Moments, cross_moments
+
+if TYPE_CHECKING:
+    import polars as pl
+
+MOST_GROUPS = 20_000  # past this a label is a name, not a category, and is not measured
+
+
+@dataclass
+class GroupSums:
+    groups: list[object]
+    sums: Array
+    squares: Array
+
+
+BlockSums = Moments | GroupSums | None
+
+
+def measure(label: "pl.Series", kind: str, scores: Array) -> BlockSums:
+    """One block's sums, over the rows that have the label."""
+    import polars as pl
+
+    if label.has_nulls():
+        label, scores = label.drop_nulls(), scores[label.is_not_null().to_numpy()]
+    if not len(label):
+        return None
+    if kind == "number":
+        return cross_moments(np.column_stack([scores, label.to_numpy()]))
+    label = label.cast(pl.String)
+    groups = label.unique(maintain_order=True)
+    if len(groups) > MOST_GROUPS:  # enough for `LabelSums` to give up on it
+        return GroupSums(list(range(len(groups))), np.zeros((len(groups), 1)), np.zeros(1))
+    codes = label.cast(pl.Enum(groups)).to_physical().to_numpy().astype(np.intp)
+    sums = associations.group_sums(codes, len(groups), scores)
+    return GroupSums(groups.to_list(), sums, np.einsum("ij,ij->j", scores, scores))
+
+
+class LabelSums:
+    def __init__(self, components: int) -> None:
+        self.moments: Moments | None = None
+        self.positions: dict[object, int] = {}
+        self.sums, self.squares = np.zeros((0, components + 1)), np.zeros(components)
+
+    @property
+    def too_many_groups(self) -> bool:
+        return len(self.positions) > MOST_GROUPS
+
+    def add(self, block: BlockSums) -> None:
+        if isinstance(block, Moments):
+            self.moments = self.moments.merge(block) if self.moments else block
+        elif block and not self.too_many_groups:
+            rows = [self.positions.setdefault(group, len(self.positions)) for group in block.groups]
+            self.sums = np.pad(self.sums, [(0, len(self.positions) - len(self.sums)), (0, 0)])
+            self.sums[rows] += block.sums
+            self.squares += block.squares
+
+    def _association(self) -> tuple[associations.Association | None, bool]:
+        """The association, and whether the label is neither constant nor nearly unique."""
+        if self.moments:
+            association = associations.with_number(self.moments)
+            return association, not np.isnan(association.value).all()
+        if not self.positions or self.too_many_groups:
+            return None, False
+        groups, rows = len(self.positions), self.sums[:, 0].sum()
+        return associations.with_groups(self.sums, self.squares), bool(1 < groups <= rows / 2)
+
+    def result(self, label: str, kind: str, eigenvalues: Array) -> LabelAssociation:
+        association, is_telling = self._association()
+        if association is None:
+            nothing = np.full(len(eigenvalues), np.nan)
+            return LabelAssociation(label, kind, nothing, np.zeros(len(eigenvalues)), None)
+        strength = float(np.average(association.adjusted[:2], weights=eigenvalues[:2]))
+        shares = association.value, association.adjusted
+        return LabelAssociation(label, kind, *shares, strength if is_telling else None)

@@ -1,0 +1,55 @@
+"""The rows that figures and the report show: a seeded sample, plus the most unusual rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenflow.maths.blocks import Array
+
+SAMPLE_ROWS = 60_000
+UNUSUAL_ROWS = 200
+SHOWN_COMPONENTS = 10
+
+
+@dataclass(frozen=True)
+class Sample:
+    labels: dict[str, Array]  # numbers with NaN for a gap, or objects with None
+    ids: Array
+    scores: Array
+    t2: Array
+    q: Array
+    excess: Array  # above 1, the row is past a limit
+    drawn: Array  # False for a row that is here only because it is unusual
+
+    def __getitem__(self, rows: Array) -> "Sample":
+        labels, *arrays = vars(self).values()
+        return Sample({n: label[rows] for n, label in labels.items()}, *(a[rows] for a in arrays))
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @staticmethod
+    def join(samples: list["Sample"]) -> "Sample":
+        labels, *arrays = zip(*(vars(sample).values() for sample in samples), strict=True)
+        joined = {name: np.concatenate([own[name] for own in labels]) for name in labels[0]}
+        return Sample(joined, *map(np.concatenate, arrays))
+
+    def most_unusual(self, count: int) -> Array:
+        return most_unusual(self.excess, count)
+
+    def thinned(self) -> "Sample":
+        return self[worth_keeping(self.drawn, self.excess)]
+
+    def fair(self) -> "Sample":
+        """Without the rows that were added for being unusual."""
+        return self[np.flatnonzero(self.drawn)]
+
+
+def most_unusual(excess: Array, count: int) -> Array:
+    """Positions of the flagged rows, the most extreme first."""
+    flagged = np.flatnonzero(excess > 1)
+    return flagged[np.argsort(-excess[flagged], kind="stable")[:count]]
+
+
+def worth_keeping(drawn: Array, excess: Array) -> Array:
+    return np.union1d(np.flatnonzero(drawn), most_unusual(excess, UNUSUAL_ROWS))

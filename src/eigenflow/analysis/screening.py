@@ -1,0 +1,153 @@
+"""Keep or drop each column, judged against a target, with the reason in words."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from eigenflow.analysis.decomposition import correlations_of, measure
+from eigenflow.analysis.dimension import find_dimension
+from eigenflow.analysis.results import Screening
+from eigenflow.analysis.target import joint_table, target_sample
+from eigenflow.base.errors import listing
+from eigenflow.base.names import is_id_name
+from eigenflow.maths import relevance
+from eigenflow.maths.blocks import Array
+from eigenflow.maths.correlations import Correlate
+from eigenflow.maths.scaling import Scaling
+from eigenflow.settings.keys import Selection
+from eigenflow.tables.table import Table, check_range
+
+TESTS = 4  # they share the significance level
+SHORTEST_COUNTER = 20
+SAMPLE_CELLS = 10_000_000
+
+
+def rows_to_sample(columns: int) -> int:
+    return int(np.clip(SAMPLE_CELLS // columns, 2000, 20_000))
+
+
+def identifiers(names: Sequence[str], sample: Array, positions: Array) -> Array:
+    """Row counters, and distinct whole numbers under a name that says "id"."""
+    start = sample[0] - positions[0]
+    found = ((start == 0) | (start == 1)) & (len(sample) >= SHORTEST_COUNTER)
+    found[found] = (sample[:, found] == positions[:, None] + start[found]).all(axis=0)
+    for column in (j for j, name in enumerate(names) if is_id_name(name)):
+        values = sample[:, column]
+        found[column] |= len(np.unique(values)) == len(values) and bool(np.all(values % 1 == 0))
+    return found
+
+
+def _passed(evidence: relevance.Evidence, thresholds: Selection) -> Array:
+    is_significant = evidence.chance < thresholds.significance / TESTS
+    return is_significant & (evidence.share >= thresholds.min_share)
+
+
+def _judge(
+    names: Sequence[str],
+    correlate: Correlate,
+    scaling: Scaling,
+    sample: Array,
+    sample_target: Array,
+    classes: int,
+    is_identifier: Array,
+    redundant: dict[int, list[int]],
+    thresholds: Selection,
+) -> Screening:
+    """`correlate` and `scaling` cover the columns of `joint_table`; `classes` is 0 for a number.
+
+    `redundant` maps each exactly or rounding-dependent column to the columns it follows from.
+    """
+    width, rows = len(names), round(scaling.effective_rows)
+    target, varying = np.arange(width, len(scaling.origin)), np.flatnonzero(scaling.varies[:width])
+    covariance = np.where(scaling.varies[:width] | (len(target) > 1), np.nan, 0.0)
+    correlation = np.full(width, np.nan)
+    keep = np.zeros(width, bool)
+    reasons = np.full(width, "constant", object)
+    reasons[varying] = "no relation to the target found, alone or given the other columns"
+
+    def accept(columns: Array, evidence: relevance.Evidence, reason: str) -> None:
+        chosen = columns[_passed(evidence, thresholds) & ~keep[columns]]
+        keep[chosen], reasons[chosen] = True, reason
+
+    alone = relevance.linear(correlate, varying, target, varying[:0], rows)
+    correlation[varying] = np.sqrt(alone.share)
+    if len(target) == 1:
+        signed = correlate(varying, target)[:, 0].clip(-1, 1)
+        covariance[varying] = signed * scaling.deviation[varying] * scaling.deviation[-1]
+        correlation[varying] = np.abs(signed) if classes else signed
+    accept(
+        varying, alone, "differs between the classes" if classes else "correlated with the target"
+    )
+    rest = varying[~keep[varying]]
+    shape = relevance.curved(sample, rest, sample_target, bool(classes))
+    accept(rest, shape, "related to the target, but not along a straight line")
+
+    # An identifier is no reason to drop a real column that follows from it.
+    redundant = {j: terms for j, terms in redundant.items() if not is_identifier[terms].any()}
+    related = keep & ~is_identifier
+    excluded = is_identifier | np.isin(np.arange(width), list(redundant))
+    keep &= ~excluded
+    candidates = varying[~excluded[varying]]
+    in_context = "says little alone, but matters given the other columns"
+    if 1 < len(candidates) < rows - len(target) - 5:
+        accept(
+            candidates, relevance.given_all_others(correlate, candidates, target, rows), in_context
+        )
+    # Near-copies hide each other from the test above, and wide tables cannot take it.
+    kept, rest = np.flatnonzero(keep), candidates[~keep[candidates]]
+    strongest = kept[np.argsort(-np.abs(correlation[kept]), kind="stable")][: rows // 4]
+    if len(strongest) and len(rest):
+        accept(rest, relevance.linear(correlate, rest, target, strongest, rows), in_context)
+
+    spared: list[int] = []
+
+    def still_needed(column: int, terms: list[int]) -> bool:
+        """Dropping a redundant column must not lose what only it showed of the target."""
+        if not related[column] or keep[terms].all():
+            return False
+        own, given = np.array([column]), np.array([*(t for t in terms if keep[t]), *spared], int)
+        if len(given) and relevance.linear(correlate, own, given, own[:0], rows).share[0] > 0.99:
+            return False
+        adds = relevance.linear(correlate, own, target, given, rows)
+        return not keep[terms].any() or bool(_passed(adds, thresholds)[0])
+
+    for column, terms in redundant.items():
+        if still_needed(column, terms):
+            keep[column] = True
+            spared.append(column)
+        else:
+            reasons[column] = f"redundant: follows from {listing([names[t] for t in terms], 5)}"
+    reasons[is_identifier] = "an identifier, not a measurement"
+    return Screening(covariance, correlation, keep, reasons.tolist())
+
+
+def screen(
+    table: Table,
+    thresholds: Selection,
+    redundant: dict[int, list[int]] | None = None,
+    row_numbers: Array | None = None,
+) -> Screening:
+    """Without `redundant`, the dependent columns are found here; every row then needs a target.
+
+    `row_numbers` are the rows' places, from 0, in a larger table that they were taken from.
+    """
+    joint = joint_table(table)
+    moments, width = measure(joint), len(table.columns)
+    scaling = Scaling.of(moments, joint.precision, True)
+    check_range(joint.columns, scaling.mean, scaling.deviation)
+    if redundant is None:
+        redundant = find_dimension(table, moments.take(np.arange(width)), None, None).redundant
+    sample = target_sample(table, rows_to_sample(width))
+    numbers = table.take(sample.positions)
+    places = sample.positions if row_numbers is None else row_numbers[sample.positions]
+    return _judge(
+        table.columns,
+        correlations_of(joint, moments),
+        scaling,
+        numbers,
+        sample.values,
+        len(table.classes),
+        identifiers(table.columns, numbers, places),
+        redundant,
+        thresholds,
+    )

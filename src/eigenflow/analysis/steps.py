@@ -1,0 +1,121 @@
+"""The steps of an analysis, and what each is made from. The workflow's rules mirror this."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from eigenflow.analysis import decomposition, scoring
+from eigenflow.analysis.dimension import find_dimension
+from eigenflow.analysis.excerpts import take_excerpts
+from eigenflow.analysis.model import Model, fit_model
+from eigenflow.analysis.results import (
+    Decomposition,
+    Dimension,
+    Excerpts,
+    NewRows,
+    Products,
+    Screening,
+    Trial,
+)
+from eigenflow.cleaning.results import Account, Cleaned
+from eigenflow.maths.noise import count_above_noise
+from eigenflow.maths.scaling import Scaling
+from eigenflow.maths.spectrum import Spectrum
+from eigenflow.settings.keys import Settings
+from eigenflow.tables.table import Table
+
+
+class Analysis:
+    """Each step is worked out when it is first asked for, unless it is given in `done`."""
+
+    def __init__(self, settings: Settings, **done: Any) -> None:
+        self.settings = settings
+        vars(self).update(done)
+
+    @cached_property
+    def cleaned(self) -> Cleaned:
+        raise NotImplementedError("give the cleaned table, or say how to read it in a subclass")
+
+    @cached_property
+    def scaling(self) -> Scaling:
+        scale = self.settings.scale
+        return decomposition.standardize(self.table, self.cleaned.moments, scale, self.account.name)
+
+    @cached_property
+    def products(self) -> Products:
+        return decomposition.products_of(self.table, self.cleaned.moments, self.scaling)
+
+    @cached_property
+    def decomposition(self) -> Decomposition:
+        return decomposition.decompose(self.table, self.products, self.scaling)
+
+    @cached_property
+    def model(self) -> Model:
+        return fit_model(self.cleaned.recipe, self.scaling, self.decomposition, self.settings)
+
+    @cached_property
+    def scoring(self) -> scoring.Scoring:
+        return scoring.gather(self.table, self.model, scoring.fitted_blocks(self.table, self.model))
+
+    @cached_property
+    def dimension(self) -> Dimension:
+        rank, near_r2 = self.spectrum.rank, self.settings.near_r2
+        return find_dimension(self.table, self.products.moments, rank, near_r2)
+
+    @cached_property
+    def screening(self) -> Screening | None:
+        if not self.table.target:
+            return None
+        from eigenflow.analysis.screening import screen  # SciPy is slow to import
+
+        return screen(self.table, self.settings.selection, self.dimension.redundant)
+
+    @cached_property
+    def validation(self) -> list[Trial]:
+        if not self.table.target:
+            return []
+        from eigenflow.analysis.validation import cross_validate
+
+        return cross_validate(self.table, self.settings)
+
+    @cached_property
+    def new_rows(self) -> dict[str, NewRows]:
+        """By the stem of each `project` file."""
+        return {}
+
+    @cached_property
+    def excerpts(self) -> Excerpts:
+        moments = self.products.moments
+        return take_excerpts(self.table, moments, self.spectrum, self.model, self.settings)
+
+    @property
+    def table(self) -> Table:
+        return self.cleaned.table
+
+    @property
+    def account(self) -> Account:
+        return self.cleaned.account
+
+    @property
+    def spectrum(self) -> Spectrum:
+        return self.decomposition.spectrum
+
+    @property
+    def above_noise(self) -> int:
+        return count_above_noise(self.spectrum.eigenvalues, self.decomposition.noise)
+
+    @property
+    def explained(self) -> float:
+        """The kept components' share of the whole variance."""
+        kept = np.cumsum(self.model.projection.eigenvalues)[-1]
+        return float(kept / self.spectrum.total)
+
+    @property
+    def constant_columns(self) -> list[str]:
+        varies = self.model.projection.scaling.varies
+        return [self.table.columns[j] for j in np.flatnonzero(~varies)]
+
+    @property
+    def kept_columns(self) -> list[str]:
+        return self.screening.kept(self.table.columns) if self.screening else []

@@ -1,0 +1,1 @@
+"""The whole analysis from Python: `analyze` and `load`."""

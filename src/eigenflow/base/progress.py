@@ -1,0 +1,35 @@
+"""Progress of long work. It is silent until a command or a job turns it on."""
+
+import sys
+from collections.abc import Iterable
+from typing import TypeVar
+
+from eigenflow.base.terminal import printable
+
+Item = TypeVar("Item")
+SECONDS_BETWEEN = 3
+_prefix: str | None = None
+
+
+def start(prefix: str) -> None:
+    global _prefix
+    _prefix = prefix
+
+
+def track(items: Iterable[Item], total: int | None, activity: str) -> Iterable[Item]:
+    """Whole lines, since jobs share a terminal and a log. With no total, blocks are counted."""
+    if _prefix is None or total == 1:
+        return items
+    from tqdm import tqdm
+
+    amount = "{percentage:.0f}%" if total else "{n} blocks"
+    return tqdm(
+        items,
+        printable(f"{_prefix}{activity}"),
+        total or float("inf"),
+        file=sys.stdout,
+        leave=False,
+        delay=SECONDS_BETWEEN,
+        mininterval=SECONDS_BETWEEN,
+        bar_format=f"{{desc}}: {amount}\n",
+    )

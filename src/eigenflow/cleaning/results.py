@@ -1,0 +1,66 @@
+"""What cleaning gives: the table, the recipe that new rows replay, and an account of it all."""
+
+from dataclasses import dataclass
+
+from eigenflow.maths.blocks import Array
+from eigenflow.maths.imputation import Filler
+from eigenflow.maths.moments import Moments
+from eigenflow.settings.keys import Settings
+from eigenflow.tables.table import Table
+
+
+@dataclass(frozen=True)
+class Recipe:
+    # `where`, the metadata and the target concern the fit alone: every new row is scored.
+    settings: Settings
+    columns: list[str]
+    comma_usual: bool  # the fitted file's decimal mark was a comma
+    bases: dict[str, int]
+    filler: Filler | None
+
+
+@dataclass(frozen=True)
+class ColumnFacts:
+    """For every input and derived column. NaN where a measure does not apply."""
+
+    names: list[str]
+    roles: list[str]
+    means: Array
+    variances: Array
+    gaps: Array
+
+    def having(self, *roles: str) -> list[str]:
+        return [name for name, role in zip(self.names, self.roles, strict=True) if role in roles]
+
+
+@dataclass(frozen=True)
+class Account:
+    name: str  # what messages call the table
+    rows: int
+    columns: ColumnFacts
+    derived: list[str]
+    gaps: dict[str, int]  # by analysed column, before any row was dropped or filled
+    filled_cells: int
+    filtered_rows: int
+    incomplete_rows: int
+    first_incomplete_ids: list[str]
+    rows_without_metadata: int
+    decisions: list[str]
+    checksums: list[list[str]]  # each input file's name and SHA-256
+
+    @property
+    def dropped_rows(self) -> int:
+        return self.filtered_rows + self.incomplete_rows
+
+
+@dataclass(frozen=True)
+class Cleaned:
+    table: Table
+    moments: Moments  # each column's own
+    recipe: Recipe
+    account: Account
+
+
+# What a column can be for.
+ID, LABEL, TARGET, ANALYSED = "id", "label", "target", "analysed"
+EXCLUDED, COUNTER, EMPTY = "excluded", "row counter", "empty"

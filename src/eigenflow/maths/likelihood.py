@@ -1,0 +1,40 @@
+"""Probabilistic PCA (Tipping and Bishop): the kept components plus equal noise in all directions.
+
+Results are in the columns' own units. With no noise, the model lives on its components alone, and
+its precision and density are those within them.
+"""
+
+import numpy as np
+
+from eigenflow.maths.blocks import Array
+from eigenflow.maths.projection import Projection
+
+
+def _spectral(projection: Projection, along: Array, elsewhere: float) -> Array:
+    """The matrix with the eigenvalues `along` the components, and `elsewhere` in other ways."""
+    vectors = projection.eigenvectors
+    matrix = (vectors.T * (along - elsewhere)) @ vectors
+    matrix[np.diag_indices_from(matrix)] += elsewhere
+    return matrix
+
+
+def covariance(projection: Projection, noise: float) -> Array:
+    units = projection.scaling.divisor
+    return _spectral(projection, projection.eigenvalues, noise) * units * units[:, None]
+
+
+def precision(projection: Projection, noise: float) -> Array:
+    units = projection.scaling.divisor
+    inverse = _spectral(projection, 1 / projection.eigenvalues, 1 / noise if noise else 0)
+    return inverse / units / units[:, None]
+
+
+def log_density(projection: Projection, noise: float, table: Array) -> Array:
+    scaling, values = projection.scaling, projection.eigenvalues
+    t2, q = projection.scores_and_distances(table)[:, -2:].T
+    total = t2 + np.log(2 * np.pi * values).sum() + 2 * np.log(scaling.divisor).sum()
+    if noise:
+        constant = np.flatnonzero(~scaling.varies)  # Q leaves these out
+        q = q + np.sum(scaling.centred(table, constant) ** 2, axis=1)
+        total += q / noise + (table.shape[1] - len(values)) * np.log(2 * np.pi * noise)
+    return -total / 2

@@ -1,0 +1,29 @@
+"""A dependency as text."""
+
+import re
+from collections.abc import Sequence
+
+from eigenflow.maths.dependencies import Dependency
+
+MOST_TERMS = 50
+
+
+def _quoted(name: str) -> str:
+    """A column called 2019 must not read as a number."""
+    return f"`{name}`" if re.fullmatch(r"[\d.+-]+", name) else name
+
+
+def _term(coefficient: float, name: str) -> str:
+    return name if abs(coefficient) == 1 else f"{abs(coefficient):.15g} * {name}"
+
+
+def equation_text(dependency: Dependency, columns: Sequence[str]) -> str:
+    equation = dependency.equation
+    terms = list(zip(equation.terms, equation.coefficients, strict=True))
+    parts = [(value, _term(value, _quoted(columns[term]))) for term, value in terms[:MOST_TERMS]]
+    if len(terms) > MOST_TERMS:
+        parts.append((1, f"({len(terms) - MOST_TERMS} more terms)"))
+    if equation.intercept:
+        parts.append((equation.intercept, f"{abs(equation.intercept):.15g}"))
+    right = " ".join(f"{'-' if value < 0 else '+'} {text}" for value, text in parts)
+    return f"{_quoted(columns[dependency.column])} = {'-' if right[0] == '-' else ''}{right[2:]}"

@@ -1,0 +1,104 @@
+"""Figures about the columns: how they go together, and what they say about the target."""
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from eigenflow.analysis.steps import Analysis
+from eigenflow.base.names import shortened
+from eigenflow.presenting.figures.colours import BLUE, INK, LIGHT_GREY
+from eigenflow.presenting.figures.style import canvas, name_rows
+
+RELEVANCE_BARS = 30
+
+
+def correlations(analysis: Analysis) -> Figure:
+    from scipy.cluster.hierarchy import leaves_list, linkage  # slow to import
+
+    shown, matrix = analysis.excerpts.heat_map_columns, analysis.excerpts.heat_map
+    distances = (1 - np.abs(matrix[np.triu_indices(len(shown), 1)])).clip(0)
+    order = leaves_list(linkage(distances, "average", optimal_ordering=True))
+    names = [shortened(shown[j], 24) for j in order]
+    size = 9 if len(shown) <= 20 else 7
+    figure, axes = canvas(float(np.clip(2.8 + 0.2 * len(shown), 3.2, 6.1)))
+    image = axes.imshow(
+        matrix[np.ix_(order, order)], cmap="RdBu", vmin=-1, vmax=1, interpolation="none"
+    )
+    # Plain text is several times cheaper to lay out than as many ticks.
+    for place, name in enumerate(names):
+        axes.text(
+            -0.01,
+            place,
+            name,
+            ha="right",
+            va="center",
+            fontsize=size,
+            transform=axes.get_yaxis_transform(),
+        )
+        axes.text(
+            place,
+            -0.01,
+            name,
+            ha="center",
+            va="top",
+            rotation=90,
+            fontsize=size,
+            transform=axes.get_xaxis_transform(),
+        )
+    if len(shown) <= 10:
+        for (row, column), r in np.ndenumerate(matrix[np.ix_(order, order)]):
+            colour = "white" if abs(r) > 0.6 else INK
+            axes.text(column, row, f"{r:.2f}", ha="center", va="center", fontsize=8, color=colour)
+    axes.set_axis_off()
+    figure.set_layout_engine("compressed")
+    figure.colorbar(image, label="correlation", shrink=0.6, ticks=[-1, 0, 1])
+    return figure
+
+
+def relevance(analysis: Analysis) -> Figure:
+    assert analysis.screening
+    strength = np.abs(analysis.screening.correlation)
+    judged = np.argsort(-strength, kind="stable")[: np.sum(~np.isnan(strength))]
+    names, hidden = [analysis.table.columns[j] for j in judged], len(judged) - RELEVANCE_BARS
+    sizes = strength[judged].tolist()
+    colours = [BLUE if keep else LIGHT_GREY for keep in analysis.screening.keep[judged]]
+    if hidden > 0:  # the strongest and the weakest
+        cut = slice(RELEVANCE_BARS - 6, -5)
+        names[cut], sizes[cut], colours[cut] = [f"({hidden + 1:,} more)"], [0], [BLUE]
+    figure, axes = canvas(1.4 + 0.17 * len(names))
+    axes.barh(range(len(names)), sizes, color=colours)
+    name_rows(axes, names, size=8.5)
+    measure = "correlation ratio" if analysis.table.classes else "absolute correlation"
+    axes.set(xlim=(0, 1), xlabel=f"{measure} with {shortened(str(analysis.table.target), 30)}")
+    figure.legend(
+        [Patch(color=BLUE), Patch(color=LIGHT_GREY)],
+        ["kept", "dropped"],
+        loc="outside upper right",
+        ncols=2,
+    )
+    return figure
+
+
+def evaluation(analysis: Analysis) -> Figure:
+    rows = analysis.validation
+    figure, (left, right) = canvas(2.4, 1, 2)
+    score, spread, seconds = (
+        np.array([getattr(row, key) for row in rows])
+        for key in ("score", "score_sd", "fit_seconds")
+    )
+    left.errorbar(
+        score,
+        range(len(rows)),
+        xerr=spread,
+        fmt="o",
+        color=BLUE,
+        ecolor=INK,
+        elinewidth=1,
+        capsize=3,
+    )
+    name_rows(left, [f"{row.representation} ({row.columns:,})" for row in rows])
+    left.set_xlabel(rows[0].metric)
+    left.locator_params(axis="x", nbins=4)
+    right.barh(range(len(rows)), 1000 * seconds, color=BLUE, height=0.55)
+    right.set(xlabel="fit time (ms)", yticks=[], ylim=left.get_ylim())
+    return figure

@@ -1,0 +1,60 @@
+"""Drawing figures in our style, and saving them as PNG and SVG."""
+
+import multiprocessing
+import os
+import sys
+import warnings
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+
+import matplotlib.style
+from matplotlib.figure import Figure
+
+from eigenflow.analysis.steps import Analysis
+from eigenflow.presenting.figures.catalogue import Entry
+from eigenflow.presenting.figures.style import style
+
+_inherited: list[tuple[Entry, Analysis, Path]] = []  # by forked processes, so nothing is pickled
+
+
+@contextmanager
+def our_style() -> Iterator[None]:
+    """A personal matplotlibrc must not change the results, nor we a notebook's other figures."""
+    with matplotlib.style.context(["default", style()]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the SVG still has the right text
+        yield
+
+
+def draw(entry: Entry, analysis: Analysis) -> Figure:
+    with our_style():
+        return entry.draw(analysis)
+
+
+def save_figure(entry: Entry, analysis: Analysis, folder: Path) -> None:
+    with our_style():
+        figure = entry.draw(analysis)
+        options = {"metadata": {"Software": None}, "pil_kwargs": {"compress_level": 4}}
+        figure.savefig(folder / f"{entry.name}.png", **options)  # type: ignore[arg-type]
+        figure.set_layout_engine(None)  # it is laid out; doing so again would double the cost
+        figure.savefig(folder / f"{entry.name}.svg", metadata={"Date": None})
+
+
+def _save_inherited(position: int) -> None:
+    save_figure(*_inherited[position])
+
+
+def save_figures(entries: list[Entry], analysis: Analysis, folder: Path, processes: int) -> None:
+    """Matplotlib holds Python's lock, so the work is shared among forked processes.
+
+    Forking is safe only before polars has started its threads, and only on Linux.
+    """
+    processes = min(processes, os.cpu_count() or 1)
+    if processes == 1 or sys.platform != "linux" or "polars" in sys.modules:
+        for entry in entries:
+            save_figure(entry, analysis, folder)
+        return
+    _inherited[:] = [(entry, analysis, folder) for entry in reversed(entries)]  # slow ones first
+    with ProcessPoolExecutor(processes, multiprocessing.get_context("fork")) as pool:
+        list(pool.map(_save_inherited, range(len(entries))))

@@ -1,0 +1,27 @@
+"""The page that links every data set."""
+
+from pathlib import Path
+from urllib.parse import quote
+
+from eigenflow.folder.results import summary_in
+from eigenflow.presenting.pages.rendering import embedded, render
+
+
+def _picture(folder: Path) -> dict[str, str] | None:
+    for pattern in ("scores_by_*.png", "pair_*.png", "scores.png"):
+        if pictures := sorted((folder / "figures").glob(pattern)):
+            return {"title": pictures[0].stem.replace("_", " "), "source": embedded(pictures[0])}
+    return None
+
+
+def write_index(folders: list[Path], left_out: dict[str, str], path: Path) -> None:
+    cards = [
+        {
+            "name": folder.name,
+            "link": f"{quote(folder.name)}/report.html",
+            "findings": summary_in(folder).get("findings", [])[:2],
+            "picture": _picture(folder),
+        }
+        for folder in folders
+    ]
+    render("index.html", path, cards=cards, left_out=left_out)

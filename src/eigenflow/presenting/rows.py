@@ -1,0 +1,92 @@
+"""The result tables that have a row for each of the table's rows, a block at a time."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from eigenflow.analysis.model import Model
+from eigenflow.analysis.scoring import ScoredBlock, new_blocks
+from eigenflow.base.errors import EigenflowError
+from eigenflow.base.names import component_names
+from eigenflow.maths.blocks import ordered_map
+from eigenflow.tables.frames import frame_of, parquet_stream, write_parquet
+from eigenflow.tables.table import Block, Table
+
+GIVES = ("scores", "cleaned", "selected")  # what can be asked of new rows
+
+
+def _scores(scored: ScoredBlock) -> dict[str, Any]:
+    return dict(zip(component_names(scored.scores.shape[1]), scored.scores.T, strict=True))
+
+
+def _diagnostics(scored: ScoredBlock) -> dict[str, Any]:
+    return {"t2": scored.t2, "q": scored.q, "outlier": scored.excess > 1}
+
+
+def scores_frame(scored: ScoredBlock) -> pl.DataFrame:
+    return frame_of(scored.labels, _scores(scored))
+
+
+def diagnostics_frame(scored: ScoredBlock) -> pl.DataFrame:
+    return frame_of(dict([next(iter(scored.labels.items()))]), _diagnostics(scored))
+
+
+def written(
+    blocks: Iterable[ScoredBlock], scores: Path, diagnostics: Path
+) -> Iterator[ScoredBlock]:
+    """The same blocks, each written to the two files on its way."""
+    with parquet_stream(scores) as add_scores, parquet_stream(diagnostics) as add_diagnostics:
+        for scored in blocks:
+            add_scores(scores_frame(scored))
+            add_diagnostics(diagnostics_frame(scored))
+            yield scored
+
+
+def _with_base(column: pl.Series, base: int) -> pl.Series:
+    if abs(base) < 2**62 and (column % 1 == 0).all():
+        return column.cast(pl.Int64) + base
+    return column + float(base)
+
+
+def column_frames(table: Table, names: list[str], labels: list[str]) -> Iterator[pl.DataFrame]:
+    """The id, these columns as cleaned but not scaled, and these labels."""
+    position = {name: j for j, name in enumerate(table.columns)}
+    chosen = np.array([position[name] for name in names], int)
+
+    def frame(blocks: list[Block]) -> pl.DataFrame:
+        numbers = np.vstack([block.values(columns=chosen) for block in blocks], dtype=np.float64)
+        columns = {name: pl.Series(numbers[:, j]) for j, name in enumerate(names)}
+        columns |= {
+            n: _with_base(columns[n], base) for n, base in table.bases.items() if n in columns
+        }
+        text = [table.labels_of(block) for block in blocks]
+        ids, *rest = (pl.concat([own[name] for own in text]) for name in [table.id, *labels])
+        return pl.DataFrame({table.id: ids, **columns, **dict(zip(labels, rest, strict=True))})
+
+    return ordered_map(frame, table.runs())
+
+
+def write_selected(path: Path, table: Table, kept: list[str]) -> None:
+    # Counts and pixels compress well; measurements hardly do.
+    is_whole = table.blocks[0].values(slice(0)).dtype.kind in "iu"
+    frames = column_frames(table, kept, [str(table.target)])
+    write_parquet(path, frames, compress_numbers=is_whole and len(kept) < table.rows)
+
+
+def new_row_frames(
+    table: Table, model: Model, give: str = "scores", kept: list[str] | None = None
+) -> Iterator[pl.DataFrame]:
+    """`kept` are the columns that selection kept, if the analysis had a target."""
+    if give not in GIVES:
+        raise EigenflowError(f"`give` must be one of {', '.join(GIVES)}, not {give!r}.")
+    if give == "scores":
+        blocks = new_blocks(table, model)
+        return (frame_of(s.labels, _scores(s) | _diagnostics(s)) for s in blocks)
+    if give == "cleaned":
+        return column_frames(table, table.columns, list(table.labels))
+    if kept is None:
+        raise EigenflowError("This analysis selected no columns, as it has no `target`.")
+    return column_frames(table, kept, list(table.labels))

@@ -1,0 +1,119 @@
+"""summary.json: the facts of an analysis, as plain values."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from eigenflow.analysis.sample import SHOWN_COMPONENTS
+from eigenflow.analysis.steps import Analysis
+from eigenflow.cleaning.results import COUNTER, EMPTY, EXCLUDED
+from eigenflow.maths.components import count_for_fraction
+from eigenflow.presenting.findings import findings
+from eigenflow.presenting.leaders import leading_columns, strongest_columns
+
+Facts = dict[str, Any]
+
+
+def _headline(analysis: Analysis) -> Facts:
+    names, dimension = analysis.table.columns, analysis.dimension
+    return {
+        "name": analysis.settings.name,
+        "rows": analysis.account.rows,
+        "columns": len(names),
+        "components": analysis.model.components,
+        "rank": dimension.rank,
+        "dimension": dimension.dimension,
+        "rank_bounded_by_rows": dimension.rank_bounded_by_rows,
+        "constant_columns": analysis.constant_columns,
+        "redundant_columns": [names[j] for j in dimension.redundant],
+        "near_dependent_columns": [
+            names[found.column] for found in dimension.dependencies if found.kind == "near"
+        ],
+    }
+
+
+def _cleaning(analysis: Analysis) -> Facts:
+    table, account, recipe = analysis.table, analysis.account, analysis.cleaned.recipe
+    return {
+        "id": table.id,
+        "labels": list(table.labels),
+        "numeric_labels": [name for name, kind in table.labels.items() if kind == "number"],
+        "target": table.target,
+        "target_type": table.target and ("class" if table.classes else "number"),
+        "excluded_columns": account.columns.having(EXCLUDED),
+        "dropped_columns": account.columns.having(COUNTER, EMPTY),
+        "derived_columns": account.derived,
+        "transform": recipe.settings.transform,
+        "missing": recipe.settings.missing,
+        "missing_values": account.gaps,
+        "filled_cells": account.filled_cells,
+        "dropped_rows": account.dropped_rows,
+        "filtered_rows": account.filtered_rows,
+        "incomplete_rows": account.incomplete_rows,
+        "first_incomplete_ids": account.first_incomplete_ids,
+        "rows_without_metadata": account.rows_without_metadata,
+        "decisions": account.decisions,
+        "inputs": [{"file": name, "sha256": sha256} for name, sha256 in account.checksums],
+    }
+
+
+def _components(analysis: Analysis) -> Facts:
+    spectrum, projection = analysis.spectrum, analysis.model.projection
+    leaders = leading_columns(analysis.model)
+    return {
+        "components_setting": analysis.settings.components,
+        "components_above_noise": analysis.above_noise,
+        "components_for": {
+            f"{share}%": count_for_fraction(spectrum, share / 100) for share in (80, 90, 95, 99)
+        },
+        "explained": analysis.explained,
+        "proportions": spectrum.shares[:SHOWN_COMPONENTS].tolist(),
+        "scale": projection.scaling.scale,
+        "whiten": projection.whiten,
+        "leading_columns": {name: list(map(asdict, own)) for name, own in leaders.items()},
+        "label_ranking": [
+            {
+                "label": label.label,
+                "kind": label.kind,
+                "strength": label.strength,
+                "adjusted": label.adjusted[:SHOWN_COMPONENTS].tolist(),
+            }
+            for label in analysis.scoring.ranking
+        ],
+    }
+
+
+def _rows(analysis: Analysis) -> Facts:
+    sample, limits = analysis.scoring.sample, asdict(analysis.model.fitted_limits)
+    return {
+        "sampled_rows": int(sample.drawn.sum()),
+        "outliers": analysis.scoring.outliers,
+        "outlier_level": analysis.settings.outlier_level,
+        "outlier_limits": {key: v if np.isfinite(v) else None for key, v in limits.items()},
+        "most_unusual": sample.ids[sample.most_unusual(10)].tolist(),
+        "projected": {stem: asdict(new) for stem, new in analysis.new_rows.items()},
+    }
+
+
+def _target(analysis: Analysis) -> Facts:
+    if not analysis.screening:
+        return {}
+    return {
+        "kept_columns": analysis.kept_columns,
+        "strongest_columns": strongest_columns(analysis.table.columns, analysis.screening),
+        "selection": asdict(analysis.settings.selection),
+    }
+
+
+def summarize(analysis: Analysis) -> Facts:
+    facts: Facts = {}
+    for section in (_headline, _cleaning, _components, _rows, _target):
+        facts |= section(analysis)
+    return facts | {"findings": findings(analysis)}
+
+
+def write_summary(path: Path, facts: Facts) -> None:
+    path.write_text(json.dumps(facts, indent=2, ensure_ascii=False) + "\n", "utf-8")

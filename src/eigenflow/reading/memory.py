@@ -1,0 +1,132 @@
+"""Tables that are in memory already: pandas and polars frames, arrays and sparse matrices."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from eigenflow.base.errors import EigenflowError
+from eigenflow.base.names import unused_name
+from eigenflow.maths.blocks import slices
+from eigenflow.reading.binary import array_table, default_names, frames_table, read_array
+from eigenflow.reading.instructions import Instructions
+from eigenflow.reading.parsing import ParsedFile, parse
+from eigenflow.reading.raw import RawTable, block_rows
+from eigenflow.tables.stores import Store
+
+NAME = "The table"  # what messages call it
+_NUMBERS = ("floating", "integer", "mixed-integer-float", "decimal")
+
+
+def is_pandas(table: Any) -> bool:
+    return hasattr(table, "columns") and hasattr(table, "iloc")
+
+
+def column_name(label: object) -> str:
+    """A pandas column may be labelled by a number, or by a tuple of levels."""
+    return " ".join(map(str, label)).strip() if isinstance(label, tuple) else str(label).strip()
+
+
+def _text(column: Any) -> pl.Series:
+    cells = column.astype(object if column.dtype == "category" else column.dtype).astype(str)
+    return pl.Series(
+        cells.where(column.notna(), None).to_numpy(object, na_value=None), dtype=pl.String
+    )
+
+
+def _series(column: Any) -> pl.Series:
+    """A pandas column as numbers, categories or text."""
+    import pandas as pd
+
+    if isinstance(column.dtype, pd.SparseDtype):
+        column = column.sparse.to_dense()
+    if column.dtype == object and pd.api.types.infer_dtype(column) in _NUMBERS:
+        column = pd.to_numeric(column)
+    if column.dtype.kind in "iuf":
+        return pl.Series("", column)
+    if isinstance(column.dtype, pd.StringDtype):
+        return pl.Series("", column).cast(pl.String)
+    if column.dtype == "category":
+        names = _text(column.cat.categories.to_series())
+        return names.gather(pl.Series(column.cat.codes.to_numpy(np.int64)).replace(-1, None)).cast(
+            pl.Categorical
+        )
+    return _text(column)
+
+
+def _has_own_index(frame: Any) -> bool:
+    index = frame.index
+    counts = index.dtype.kind in "iu" and np.array_equal(index, np.arange(len(index)))
+    return index.name is not None or not counts
+
+
+def _from_columns(names: list[str], columns: list[pl.Series]) -> RawTable:
+    """Plain numbers held as text are codes, unless the whole frame is text."""
+    frame = pl.DataFrame({str(j): column for j, column in enumerate(columns)})
+    blocks = (frame[rows] for rows in slices(len(frame), max(block_rows(len(names)), 2000)))
+    raw = frames_table(frame.schema, blocks, len(frame))
+    raw.header = names
+    if any(column.dtype.is_numeric() for column in columns):
+        raw.codes |= {
+            j
+            for j, column in enumerate(columns)
+            if column.dtype == pl.String
+            and column.head(1).cast(pl.Int128, strict=False).count() == column.head(1).count()
+            and column.cast(pl.Int128, strict=False).count() == column.count()
+        }
+    return raw
+
+
+def _from_pandas(frame: Any, how: Instructions, only: Collection[str] | None) -> RawTable:
+    names = [column_name(label) for label in frame.columns]
+    used = [j for j, name in enumerate(names) if only is None or name.casefold() in only]
+    names, has_index = [names[j] for j in used], _has_own_index(frame) and only is None
+    dtype, *other_types = set(frame.dtypes) or [None]
+    if isinstance(dtype, np.dtype) and dtype.kind in "iuf" and not (other_types or has_index):
+        array = frame.to_numpy() if only is None else frame.iloc[:, used].to_numpy()
+        blocks = (array[rows] for rows in slices(len(array), block_rows(len(names))))
+        return array_table(names, blocks, len(array), dtype)
+    columns = [_series(frame.iloc[:, j]) for j in used]
+    levels = [level for level in frame.index.names if level is not None]
+    if not has_index or (how.keys and not levels and not how.transpose):
+        return _from_columns(names, columns)
+    parts = [_text(frame.index.get_level_values(j).to_series()) for j in range(frame.index.nlevels)]
+    ids = pl.select(pl.concat_str([p.fill_null("none") for p in parts], separator=" ")).to_series()
+    name = unused_name(column_name(tuple(levels)) or "index", names)
+    raw = _from_columns(["" if how.transpose else name, *names], [ids, *columns])
+    raw.id = None if how.transpose else name
+    return raw
+
+
+def _raw_table(table: Any, how: Instructions, only: Collection[str] | None) -> RawTable:
+    if is_pandas(table):
+        return _from_pandas(table, how, only)
+    if isinstance(table, pl.DataFrame | pl.LazyFrame):
+        frame = table.collect() if isinstance(table, pl.LazyFrame) else table
+        used = [c for c in frame if only is None or c.name.strip().casefold() in only]
+        return _from_columns([column.name.strip() for column in used], used)
+    if hasattr(table, "tocsr"):
+        matrix = (table.T if how.transpose else table).tocsr()
+        (rows, width), step = matrix.shape, block_rows(matrix.shape[1])
+        blocks = (matrix[part].toarray() for part in slices(rows, step))
+        raw = array_table(default_names(how.read, width, "V", 1), blocks, rows, matrix.dtype)
+        raw.is_turned = True
+        return raw
+    array = (
+        np.ma.filled(table.astype(float), np.nan) if np.ma.is_masked(table) else np.asarray(table)
+    )
+    if array.dtype == object:
+        array = array.astype(float)
+    if array.ndim < 2 and not array.dtype.names:
+        raise EigenflowError(f"It needs rows and columns, and has the shape {array.shape}.")
+    return read_array(lambda: array, how.read, how.transpose)
+
+
+def parse_in_memory(table: Any, how: Instructions, only: list[str] | None = None) -> ParsedFile:
+    """With `only`, a frame's other columns and its index are never looked at."""
+    wanted = None if only is None else {name.casefold() for name in only}
+    try:
+        return parse(_raw_table(table, how, wanted), NAME, how, Store())
+    except EigenflowError as error:
+        raise EigenflowError(f"{NAME}: {error}") from None

@@ -1,0 +1,99 @@
+"""What every file format's reader hands on."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+
+from eigenflow.base.errors import EigenflowError
+from eigenflow.maths.blocks import Array
+
+BLOCK_CELLS = 2_000_000
+
+
+@dataclass(frozen=True)
+class Request:
+    """How to read a block. Until the columns' types are `known`, a text file is read as text."""
+
+    as_text: frozenset[int]
+    known: bool = False
+    decimal: str | None = None
+
+
+@dataclass
+class Cells:
+    """Some rows of a file. A reader may give as text any column that it could not parse."""
+
+    numeric: list[int]  # positions in the header of the columns of `numbers`
+    numbers: Array
+    textual: list[int]
+    text: pl.Series  # the textual columns end to end, trimmed, with null for an empty cell
+    lines: Array | None = None  # each row's line within the block, from 1
+    line_count: int = 0
+
+    @property
+    def rows(self) -> int:
+        return len(self.numbers)
+
+    def text_of(self, indices: Sequence[int] | Array) -> pl.Series:
+        """Some of the textual columns, end to end."""
+        if len(indices) == len(self.textual):
+            return self.text
+        if len(indices) == 1:
+            return self.text.slice(int(indices[0]) * self.rows, self.rows)
+        starts = np.asarray(indices, int)[:, None] * self.rows
+        return self.text.gather((starts + np.arange(self.rows)).ravel())
+
+
+RawBlock = Callable[[Request], Cells]
+
+
+@dataclass
+class RawTable:
+    header: list[str]
+    blocks: Iterator[RawBlock]
+    lines_before: int = 0
+    rows: int | None = None  # where it is known before reading
+    comma_usual: bool = False
+    decimal: str | None = None  # where the format settles it
+    index: list[str] = field(default_factory=list)  # columns that it marks as naming the rows
+    id: str | None = None  # a column that names the rows, unless the settings choose another
+    labels: list[str] = field(default_factory=list)  # columns that the format makes labels
+    codes: frozenset[int] = frozenset()  # columns whose type says that they are not numbers
+    is_turned: bool = False  # the reader has seen to any `transpose` itself
+    single_precision: frozenset[int] = frozenset()
+    notes: list[str] = field(default_factory=list)
+
+
+class LineError(Exception):
+    """A fault at a line of a block. Whoever counts the blocks' lines completes the message."""
+
+    def __init__(self, line: int, problem: str) -> None:
+        self.line, self.problem = line, problem
+
+    def after(self, lines: int) -> EigenflowError:
+        return EigenflowError(f"At line {lines + self.line}, {self.problem}")
+
+
+def damaged(error: BaseException) -> EigenflowError:
+    cause = str(error).partition("\n")[0]
+    return EigenflowError(
+        f"The file is damaged, cut short, or not the format that its name says ({cause}). "
+        "Get or save it again."
+    )
+
+
+def end_to_end(columns: Sequence[pl.Series]) -> pl.Series:
+    if not columns:
+        return pl.Series(dtype=pl.String)
+    return trimmed(pl.concat(columns))
+
+
+def trimmed(text: pl.Series) -> pl.Series:
+    cell = pl.first().str.strip_chars()
+    return text.to_frame().select(pl.when(cell != "").then(cell)).to_series()
+
+
+def block_rows(width: int) -> int:
+    return int(np.clip(BLOCK_CELLS // max(width, 1), 16, 200_000))

@@ -1,0 +1,1 @@
+"""One typed definition of each setting. The schema, defaults and options follow from it."""

@@ -1,0 +1,76 @@
+"""Checking a config against the schema that the settings imply."""
+
+from collections import Counter
+from typing import Any
+
+import jsonschema
+
+from eigenflow.base.errors import EigenflowError, suggestion
+from eigenflow.base.filenames import shareable
+from eigenflow.settings.keys import FILE_SCHEMA, Settings
+from eigenflow.settings.kinds import Schema, build, section_of
+
+
+def schema() -> Schema:
+    datasets = {
+        "description": "a list of data sets, each starting with `- name:`",
+        "type": "array",
+        "minItems": 1,
+        "items": section_of(Settings, "name", "source").schema,
+    }
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "type": "object",
+        "required": ["datasets"],
+        "additionalProperties": False,
+        "properties": {"datasets": datasets},
+        "$defs": {"file": FILE_SCHEMA},
+    }
+
+
+def _place(entry: Any, position: int) -> str:
+    name = entry.get("name") if isinstance(entry, dict) else None
+    return f"The config's data set {repr(name) if name else position + 1}"
+
+
+def _explain(error: jsonschema.ValidationError, config: Any, subject: str | None) -> str:
+    path, place = list(error.absolute_path), "The config"
+    if len(path) > 1:
+        place, path = subject or _place(config["datasets"][path[1]], int(path[1])), path[2:]
+    if keys := ": ".join(str(key) for key in path if not isinstance(key, int)):
+        place += f", under `{keys}`,"
+    rules: Any = error.schema
+    if error.validator == "additionalProperties":
+        known = rules["properties"]
+        unknown = next(str(key) for key in error.instance if key not in known)
+        return f"{place} has the unknown key '{unknown}'. {suggestion(unknown, known)}"
+    if error.validator in ("required", "dependentRequired"):
+        return f"{place} is incomplete: {error.message}."
+    if error.validator == "enum":
+        word = str(error.instance)
+        return f"{place} has '{word}'. {suggestion(word, map(str, rules['enum']))}"
+    if "description" in rules:
+        return f"{place} has {shareable(error.instance)!r}, but needs {rules['description']}."
+    return f"{place} is not valid: {error.message}."
+
+
+def _without_blanks(entry: Any) -> Any:
+    """A key with nothing after it takes its default."""
+    if not isinstance(entry, dict):
+        return entry
+    return {key: value for key, value in entry.items() if value is not None}
+
+
+def check_config(config: dict[str, Any], subject: str | None = None) -> list[Settings]:
+    """Each data set's settings. `subject` is what messages call a data set."""
+    if isinstance(config.get("datasets"), list):
+        config = config | {"datasets": list(map(_without_blanks, config["datasets"]))}
+    errors = list(jsonschema.Draft202012Validator(schema()).iter_errors(config))
+    if errors:  # a misspelt key also makes the right one absent; the misspelling is the cause
+        first = min(errors, key=lambda error: error.validator != "additionalProperties")
+        raise EigenflowError(_explain(first, config, subject))
+    datasets = [build(Settings, entry) for entry in config["datasets"]]
+    name, count = Counter(settings.name.casefold() for settings in datasets).most_common(1)[0]
+    if count > 1:
+        raise EigenflowError(f"The config has {count} data sets named '{name}'. Rename one.")
+    return datasets

@@ -1,0 +1,167 @@
+"""Every setting. docs/configuration.md explains them."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from eigenflow.settings import kinds
+from eigenflow.settings.kinds import COLUMN, COLUMNS, SHARE, SWITCH, Kind, choice, key, section_of
+
+
+@dataclass(frozen=True)
+class Read:
+    """What is not set is found from the file."""
+
+    format: str | None = key(choice("text", "parquet", "excel", "npy", "idx"))
+    separator: str | None = key(kinds.SEPARATOR, None, "one character, tab or whitespace")
+    decimal: str | None = key(choice(".", ","), None, "the decimal mark")
+    encoding: str | None = key(kinds.ENCODING)
+    header: bool | None = key(SWITCH, None, "whether the first row names the columns")
+    column_names: list[str] | None = key(
+        kinds.one_or_more(COLUMN, minItems=1), None, "names for a file that has none"
+    )
+    skip_rows: int | None = key(kinds.count("a count", minimum=0), None, "lines above the header")
+    sheet: str | int | None = key(kinds.SHEET, None, "a workbook sheet's name or number")
+
+    def overridden(self, other: "Read") -> "Read":
+        return replace(self, **{k: value for k, value in vars(other).items() if value is not None})
+
+
+def _file(entry: str | dict[str, Any]) -> "File":
+    return File(entry) if isinstance(entry, str) else kinds.build(File, entry)
+
+
+FILE = Kind({"$ref": "#/$defs/file"}, _file)
+FILES = kinds.one_or_more(FILE)
+
+
+@dataclass(frozen=True)
+class File:
+    path: str | None = key(kinds.text("a path or a pattern", "FILE"))
+    url: list[str] | None = key(kinds.ADDRESSES)
+    sha256: str | None = key(kinds.CHECKSUM)
+    idx_labels: "File | None" = key(FILE)
+    read: Read = key(section_of(Read), Read)
+
+
+FILE_SCHEMA = section_of(File).schema | {
+    "description": "a path, a pattern, {path: ...} or {url: ..., sha256: ...}",
+    "type": ["string", "object"],
+    "minLength": 1,
+    "if": {"required": ["url"]},
+    "then": {"required": ["sha256"]},
+    "else": {"required": ["path"]},
+    "dependentRequired": {"sha256": ["url"]},
+}
+
+
+@dataclass(frozen=True)
+class Metadata:
+    source: File = key(FILE, File)
+    id: str | None = key(COLUMN)
+    read: Read = key(section_of(Read), Read)
+
+
+@dataclass(frozen=True)
+class Pivot:
+    index: str = key(COLUMN, "")
+    columns: str = key(COLUMN, "")
+    values: str = key(COLUMN, "")
+    fill: float | None = key(kinds.number("a number"))
+
+
+@dataclass(frozen=True)
+class Selection:
+    significance: float = key(SHARE, 0.01, "how often a column of noise is kept")
+    min_share: float = key(
+        kinds.number("a decimal such as 0.001", minimum=0, exclusiveMaximum=1),
+        0.0001,
+        "the least share of variance that counts as a relation",
+    )
+
+
+_PAIR = kinds.list_of(COLUMN, "a list of pairs, such as [[height, weight]]", minItems=2, maxItems=2)
+_COLOUR = {"description": 'a colour name, or "#rrggbb" in quotes', "type": "string"}
+
+
+@dataclass(frozen=True)
+class Figures:
+    color_by: list[str] | None = key(COLUMNS, None, "labels that each get a score plot")
+    colors: dict[str, str] = key(kinds.mapping_to(_COLOUR, "a mapping such as {a: red}"), dict)
+    pairs: list[list[str]] = key(kinds.list_of(_PAIR, "a list of pairs"), list)
+
+
+_CODE = {"description": "a number, or null for missing", "type": ["number", "null"]}
+_EXPRESSION = {"description": "an expression as text", "type": "string"}
+_SIDE = kinds.count("a count", minimum=1)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """One data set's."""
+
+    name: str = key(kinds.FOLDER_NAME, "")
+    source: list[File] = key(FILES, list)
+    optional: bool = key(SWITCH, False, "leave the data set out if a file cannot be had")
+    read: Read = key(section_of(Read), Read)
+    metadata: Metadata | None = key(section_of(Metadata, "source"))
+    project: list[File] = key(FILES, list)
+
+    id: str | None = key(COLUMN, None, "the column that names each row")
+    labels: list[str] = key(COLUMNS, list, "carry along without analysing")
+    target: str | None = key(COLUMN, None, "the column to predict")
+    target_type: str | None = key(choice("class", "number"))
+    columns: list[str] | None = key(COLUMNS, None, "analyse only these")
+    exclude: list[str] = key(COLUMNS, list, "leave out")
+
+    transpose: bool = key(SWITCH, False, "samples are in columns")
+    recode: dict[str, float | None] = key(
+        kinds.mapping_to(_CODE, "a mapping such as {y: 1, n: 0}"), dict
+    )
+    pivot: Pivot | None = key(section_of(Pivot, "index", "columns", "values"))
+    derive: dict[str, str] = key(
+        kinds.mapping_to(_EXPRESSION, "a mapping such as {feet: inches / 12}"), dict
+    )
+    where: str | None = key(
+        kinds.text("a condition such as height >= 40", "CONDITION"),
+        None,
+        'keep the rows that meet it, such as "age >= 18"',
+    )
+    transform: str | None = key(choice("log", "log1p"), None, "of every analysed column")
+    missing: str = key(
+        choice("error", "drop_rows", "mean", "iterative"), "error", "what to do about gaps"
+    )
+    missing_rank: int | None = key(
+        kinds.count("a count from 1 to 50", minimum=1, maximum=50),
+        None,
+        "the rank of iterative filling",
+    )
+
+    scale: bool = key(SWITCH, True, "divide by the standard deviation")
+    components: int | float | str = key(
+        kinds.COMPONENTS, "auto", "a count, a fraction of variance, all or auto"
+    )
+    whiten: bool = key(SWITCH, False, "give scores unit variance")
+    near_r2: float = key(
+        kinds.number("a number from 0.5 to 1", minimum=0.5, maximum=1),
+        0.95,
+        "the R² above which a column nearly follows from others",
+    )
+    outlier_level: float = key(SHARE, 0.01, "the share of ordinary rows that is flagged")
+    selection: Selection = key(section_of(Selection), Selection)
+
+    scores_csv: bool = key(SWITCH, False, "write scores.csv as well")
+    image: list[int] | None = key(kinds.list_of(_SIDE, "[height, width]", minItems=2, maxItems=2))
+    figures: Figures = key(section_of(Figures), Figures)
+
+
+# The settings that each step may look at. A workflow's job reruns when one of its own changes.
+PARSING = ("recode", "transpose", "pivot", "id", "labels", "target")
+CLEANING = (
+    *PARSING,
+    *("read", "metadata", "target_type", "columns", "exclude", "derive", "where", "transform"),
+    *("missing", "missing_rank"),
+)
+FITTING = ("components", "whiten", "outlier_level")
+VALIDATING = ("scale", "components", "selection", "missing", "missing_rank")
+SUMMARIZING = ("name", "components", "outlier_level", "selection")
+EVERY = tuple(setting.name for setting in fields(Settings))

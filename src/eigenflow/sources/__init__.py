@@ -1,0 +1,1 @@
+"""The files that the settings name: finding them here, or fetching them."""

@@ -1,0 +1,103 @@
+"""The files that a data set's settings name."""
+
+import glob
+import hashlib
+import os
+import re
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from eigenflow.base.errors import EigenflowError
+from eigenflow.base.filenames import shareable, stem_of
+from eigenflow.settings.keys import File, Read, Settings
+from eigenflow.sources.downloads import Download
+
+
+@dataclass(frozen=True)
+class Source:
+    """A table's file, then perhaps its IDX label file. Each is a path, or is to be fetched."""
+
+    files: list[str | Download]
+    read: Read
+
+    @property
+    def names(self) -> list[str]:
+        return [os.path.basename(f) if isinstance(f, str) else f.name for f in self.files]
+
+    @property
+    def stem(self) -> str:
+        return stem_of(self.names[0])
+
+    @property
+    def key(self) -> str:
+        """Depends on this file alone, so that adding others does not disturb its jobs."""
+        origin = self.files[0] if isinstance(self.files[0], str) else self.files[0].sha256
+        digest = hashlib.sha256(os.fsencode(origin)).hexdigest()[:8]
+        return f"{re.sub(r'[^A-Za-z0-9_-]', '_', self.stem)[:40]}-{digest}"
+
+    @property
+    def remote(self) -> list[Download]:
+        return [file for file in self.files if isinstance(file, Download)]
+
+    @property
+    def paths(self) -> list[str]:
+        return [file for file in self.files if isinstance(file, str)]
+
+    def size(self) -> int:
+        paths = [*map(Path, self.paths), *(download.cached for download in self.remote)]
+        return sum(path.stat().st_size for path in paths if path.exists())
+
+
+@dataclass(frozen=True)
+class Sources:
+    table: list[Source]
+    metadata: list[Source]
+    new_tables: list[Source]
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Sources":
+        metadata = settings.metadata
+        found = cls(
+            find_sources(settings.source, settings.read),
+            find_sources([metadata.source], metadata.read) if metadata else [],
+            find_sources(settings.project, settings.read),
+        )
+        keys = Counter(source.key for source in found.table)
+        stems = Counter(source.stem for source in found.new_tables)
+        twice = [("source", s.stem) for s in found.table if keys[s.key] > 1]
+        twice += [("project", stem) for stem, count in stems.items() if count > 1]
+        if twice:
+            setting, stem = twice[0]
+            raise EigenflowError(f"In '{settings.name}', `{setting}` names '{stem}' twice.")
+        return found
+
+    @property
+    def all(self) -> list[Source]:
+        return [*self.table, *self.metadata, *self.new_tables]
+
+
+def _in_natural_order(path: str) -> list[int | str]:
+    return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"(\d+)", path))]
+
+
+def _files(entry: File) -> list[str | Download]:
+    if entry.url and entry.sha256:
+        last = unquote(urlsplit(entry.url[0]).path.rsplit("/", 1)[-1])
+        return [Download(re.sub(r"[/\\{}]|^\.*$", "_", last), entry.sha256, entry.url)]
+    pattern = os.path.expanduser(str(entry.path))
+    if re.match(r"\w+://", pattern):
+        raise EigenflowError(
+            f"A download needs its checksum: write {{url: {shareable(pattern)}, sha256: ...}}."
+        )
+    matches = [] if os.path.exists(pattern) else glob.glob(pattern, recursive=True)
+    return [os.path.normpath(p) for p in sorted(matches, key=_in_natural_order) or [pattern]]
+
+
+def find_sources(entries: list[File], read: Read) -> list[Source]:
+    sources = []
+    for entry in entries:
+        labels = _files(entry.idx_labels)[:1] if entry.idx_labels else []
+        sources += [Source([file, *labels], read.overridden(entry.read)) for file in _files(entry)]
+    return sources

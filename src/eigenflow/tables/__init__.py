@@ -1,0 +1,1 @@
+"""Tables in memory or on disk, and the files that hold them. No statistics."""

@@ -1,0 +1,116 @@
+"""Where a block's numbers and text are kept: in memory, or in a folder."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from eigenflow.maths.blocks import CACHE_CELLS, Array, cached_rows, slices
+
+if TYPE_CHECKING:
+    import polars as pl
+
+# The series themselves have no names: polars would take a name like ^g.*$ for a pattern.
+Columns = dict[str, "pl.Series"]
+StoredNumbers = Array | Path
+StoredColumns = list["pl.Series"] | Path
+WHOLE_TYPES = (np.uint8, np.int16, np.int32)
+
+
+@np.errstate(invalid="ignore", over="ignore")
+def narrowest(block: Array) -> Array:
+    """The same values in the smallest type that holds them exactly."""
+    for dtype in (*WHOLE_TYPES, np.float32):
+        if np.dtype(dtype).itemsize >= block.itemsize:
+            break
+        # The first rows rule out most types at no cost.
+        if np.array_equal(block[:8].astype(dtype), block[:8], equal_nan=True):
+            narrow = block.astype(dtype)
+            if np.array_equal(narrow, block, equal_nan=dtype is np.float32):
+                return narrow
+    return block
+
+
+@np.errstate(all="ignore")
+def _fixed_point(block: Array) -> tuple[Array, Array] | None:
+    """int32 values and a power of ten per column whose quotient is exactly `block`, if any are.
+
+    That holds for most measurements written with up to eight digits, and halves their size.
+    """
+    if block.dtype != np.float64 or block.size < CACHE_CELLS:
+        return None
+    largest = np.abs(block[:: max(len(block) // 64, 1)]).max(axis=0)
+    powers = 10.0 ** np.floor(np.log10(2**31 / 8 / np.where(largest > 0, largest, 1))).clip(0, 22)
+    whole = np.empty(block.shape, np.int32, order="F")
+    for columns in slices(block.shape[1], cached_rows(2 * len(block), 1)):
+        scaled = block[:, columns] * powers[columns]
+        np.rint(scaled, out=whole[:, columns], casting="unsafe")
+        if (np.divide(whole[:, columns], powers[columns], out=scaled) != block[:, columns]).any():
+            return None
+    return whole, powers
+
+
+def save_numbers(path: Path, block: Array) -> None:
+    """An .npy file, followed by the columns' powers of ten if it is in fixed point."""
+    block = narrowest(block)
+    values, powers = _fixed_point(block) or (block, np.empty(0))
+    with path.open("wb") as file:
+        np.save(file, values)
+        file.write(powers.tobytes())
+
+
+def numbers_of(stored: StoredNumbers, rows: Any = slice(None), columns: Any = slice(None)) -> Array:
+    if not isinstance(stored, Path):
+        return stored[rows][:, columns]
+    mapped = np.load(stored, mmap_mode="r")
+    powers = np.fromfile(stored, offset=mapped.offset + mapped.nbytes)
+    values = np.asarray(mapped)[rows][:, columns]
+    return values / powers[columns] if len(powers) else values
+
+
+def columns_of(stored: StoredColumns | None, names: list[str], only: str | None = None) -> Columns:
+    """`names` are those of all the stored columns, in their order."""
+    if stored is None:
+        return {}
+    if not isinstance(stored, Path):
+        return dict(zip(names, stored, strict=True))
+    import polars as pl  # most stages need only the numbers
+
+    with stored.open("rb") as file:
+        frame = pl.read_ipc(file, columns=None if only is None else [names.index(only)])
+    wanted = names if only is None else [only]
+    return {name: column.alias("") for name, column in zip(wanted, frame, strict=True)}
+
+
+@dataclass(frozen=True)
+class Store:
+    """With no folder, nothing touches the disk."""
+
+    folder: Path | None = None
+
+    def within(self, name: str) -> "Store":
+        return Store(self.folder / name) if self.folder else self
+
+    def _path(self, name: str) -> Path:
+        assert self.folder
+        self.folder.mkdir(parents=True, exist_ok=True)
+        return self.folder / name
+
+    def keep_numbers(self, key: str, numbers: Array) -> StoredNumbers:
+        if self.folder is None:
+            return narrowest(numbers)
+        save_numbers(path := self._path(f"{key}.npy"), numbers)
+        return path
+
+    def keep_columns(self, key: str, columns: Iterable["pl.Series"]) -> StoredColumns | None:
+        import polars as pl
+
+        if not (columns := list(columns)):
+            return None
+        if self.folder is None:
+            return [column.alias("") for column in columns]
+        frame = pl.DataFrame({str(j): column for j, column in enumerate(columns)})
+        frame.write_ipc(path := self._path(f"{key}.arrow"))
+        return path

@@ -1,0 +1,148 @@
+"""A clean table: blocks of rows, in memory or on disk, with ids, labels and weights."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from eigenflow.base.errors import EigenflowError, listing
+from eigenflow.maths.blocks import Array
+from eigenflow.maths.scaling import (
+    DOUBLE_PRECISION,
+    LARGEST,
+    SINGLE_PRECISION,
+    SMALLEST,
+    out_of_range,
+)
+from eigenflow.tables.stores import Columns, StoredColumns, StoredNumbers, columns_of, numbers_of
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    rows: int
+    first_row: int
+    numbers: StoredNumbers  # untouched numbers stay where parsing put them
+    labels: StoredColumns | None = None  # the id, then the labels
+    file: int = 0  # which input file it came from
+    unfilled: StoredNumbers | None = None  # the numbers before their gaps were filled
+    weights: StoredNumbers | None = None  # one column; without it, all rows count alike
+    positions: StoredNumbers | None = None  # one column: the rows' places in the input, from 0
+    target: Array | None = None  # as numbers or class codes, for a block without labels
+
+    def values(self, rows: Any = slice(None), columns: Any = slice(None)) -> Array:
+        return numbers_of(self.numbers, rows, columns)
+
+    def row_weights(self) -> Array | None:
+        return None if self.weights is None else numbers_of(self.weights)[:, 0].astype(float)
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: list[str]
+    blocks: list[Block]
+    id: str = "row"
+    labels: dict[str, str] = field(default_factory=dict)  # each one's kind: "category" or "number"
+    target: str | None = None
+    classes: list[Any] = field(default_factory=list)  # of a class target, sorted
+    bases: dict[str, int] = field(default_factory=dict)  # these columns are stored less this
+    single_precision: list[str] = field(default_factory=list)
+
+    @property
+    def rows(self) -> int:
+        return sum(block.rows for block in self.blocks)
+
+    @property
+    def precision(self) -> Array:
+        precision = np.full(len(self.columns), DOUBLE_PRECISION)
+        if single := set(self.single_precision):
+            precision[[name in single for name in self.columns]] = SINGLE_PRECISION
+        return precision
+
+    @property
+    def base_values(self) -> Array:
+        if not self.bases:
+            return np.zeros(len(self.columns))
+        return np.array([float(self.bases.get(name, 0)) for name in self.columns])
+
+    def copy(self) -> "Table":
+        """Of a table in memory, with numbers that its caller cannot change."""
+        return replace(self, blocks=[replace(b, numbers=b.values().copy()) for b in self.blocks])
+
+    def of_file(self, file: int) -> "Table":
+        return replace(self, blocks=[block for block in self.blocks if block.file == file])
+
+    def unfilled(self) -> "Table":
+        blocks = [b if b.unfilled is None else replace(b, numbers=b.unfilled) for b in self.blocks]
+        return replace(self, blocks=blocks)
+
+    def labels_of(self, block: Block) -> Columns:
+        """The id, as text, and the labels."""
+        labels = columns_of(block.labels, [self.id, *self.labels])
+        return labels | {self.id: labels[self.id].cast(str)}
+
+    def label_of(self, block: Block, name: str) -> "pl.Series":
+        return columns_of(block.labels, [self.id, *self.labels], only=name)[name]
+
+    def runs(self) -> Iterator[list[Block]]:
+        """Neighbouring blocks, gathered until their rows outweigh the cost per column."""
+        rows = min(len(self.columns), 2000)
+        run: list[Block] = []
+        for block in self.blocks:
+            run.append(block)
+            if block.first_row + block.rows - run[0].first_row >= rows:
+                yield run
+                run = []
+        if run:
+            yield run
+
+    def stacked(self, blocks: list[Block] | None = None) -> Array:
+        """Neighbouring blocks, or the whole table, as one matrix."""
+        blocks = blocks or self.blocks
+        if len(blocks) == 1:
+            return blocks[0].values()
+        dtype = np.result_type(*{block.values(slice(0)).dtype for block in blocks})
+        matrix = np.empty((sum(block.rows for block in blocks), len(self.columns)), dtype)
+        for block in blocks:
+            start = block.first_row - blocks[0].first_row
+            matrix[start : start + block.rows] = block.values()
+        return matrix
+
+    def weights(self, blocks: list[Block] | None = None) -> Array | None:
+        """To go with `stacked`."""
+        own = [block.row_weights() for block in blocks or self.blocks]
+        return None if own[0] is None else np.concatenate(own)  # type: ignore[arg-type]
+
+    def locate(self, positions: Array) -> Iterator[tuple[Block, Array]]:
+        """The blocks that hold these sorted row positions, with the positions inside each."""
+        for block in self.blocks:
+            ends = [block.first_row, block.first_row + block.rows]
+            start, stop = np.searchsorted(positions, ends)
+            if stop > start:
+                yield block, positions[start:stop] - block.first_row
+
+    def take(self, positions: Array, columns: Any = slice(None)) -> Array:
+        return np.vstack([block.values(rows, columns) for block, rows in self.locate(positions)])
+
+
+def table_of(numbers: Array, columns: list[str], single_precision: list[str]) -> Table:
+    """An array as it is, without ids or labels."""
+    return Table(columns, [Block(len(numbers), 0, numbers)], single_precision=single_precision)
+
+
+def joined(first: Table, second: Table) -> Table:
+    """The rows of two tables that have the same columns."""
+    later = [replace(block, first_row=first.rows + block.first_row) for block in second.blocks]
+    single = list(dict.fromkeys([*first.single_precision, *second.single_precision]))
+    return replace(first, blocks=[*first.blocks, *later], single_precision=single)
+
+
+def check_range(columns: list[str], mean: Array, deviation: Array) -> None:
+    if len(outside := out_of_range(mean, deviation)):
+        raise EigenflowError(
+            f"The values of {listing([columns[j] for j in outside])} are too large or too small "
+            f"to square (outside {SMALLEST:g} to {LARGEST:g}). Express them in other units."
+        )

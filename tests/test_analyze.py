@@ -1,0 +1,180 @@
+"""The whole analysis from Python."""
+
+import sys
+from decimal import Decimal
+
+import matplotlib
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from scipy import sparse
+from support import configure, eigenflow, result_bytes, snakemake, survey, textbook_pca
+
+from eigenflow import PCA, EigenflowError, analyze, load
+
+NUMBERS = list("abcde")
+PCS = ["PC1", "PC2"]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        lambda frame: frame,
+        pl.from_pandas,
+        lambda frame: pl.from_pandas(frame).lazy(),
+        lambda frame: frame.convert_dtypes(),
+        lambda frame: frame.convert_dtypes(dtype_backend="pyarrow"),
+        lambda frame: frame.astype(object),
+        lambda frame: frame.astype(str),
+        lambda frame: frame.assign(a=[Decimal(str(value)) for value in frame.a]),
+        lambda frame: frame[NUMBERS].set_axis(range(5), axis=1),
+        lambda frame: frame[NUMBERS].to_numpy(),
+        lambda frame: frame[NUMBERS].to_numpy().tolist(),
+        lambda frame: sparse.csc_matrix(frame[NUMBERS]),
+    ],
+)
+def test_any_form_of_table_gives_the_textbook_answer(form):
+    values, scores = textbook_pca(survey()[NUMBERS])
+    analysis = analyze(form(survey()))
+    np.testing.assert_allclose(analysis.eigenvalues.eigenvalue, values)
+    np.testing.assert_allclose(analysis.scores[PCS], scores[:, :2], atol=1e-10)
+    np.testing.assert_allclose(analysis.project(form(survey()[:3]))[PCS], scores[:3, :2])
+
+
+def test_a_frames_own_types_stay_labels():
+    labels = {
+        "grade": pd.Categorical(np.resize([3, 1, 2], 80), ordered=True),
+        "day": pd.date_range("2026-01-01", periods=80, tz="+02:00"),
+        "month": pd.period_range("2026-01", periods=80, freq="M"),
+        "wait": pd.to_timedelta(np.arange(80) % 7, "h"),
+        "flag": pd.array(np.resize([True, False, None], 80), "boolean"),
+        "zip": np.resize(["90210", "94305"], 80),
+        "mixed": pd.Series(np.resize(np.array(["x", 1.5, None, "y"], object), 80)),
+        "band": pd.cut(np.arange(80), 3),
+    }
+    frame = survey().drop(columns=["id", "group"]).assign(**labels)
+    analysis = analyze(frame)
+    assert analysis.eigenvectors.index.tolist() == NUMBERS
+    pd.testing.assert_frame_equal(analysis.scores[list(labels)], frame[list(labels)])
+    assert analysis.associations.measure["grade"] == "eta2"
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        pd.RangeIndex(80),
+        pd.Index(np.arange(80)[::-1]),
+        pd.Index(np.arange(80) // 2, name="pair"),
+        pd.date_range("2026-01-01", periods=80, name="day"),
+        pd.MultiIndex.from_product([["x", "y"], range(40)], names=["site", "plot"]),
+    ],
+)
+def test_results_join_back_onto_the_frame(index):
+    frame = survey().drop(columns="id").set_axis(index)
+    frame.iloc[7, 1] = np.nan
+    analysis = analyze(frame, where="a > 19.5", missing="drop_rows", target="group")
+    kept = frame[(frame.a > 19.5) & frame.b.notna()]
+    for table in (analysis.scores, analysis.diagnostics, analysis.selected, analysis.project(kept)):
+        pd.testing.assert_index_equal(table.index, kept.index)
+    np.testing.assert_allclose(analysis.scores[PCS], textbook_pca(kept[NUMBERS])[1][:, :2])
+
+
+def test_a_stray_word_in_a_frames_numbers_is_named():
+    frame = survey().astype({"b": object})
+    frame.loc[4, "b"] = "n.d."
+    with pytest.raises(EigenflowError, match="row 5, column 'b': 'n.d.'"):
+        _ = analyze(frame).findings
+
+
+def test_settings_are_checked_at_once_and_the_rest_waits():
+    with pytest.raises(EigenflowError, match="unknown key 'compnents'. Did you mean 'components'"):
+        analyze(survey(), compnents=2)
+    frame = survey()
+    analysis = analyze(frame, target="group", columns=frame.columns[1:4], components=np.int64(2))
+    expected = textbook_pca(frame[list("abc")])[0]
+    frame.loc[:, "a"] = 0.0
+    assert "cleaned" not in vars(analysis)
+    np.testing.assert_allclose(analysis.eigenvalues.eigenvalue, expected)
+    analysis.figure("scree")
+    assert not {"dimension", "screening", "validation"} & set(vars(analysis))
+
+
+def test_a_frame_never_touches_the_disk_or_the_notebooks_style():
+    def use():
+        analysis = analyze(survey(), target="group", missing="iterative", metadata=labels)
+        return (
+            analysis.summary,
+            analysis.evaluation,
+            analysis.project(survey()),
+            analysis._repr_html_(),
+        )
+
+    labels, style, written = survey()[["id"]].assign(site="<b>"), dict(matplotlib.rcParams), []
+    use()  # libraries may fill caches of their own
+    watching = [True]
+
+    def watch(event, details):
+        writes = event == "open" and isinstance(details[1], str) and set(details[1]) & set("wax+")
+        if watching and (writes or event in ("os.mkdir", "tempfile.mkstemp")):
+            written.append(details)
+
+    sys.addaudithook(watch)
+    summary, *_, page = use()
+    watching.clear()
+    assert written == [] and dict(matplotlib.rcParams) == style
+    assert summary["labels"] == ["group", "site"] and page.count("<img") == 3 and "80 rows" in page
+
+
+def test_new_rows_come_cleaned_or_selected_for_a_model_downstream(tmp_path):
+    frame = survey().assign(twice=lambda t: 2 * t.a)
+    analysis = analyze(frame, target="group", transform="log1p", missing="mean", derive={"d2": "d"})
+    new = frame[:3].drop(columns="group").assign(b=np.nan)
+    cleaned, selected = (analysis.project(new, give) for give in ("cleaned", "selected"))
+    np.testing.assert_allclose(cleaned.d2, np.log1p(new.d))
+    np.testing.assert_allclose(cleaned.b, np.log1p(frame.b).mean())
+    assert "d2" not in selected and list(selected) == analysis.summary["kept_columns"]
+    analysis.save(tmp_path / "saved")
+    new.to_csv(tmp_path / "new.csv", index=False)
+    eigenflow(tmp_path, "project", "saved", "new.csv", "--give", "selected", "-o", "out.parquet")
+    pd.testing.assert_frame_equal(
+        pd.read_parquet(tmp_path / "out.parquet").set_index("id"), selected
+    )
+    unused = new.assign(when=pd.Period("2026-01"), thing=object(), z=1j)
+    np.testing.assert_allclose(
+        PCA.load(tmp_path / "saved").transform(unused), analysis.project(new)[PCS]
+    )
+
+
+def test_save_writes_the_workflows_files_and_load_opens_either(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    survey().to_csv("t.csv", index=False)
+    settings = {"target": "group", "project": "t.csv", "scores_csv": True}
+    configure(tmp_path, {"source": "t.csv", **settings})
+    snakemake(tmp_path)
+    analysis = analyze("t.csv", name="x", **settings)
+    analysis.save("own/results/x")
+    assert result_bytes(tmp_path / "own") == result_bytes(tmp_path)
+    (tmp_path / "t.csv").unlink()
+    for folder in ("results/x", "own/results/x"):
+        saved = load(folder)
+        assert saved.summary == analysis.summary and saved.figures == analysis.figures
+        assert all(saved.figure(name).axes for name in saved.figures)
+        for stem in ("scores", "selection", "columns", "cos2"):
+            pd.testing.assert_frame_equal(getattr(saved, stem), getattr(analysis, stem))
+        pd.testing.assert_frame_equal(saved.project(survey()), analysis.projected["t"])
+
+
+def test_save_replaces_an_earlier_analysis_and_nothing_else(tmp_path):
+    analyze(survey(), target="group").save(tmp_path)
+    (tmp_path / "notes.csv").write_text("mine")
+    analyze(survey(40)).save(tmp_path)
+    assert len(load(tmp_path).scores) == 40 and not list(tmp_path.rglob("relevance.*"))
+    assert not hasattr(load(tmp_path), "selection") and (tmp_path / "notes.csv").exists()
+    (tmp_path / "scores.csv").write_text("mine")
+    with pytest.raises(EigenflowError, match="scores.csv is not eigenflow's"):
+        analyze(survey()).save(tmp_path)
+    (tmp_path / "analysis.bin").unlink()  # as in a folder of the first release
+    assert len(load(tmp_path).project(survey(3))) == 3
+    with pytest.raises(EigenflowError, match="figures cannot be drawn again"):
+        load(tmp_path).figure("scree")
