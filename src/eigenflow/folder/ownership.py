@@ -113,7 +113,7 @@ def remove_ours(root: Path) -> None:
         if not record.foreign_path():
             removed.append(Path(record.path))
             ledger.forget(record.path)
-    for path in [*removed, *logs]:
+    for path in [*removed, *logs, *root.glob("work/*/figure-names.txt")]:
         remove(path)
         with suppress(OSError):
             os.removedirs(path.parent)
