@@ -3,9 +3,15 @@ import os
 import platform
 from pathlib import Path
 
-from benchmarks import estimators, features, large, startup
+from benchmarks import calibration, estimators, features, large, startup
 
-SECTIONS = {"estimators": estimators, "large": large, "startup": startup, "features": features}
+SECTIONS = {
+    "estimators": estimators,
+    "large": large,
+    "startup": startup,
+    "features": features,
+    "calibration": calibration,
+}
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Prints Markdown tables.")
 parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)}; default: all")

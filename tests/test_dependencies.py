@@ -1,11 +1,13 @@
 """True dimension and the equations of dependent columns."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import factor_table
 
+from eigenflow import analyze
 from eigenflow.analysis.decomposition import measure, reduce_table
 from eigenflow.analysis.dimension import find_dimension
 from eigenflow.maths.scaling import Scaling
@@ -188,3 +190,30 @@ def test_the_search_finds_the_planted_dimension_without_being_told_a_rank(seed, 
     table = table_of(numbers, list(map(str, range(free + dependent))), [])
     found = find_dimension(table, measure(table), None, None)
     assert (found.dimension, list(found.redundant)) == (free, list(range(free, free + dependent)))
+
+
+def test_a_near_sum_of_eight_parts_is_found_with_its_measured_r2():
+    *parts, error = normal(9) * 3 + 10
+    table = pd.DataFrame(parts).T.add_prefix("x").assign(total=sum(parts) + 0.2 * error)
+    found = analyze(table).dependencies.loc["total"]
+    left = table.total - table.eval(found.equation.removeprefix("total ≈ "))
+    assert found.kind == "near" and found.equation.count("x") == 8
+    assert found.r2 == pytest.approx(1 - left @ left / table.total.var() / 199, abs=1e-12)
+
+
+@pytest.mark.parametrize("digits", [5, 6, 7, 8])
+@pytest.mark.parametrize("seed", range(5))
+def test_a_borderline_sum_blames_no_later_column(digits, seed):
+    rng = np.random.default_rng(seed)
+    parts = np.exp(rng.normal(16, 1, (24, 4)))
+    written = np.vectorize(lambda v: float(f"{v:.{digits}g}"))(
+        np.column_stack([parts.sum(1), parts])
+    )
+    summary = analyze(np.hstack([written, rng.poisson(30, (24, 10))])).summary
+    assert (summary["redundant_columns"], summary["dimension"]) == (["V5"], 14)
+
+
+def test_one_shared_extreme_row_makes_no_equation():
+    table = normal(200, 3)
+    table[7, :2] = 500
+    assert search(table) == ({}, 3)

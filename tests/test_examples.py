@@ -85,6 +85,7 @@ def test_party_outranks_birthday_although_its_raw_measure_is_lower(built):
     raw = result(built, "associations.csv", "votes").set_index("label").PC1.round(3)
     assert (raw["birthday"], raw["party"]) == (0.985, 0.944)
     ranked = [entry["label"] for entry in summary(built, "votes")["label_ranking"]]
+    assert not any("PC2 tracks" in sentence for sentence in summary(built, "votes")["findings"])
     assert ranked[0] == "party" and "birthday" not in ranked
     assert (built / "results/votes/figures/scores_by_party.svg").exists()
 
@@ -139,6 +140,9 @@ def test_mnist_test_digits_are_scored_with_the_training_model(built):
     np.testing.assert_allclose(
         scores.PC2, standardized @ result(built, "eigenvectors.csv", "mnist").PC2, atol=1e-8
     )
+    assert 0.003 < scores.outlier.mean() < 0.02
+    evaluation = result(built, "evaluation.csv", "mnist").set_index("representation")
+    assert evaluation.rows.min() >= 10_000 and evaluation["columns"]["components"] == 150
     assert scores.label[:5].tolist() == [7, 2, 1, 0, 4]
 
 
@@ -153,6 +157,7 @@ def test_bodyfat(built):
     r = pd.DataFrame(table.stacked(), columns=table.columns).corr().round(5)
     assert (table.rows, r.density.fat_siri, r.height.weight) == (251, -0.98765, 0.48885)
     density = result(built, "dependencies.csv", "bodyfat").set_index("column").loc["density"]
+    assert summary(built, "bodyfat")["components_above_noise"] == 1
     assert density.kind == "near" and "fat_" in density.equation
 
 
@@ -182,7 +187,12 @@ def test_breast_cancer(built):
     values = eigenvalues(built, "breast_cancer").eigenvalue
     np.testing.assert_allclose(values[:3], [13.28160768, 5.69135461, 2.81794898], atol=5e-9)
     evaluation = result(built, "evaluation.csv", "breast_cancer")
-    assert evaluation.representation.tolist() == ["all columns", "kept columns", "components"]
+    assert evaluation.representation.tolist() == [
+        "all columns",
+        "kept columns",
+        "components",
+        "shortlist",
+    ]
     assert (evaluation.score > 0.94).all() and (evaluation.fit_seconds > 0).all()
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from support import ROOT, configure, eigenflow, result, snakemake, survey
 
-from eigenflow import PCA
+from eigenflow import PCA, analyze
 from eigenflow.base.errors import EigenflowError
 
 PCS = ["PC1", "PC2"]
@@ -46,7 +46,7 @@ def test_new_rows_pass_through_the_whole_recipe(fitted, tmp_path):
         tmp_path, "project", folder / "results/x", "new.csv", "-o", "s.csv"
     )
     scores = pd.read_csv(tmp_path / "s.csv")
-    assert list(scores) == ["id", *PCS, "t2", "q", "outlier"]
+    assert list(scores) == ["id", *PCS, "t2", "q", "outlier", "reason"]
     np.testing.assert_allclose(scores[PCS], result(folder, "scores.parquet")[PCS][2:7], atol=1e-12)
 
 
@@ -111,3 +111,16 @@ def test_new_rows_remember_a_decimal_comma_but_not_skipped_lines(tmp_path):
     )
     for _ in range(2):  # an earlier output may be replaced
         assert "1 row" in eigenflow(tmp_path, *command, "--decimal", ",")
+
+
+def test_a_gap_in_new_rows_needs_no_refit_and_alarms_are_told(tmp_path):
+    table = survey(200)
+    analyze(table).save(tmp_path / "saved")
+    new = table[:10].copy()
+    new.loc[0, "b"], new.loc[5:, "e"] = np.nan, 90
+    new.to_csv(tmp_path / "new.csv", index=False)
+    output = eigenflow(tmp_path, "project", "saved", "new.csv", "-o", "s.csv")
+    assert "5 of the 10 new rows" in output and "e (5)" in output and "Filled 1 missing" in output
+    scores = pd.read_csv(tmp_path / "s.csv")
+    assert scores.reason[5].startswith("e = 90 (expected") and not scores.outlier[0]
+    assert abs(scores.PC1[0] - analyze(table).scores.PC1.iloc[0]) < 0.3

@@ -69,7 +69,7 @@ def test_an_input_inside_an_output_folder_is_safe(folder, option):
 
 
 @pytest.mark.parametrize("has_ledger", [True, False])
-@pytest.mark.parametrize("path", ["results/x/diagnostics.csv", "results/x/eigenvalues.csv"])
+@pytest.mark.parametrize("path", ["results/x/selected.csv", "results/x/eigenvalues.csv"])
 def test_a_users_file_among_our_results_is_safe(folder, path, has_ledger):
     if not has_ledger:
         shutil.rmtree(folder / ".snakemake")

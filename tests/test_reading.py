@@ -238,7 +238,7 @@ def test_a_bad_row_is_named(read, request, last, words, chunked):
         ("site,Ca,Na\nW1,<0.5,<2\nW2,1.2,3\nW3,2.5,5\n", "column 'Ca': '<0.5'"),
         ("Alice,3,4,5\nBob,2,1,5\nCy,4,4,1\n", "could be column names or data"),
         ("a,b\n1.5,2,3\n4.1,1,1\n", "one name short|has 3 cells"),
-        ("region,a,b\nN,1,2\nS,3,1\nTotal,4,3\n", "'Total', looks like the sum"),
+        ("region,a,b\nN,1,2\nS,3,1\nTotal,4,3\n", "'Total' looks like the sum"),
         ("400,410,420,430\n1.5,2,1,3\n2,1,5,3\n", "could be column names or data"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not text"),
     ],

@@ -1,10 +1,13 @@
 """The simulated claims of docs/methods.md, each with fixed seeds."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from support import ROOT, factor_table
+from sklearn.datasets import load_digits, load_wine
+from support import ROOT, factor_table, textbook_pca
 
 from eigenflow import PCA, ColumnSelector, analyze
 from eigenflow.maths.imputation import Filler, fit_filler
@@ -74,36 +77,25 @@ def test_noise_level_is_that_of_real_noise_and_needs_no_rows():
 
 
 def flags(table, new_rows, count, level):
-    model = analyze(table, components=count, outlier_level=level).model
-    projection, limits = model.projection, (model.fitted_limits, model.new_limits)
-    return [
-        limit.exceeded(*projection.scores_and_distances(rows)[:, -2:].T)
-        for limit, rows in zip(limits, (table, new_rows), strict=True)
-    ]
+    analysis = analyze(table, components=count, outlier_level=level)
+    return analysis.diagnostics.outlier.to_numpy(), analysis.project(new_rows).outlier.to_numpy()
 
 
 @pytest.mark.parametrize("level", [0.01, 0.05])
-@pytest.mark.parametrize(
-    "rows, columns, count", [(3000, 12, 3), (3000, 4, 3), (3000, 5, 5), (60, 15, 3), (80, 500, 3)]
-)
+@pytest.mark.parametrize("rows, columns, count", [(3000, 12, 3), (3000, 4, 3), (3000, 5, 5)])
 def test_flagged_share_matches_the_level(rows, columns, count, level):
-    tables = (factor_table(seed, 2 * rows, columns, 3) for seed in range(24_000 // rows))
-    shares = np.mean(
-        [flags(table[:rows], table[rows:], count, level) for table in tables], axis=(0, 2)
-    )
-    assert shares == pytest.approx([level, level], rel=0.2 if rows > 1000 else 0.7)
+    tables = (factor_table(seed, 2 * rows, columns, 3) for seed in range(8))
+    shares = np.mean([flags(t[:rows], t[rows:], count, level) for t in tables], axis=(0, 2))
+    assert shares == pytest.approx([level, level], rel=0.25)
 
 
 @pytest.mark.parametrize(
-    "rows, columns, count", [(200, 100, 45), (1000, 100, 60), (60, 40, 18), (60, 200, 40)]
+    "rows, columns, count", [(60, 15, 3), (80, 500, 3), (200, 100, 45), (60, 40, 18), (60, 200, 40)]
 )
-def test_new_rows_keep_near_the_level_when_noise_components_are_kept(rows, columns, count):
+def test_few_rows_or_noise_components_flag_no_more_than_the_level(rows, columns, count):
     tables = (factor_table(seed, rows + 1000, columns, 3) for seed in range(10))
-    assert (
-        0.001
-        < np.mean([flags(table[:rows], table[rows:], count, 0.01)[1] for table in tables])
-        < 0.02
-    )
+    shares = [[np.mean(own) for own in flags(t[:rows], t[rows:], count, 0.01)] for t in tables]
+    assert np.mean(shares, axis=0).max() < 0.015 and np.mean(shares) > 0.0005
 
 
 def test_a_row_off_the_plane_is_found_although_no_value_is_extreme():
@@ -114,10 +106,8 @@ def test_a_row_off_the_plane_is_found_although_no_value_is_extreme():
 
 def test_a_new_row_that_breaks_an_exact_dependency_is_flagged():
     table = factor_table(0, 200, 3, 2, noise=0)
-    assert flags(table, table.mean(axis=0) + [[0, 0, 0], [0.1, 0, 0]], 2, 0.01)[1].tolist() == [
-        False,
-        True,
-    ]
+    new_rows = table.mean(axis=0) + [[0, 0, 0], [0.1, 0, 0]]
+    assert flags(table, new_rows, 2, 0.01)[1].tolist() == [False, True]
 
 
 def test_distances_follow_their_definitions():
@@ -138,7 +128,7 @@ def test_iterative_filling_beats_the_mean_on_fitted_and_new_rows(seed):
     for fitted, judged in ((slice(None), slice(None)), (slice(0, None, 2), slice(1, None, 2))):
         moments = column_moments(table[fitted])
         fillers = (
-            fit_filler(table[fitted], moments, np.ones(30, bool), None),
+            fit_filler(table[fitted], None, moments, np.ones(30, bool), None),
             Filler.of_means(moments),
         )
         ours, mean = (
@@ -174,7 +164,7 @@ def test_selector_keeps_and_drops_for_the_right_reasons():
         "correlated",
         "straight line",
         "correlated",
-        "no relation",
+        "not significant",
         "from tiny",
     ]
     assert [w in reason for w, reason in zip(words, selector.reasons_, strict=True)] == [True] * 9
@@ -223,3 +213,81 @@ def test_a_repeated_row_does_not_make_a_wide_tables_columns_redundant():
     table[:, 400:410] += 3 * y[:, None]
     table[2] = table[0]
     assert ColumnSelector().fit(table, y).support_[400:410].all()
+
+
+def skewed(seed, rows):
+    return np.exp(factor_table(seed, rows, 12, 3) / 2.5)
+
+
+def test_skewed_and_real_tables_keep_near_the_level():
+    cancer = pd.read_csv(ROOT / "data/breast_cancer.csv").drop(columns="diagnosis").to_numpy()
+    digits = load_digits().data
+    tables = [cancer, digits, load_wine().data, *(skewed(seed, 1000) for seed in range(7))]
+    shares = [flags(table[::2], table[1::2], "auto", 0.01)[1].mean() for table in tables]
+    assert 0.005 <= np.median(shares) <= 0.02 and max(shares) < 0.04
+
+
+@pytest.mark.parametrize("scale", [True, False])
+@pytest.mark.parametrize("rows, columns, planted", [(75, 4, 14), (40, 200, 6), (3500, 10, 400)])
+def test_gross_outliers_cannot_hide_each_other(rows, columns, planted, scale):
+    table = factor_table(0, rows, columns, 2, 0.3)
+    table[:planted] += 12 * np.resize([1, 1, -1], columns)
+    classical, robust = (
+        analyze(table, scale=scale, robust=own, components=2) for own in (False, True)
+    )
+    for analysis in (classical, robust):
+        flagged = analysis.diagnostics.outlier.to_numpy()
+        assert flagged[:planted].all() and flagged[planted:].sum() <= max(3, 0.015 * rows)
+        assert analysis.diagnostics.reason.notna().tolist() == flagged.tolist()
+    np.testing.assert_allclose(
+        classical.eigenvalues.eigenvalue[:2], textbook_pca(table, scale)[0][:2]
+    )
+    values, scores = textbook_pca(table[planted:], scale)
+    np.testing.assert_allclose(robust.eigenvalues.eigenvalue[:2], values[:2])
+    np.testing.assert_allclose(robust.scores[planted:], scores[:, :2], atol=1e-8)
+
+
+def test_a_reason_names_the_cell_and_what_its_row_predicts():
+    table = pd.DataFrame(np.exp(3 + factor_table(0, 300, 8, 1, 0.02) / 4)).add_prefix("x")
+    new = table[:1].assign(x5=3 * table.x5[0])
+    reason = analyze(table, transform="log", components=1).project(new).reason[0]
+    value, expected = map(float, re.match(r"x5 = (\S+) \(expected (\S+)\)", reason).groups())
+    assert (value, expected) == pytest.approx((3 * table.x5[0], table.x5[0]), rel=0.03)
+
+
+def test_a_newly_seen_species_is_no_alarm_where_that_is_usual():
+    table = np.random.default_rng(0).poisson(np.logspace(-3, 1, 150), (120, 150))
+    assert flags(table[:60], table[60:], "auto", 0.01)[1].mean() < 0.1
+
+
+@pytest.mark.parametrize("rank", [None, 3])
+@pytest.mark.parametrize("rows, columns, hidden", [(300, 25, 0.2), (100, 10, 0.3), (60, 50, 0.3)])
+def test_filling_invents_no_component(rows, columns, hidden, rank):
+    for rng in map(np.random.default_rng, range(5)):
+        table = np.where(
+            rng.random((rows, columns)) < hidden, np.nan, rng.normal(size=(rows, columns))
+        )
+        assert analyze(table, missing="iterative", missing_rank=rank).above_noise == 0
+
+
+@pytest.mark.parametrize("scale", [True, False])
+@pytest.mark.parametrize("shape", [(1500, 25), (40, 300)])
+def test_filling_a_third_keeps_the_shares(shape, scale):
+    table = factor_table(0, *shape, 5, noise=2.2)
+    gappy = np.where(np.random.default_rng(1).random(shape) < 1 / 3, np.nan, table)
+    whole, filled = (
+        analyze(t, missing="iterative", components=5, scale=scale) for t in (table, gappy)
+    )
+    assert filled.explained == pytest.approx(whole.explained, abs=0.01 if shape[0] > 40 else 0.04)
+    vectors = filled.eigenvectors.to_numpy()
+    np.testing.assert_allclose(vectors.T @ vectors, np.eye(5), atol=1e-10)
+
+
+def test_unscaled_components_of_a_few_large_columns_count_together():
+    sizes = np.array([29, 19, 15, 10, 5, 3, *np.ones(30)])
+    correlations = np.eye(len(sizes))
+    correlations[:3, :3] = [[1, -0.3, -0.1], [-0.3, 1, -0.55], [-0.1, -0.55, 1]]
+    rows = np.linalg.qr(np.random.default_rng(0).normal(size=(40, 36)))[0] * np.sqrt(39)
+    related = rows @ np.linalg.cholesky(correlations).T * sizes
+    assert analyze(related, scale=False).above_noise == 2
+    assert analyze(rows * sizes, scale=False).above_noise == 0

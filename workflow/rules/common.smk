@@ -72,6 +72,7 @@ FINDINGS = {
     "scoring": SCORING,
     "dimension": DIMENSION,
     "screening": plan.with_target(SCREENING),
+    "validation": plan.with_target(VALIDATION),
     "new_rows": plan.each(lambda d: [f"work/{d.name}/projected/{t}.bin" for t in d.new_tables]),
 }
 FURTHER_FIGURE = rf"(?!(?:{'|'.join(FIRST_FIGURES)})\.)[^/.]+"

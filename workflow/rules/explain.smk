@@ -1,6 +1,7 @@
 rule dimension:
     input:
         **TABLE,
+        scaling=SCALING,
         products=PRODUCTS,
         decomposition=DECOMPOSITION,
         stamp=plan.stamp("dimension"),
@@ -45,6 +46,7 @@ rule select:
 rule evaluate:
     input:
         **TABLE,
+        decomposition=DECOMPOSITION,
         stamp=plan.stamp("evaluate"),
     output:
         csv="results/{name}/evaluation.csv",
@@ -68,6 +70,7 @@ rule summary:
         stamp=plan.stamp("summary"),
     output:
         summary="results/{name}/summary.json",
+        shortlist="results/{name}/shortlist.csv",
     log:
         "logs/{name}/summary.log",
     localrule: True

@@ -62,7 +62,7 @@ rule clean:
     params:
         job=plan.job(
             "clean",
-            *keys.CLEANING,
+            settings=lambda d, w: d.pick(*keys.for_cleaning(d.settings)),
             files=lambda d, w: list(d.files),
             sources=lambda d, w: describe(d.sources.metadata),
         ),

@@ -77,7 +77,6 @@ rule report:
     input:
         **FINDINGS,
         summary="results/{name}/summary.json",
-        validation=plan.with_target(VALIDATION),
         excerpts="work/{name}/excerpts.bin",
         drawn="work/{name}/figures",
         figures=further_figures,

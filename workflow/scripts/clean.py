@@ -1,3 +1,4 @@
+from eigenflow.analysis.robust import without_gross_outliers
 from eigenflow.cleaning.build import clean
 from eigenflow.reading.files import parse_file
 from eigenflow.reading.instructions import Instructions
@@ -15,4 +16,6 @@ with job(order, "Cleaning") as output:
         parse_file(paths, Instructions.for_metadata(read), Store())
         for paths, read in sources_of(order)
     ]
-    save_record(output.cleaned / RECORD, clean(files, metadata, settings_of(order), store))
+    settings = settings_of(order)
+    cleaned = clean(files, metadata, settings, store)
+    save_record(output.cleaned / RECORD, without_gross_outliers(cleaned, settings, store))

@@ -9,11 +9,9 @@ from eigenflow.tables.records import save_record
 
 order = Order.read()
 with job(order, "Computing the covariances") as output:
-    cleaned = cleaned_of(order)
+    cleaned, scaling = cleaned_of(order), load(order, "scaling", Scaling)
     shards = (load_path(path, object) for path in order.paths("shards"))
     measured = (shard for shard in shards if isinstance(shard, Moments))
     first = next(measured, None)
     moments = merged(chain([first], measured)) if first else cleaned.moments
-    save_record(
-        output.products, products_of(cleaned.table, moments, load(order, "scaling", Scaling))
-    )
+    save_record(output.products, products_of(cleaned.table, moments, scaling, cleaned.doubt))

@@ -9,6 +9,7 @@ from eigenflow.tables.records import save_record
 order = Order.read()
 with job(order, "Finding the components") as output:
     products, scaling = load(order, "products", Products), load(order, "scaling", Scaling)
-    decomposition = decompose(cleaned_of(order).table, products, scaling)
+    cleaned = cleaned_of(order)
+    decomposition = decompose(cleaned.table, products, scaling, cleaned.account.filled_cells)
     save_record(output.decomposition, decomposition)
     tables.write_sheet(output.eigenvalues, tables.eigenvalues(decomposition.spectrum))

@@ -1,4 +1,4 @@
-from eigenflow.analysis.model import fit_model
+from eigenflow.analysis.model import fit_model, projection_of
 from eigenflow.analysis.model_file import save_model
 from eigenflow.analysis.results import Decomposition
 from eigenflow.analysis.scoring import fitted_blocks, gather
@@ -13,7 +13,9 @@ order = Order.read()
 with job(order, "Scoring the rows") as output:
     cleaned, scaling = cleaned_of(order), load(order, "scaling", Scaling)
     decomposition = load(order, "decomposition", Decomposition)
-    model = fit_model(cleaned.recipe, scaling, decomposition, settings_of(order))
+    settings = settings_of(order)
+    projection = projection_of(scaling, decomposition, settings)
+    model = fit_model(cleaned, projection, decomposition.spectrum, settings.outlier_level)
     save_model(model, output.model)
     done = {int(path.stem): path for shard in order.paths("shards") for path in shard.glob("*.npy")}
     blocks = written(fitted_blocks(cleaned.table, model, done), output.scores, output.diagnostics)

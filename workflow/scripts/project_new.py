@@ -2,8 +2,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from eigenflow.analysis.model_file import load_model
-from eigenflow.analysis.new_rows import clean_new_file, record_of
-from eigenflow.presenting.rows import new_row_frames
+from eigenflow.analysis.new_rows import Alarms, clean_new_file
+from eigenflow.analysis.scoring import new_blocks
+from eigenflow.presenting.rows import projected_frame
 from eigenflow.stages.inputs import sources_of
 from eigenflow.stages.job import Order, job
 from eigenflow.tables.frames import write_parquet
@@ -17,6 +18,9 @@ with (
     TemporaryDirectory(dir=output.record.parent, prefix=".scratch-") as scratch,
 ):
     model, (files, read) = load_model(order.path("model")), next(sources_of(order))
-    cleaned = clean_new_file(files, read, model.recipe, Store(Path(scratch)))
-    write_parquet(output.scores, new_row_frames(cleaned.table, model))
-    save_record(output.record, record_of(cleaned))
+    cleaned = clean_new_file(files, read, model.recipe_for_new_rows, Store(Path(scratch)))
+    alarms = Alarms(cleaned.table.columns)
+    write_parquet(
+        output.scores, map(projected_frame, alarms.watch(new_blocks(cleaned.table, model)))
+    )
+    save_record(output.record, alarms.record(cleaned.account))

@@ -1,7 +1,12 @@
+from eigenflow.presenting import tables
 from eigenflow.presenting.summary import summarize, write_summary
 from eigenflow.stages.gathering import analysis_of
 from eigenflow.stages.job import Order, job
 
 order = Order.read()
 with job(order, "Summarizing") as output:
-    write_summary(output.summary, summarize(analysis_of(order)))
+    analysis = analysis_of(order)
+    write_summary(output.summary, summarize(analysis))
+    tables.write_sheet(
+        output.shortlist, tables.shortlist(analysis.table.columns, analysis.shortlist_found)
+    )

@@ -1,5 +1,7 @@
 """From a table to its components. This is the one place that chooses between tall and wide."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from eigenflow.analysis.results import Decomposition, Products
@@ -9,18 +11,11 @@ from eigenflow.maths import correlations, spectrum
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.components import count_to_keep
 from eigenflow.maths.correlations import Correlate
+from eigenflow.maths.imputation import Doubt
 from eigenflow.maths.moments import Moments, column_moments, cross_moments, merged, streamed_moments
 from eigenflow.maths.noise import noise_levels
 from eigenflow.maths.scaling import Scaling
 from eigenflow.tables.table import Table
-
-
-def is_wide(rows: int, columns: int) -> bool:
-    return columns > rows
-
-
-def _table_is_wide(table: Table) -> bool:
-    return is_wide(table.rows, len(table.columns))
 
 
 def cross_products(table: Table) -> Moments:
@@ -35,7 +30,7 @@ def cross_products(table: Table) -> Moments:
 
 def measure(table: Table) -> Moments:
     """With the cross-products, unless the table is too wide for them to be of use."""
-    if _table_is_wide(table):
+    if table.is_wide:
         return merged(column_moments(b.values(), b.row_weights()) for b in table.blocks)
     return cross_products(table)
 
@@ -43,7 +38,7 @@ def measure(table: Table) -> Moments:
 def measure_file(table: Table, file: int) -> Moments | None:
     """One file's share of `measure`. None if the table is wide, or the file has no row left."""
     own = table.of_file(file)
-    return None if _table_is_wide(table) or not own.blocks else cross_products(own)
+    return None if table.is_wide or not own.blocks else cross_products(own)
 
 
 def standardize(table: Table, moments: Moments, scale: bool, name: str) -> Scaling:
@@ -61,14 +56,24 @@ def _row_factors(table: Table) -> Array:
     return spectrum.row_factors(table.rows, table.weights())
 
 
-def products_of(table: Table, moments: Moments, scaling: Scaling) -> Products:
+def products_of(
+    table: Table, moments: Moments, scaling: Scaling, doubt: Doubt | None = None
+) -> Products:
     """`moments` may have the cross-products already."""
-    if moments.has_products:
-        return Products(moments)
-    if not _table_is_wide(table):
-        return Products(cross_products(table))
-    gram = spectrum.gram_matrix(table.stacked(), _row_factors(table), scaling, scaling.scale)
-    return Products(moments, gram)
+    if moments.has_products or not table.is_wide:
+        moments = moments if moments.has_products else cross_products(table)
+        return Products(
+            replace(moments, products=moments.products + doubt.products) if doubt else moments
+        )
+    roots = _row_factors(table)
+    gram = spectrum.gram_matrix(table.stacked(), roots, scaling, scaling.scale)
+    if doubt:  # rows' errors are independent, so they add to the diagonal before it is centred
+        centring = np.eye(len(roots)) - np.outer(roots, roots) / (roots @ roots)
+        added = doubt.by_row[:, 0 if scaling.scale else 1] * roots**2
+        added = centring * added @ centring
+        # The diagonal must add up to the columns' variances.
+        gram += added * max(scaling.variances.sum() - gram.trace(), 0) / max(added.trace(), 1e-300)
+    return Products(moments, gram, is_exact=doubt is None)
 
 
 def spectrum_of(
@@ -77,11 +82,19 @@ def spectrum_of(
     """Every component, or, with `wanted`, at least that many if the table has them."""
     if products.gram is None:
         return spectrum.from_moments(products.moments, scaling, wanted)
-    return spectrum.from_gram(products.gram, table.stacked(), _row_factors(table), scaling, wanted)
+    found = spectrum.from_gram(products.gram, table.stacked(), _row_factors(table), scaling, wanted)
+    return found if products.is_exact else spectrum.orthonormal(found)
 
 
-def decompose(table: Table, products: Products, scaling: Scaling) -> Decomposition:
+def decompose(
+    table: Table, products: Products, scaling: Scaling, filled_cells: int
+) -> Decomposition:
+    """Chance has more room if each pair of columns is known together in only some rows."""
     found = spectrum_of(table, products, scaling)
+    known = 1 - filled_cells / (table.rows * len(table.columns))
+    scaling = replace(
+        scaling, effective_rows=scaling.effective_rows * known ** (1 if table.is_wide else 2)
+    )
     return Decomposition(found, noise_levels(scaling, found))
 
 
@@ -99,11 +112,12 @@ def correlations_of(table: Table, moments: Moments) -> Correlate:
     """From the cross-products, or, for a wide table, from just the columns that are asked for."""
     if moments.has_products:
         return correlations.from_moments(moments)
-    scaling, roots = Scaling.of(moments, table.precision, True), _row_factors(table)[:, None]
+    roots = _row_factors(table)[:, None]
 
     def standardized(columns: Array) -> Array:
         numbers = np.vstack([block.values(columns=columns) for block in table.blocks])
-        centred = (numbers - scaling.origin[columns]) - scaling.offset[columns]
-        return centred * roots / scaling.deviation[columns]
+        centred = (numbers - moments.origin[columns]) - moments.offset[columns]
+        centred *= roots
+        return centred / np.sqrt(np.einsum("ij,ij->j", centred, centred))
 
     return lambda left, right: standardized(left).T @ standardized(right)

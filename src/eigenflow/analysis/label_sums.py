@@ -20,36 +20,39 @@ MOST_GROUPS = 20_000  # past this a label is a name, not a category, and is not 
 class GroupSums:
     groups: list[object]
     sums: Array
-    squares: Array
+    squares: Array  # of each score, and before them of the weights
 
 
 BlockSums = Moments | GroupSums | None
 
 
-def measure(label: "pl.Series", kind: str, scores: Array) -> BlockSums:
+def measure(label: "pl.Series", kind: str, scores: Array, weights: Array | None) -> BlockSums:
     """One block's sums, over the rows that have the label."""
     import polars as pl
 
-    if label.has_nulls():
-        label, scores = label.drop_nulls(), scores[label.is_not_null().to_numpy()]
+    counted = label.is_not_null().to_numpy() & (True if weights is None else weights > 0)
+    if not counted.all():
+        label, scores = label.filter(counted), scores[counted]
+        weights = None if weights is None else weights[counted]
     if not len(label):
         return None
     if kind == "number":
-        return cross_moments(np.column_stack([scores, label.to_numpy()]))
+        return cross_moments(np.column_stack([scores, label.to_numpy()]), weights)
     label = label.cast(pl.String)
     groups = label.unique(maintain_order=True)
     if len(groups) > MOST_GROUPS:  # enough for `LabelSums` to give up on it
         return GroupSums(list(range(len(groups))), np.zeros((len(groups), 1)), np.zeros(1))
     codes = label.cast(pl.Enum(groups)).to_physical().to_numpy().astype(np.intp)
-    sums = associations.group_sums(codes, len(groups), scores)
-    return GroupSums(groups.to_list(), sums, np.einsum("ij,ij->j", scores, scores))
+    return GroupSums(
+        groups.to_list(), *associations.group_sums(codes, len(groups), scores, weights)
+    )
 
 
 class LabelSums:
     def __init__(self, components: int) -> None:
         self.moments: Moments | None = None
         self.positions: dict[object, int] = {}
-        self.sums, self.squares = np.zeros((0, components + 1)), np.zeros(components)
+        self.sums, self.squares = np.zeros((0, components + 1)), np.zeros(components + 1)
 
     @property
     def too_many_groups(self) -> bool:
@@ -71,7 +74,7 @@ class LabelSums:
             return association, not np.isnan(association.value).all()
         if not self.positions or self.too_many_groups:
             return None, False
-        groups, rows = len(self.positions), self.sums[:, 0].sum()
+        groups, rows = len(self.positions), self.sums[:, 0].sum() ** 2 / self.squares[0]
         return associations.with_groups(self.sums, self.squares), bool(1 < groups <= rows / 2)
 
     def result(self, label: str, kind: str, eigenvalues: Array) -> LabelAssociation:

@@ -3,11 +3,13 @@
 import json
 import zipfile
 from dataclasses import replace
+from math import inf
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from eigenflow.analysis.guard import Guard
 from eigenflow.analysis.model import Model
 from eigenflow.base.errors import EigenflowError
 from eigenflow.cleaning.results import Recipe
@@ -18,7 +20,7 @@ from eigenflow.maths.scaling import Scaling
 from eigenflow.settings.keys import Settings
 from eigenflow.settings.kinds import build, plain
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _REPLAYED = ("recode", "transpose", "pivot", "derive", "transform", "missing", "id", "labels")
 
 
@@ -28,24 +30,38 @@ def _recipe_json(recipe: Recipe) -> str:
     return json.dumps(entry | {"read": read, "bases": recipe.bases}, ensure_ascii=False)
 
 
-def save_model(model: Model, path: Path) -> None:
-    projection, scaling = model.projection, model.projection.scaling
-    arrays: dict[str, Any] = {
-        "format_version": FORMAT_VERSION,
-        "columns": model.recipe.columns,
-        "recipe": _recipe_json(model.recipe),
+def _projection_arrays(projection: Projection, prefix: str) -> dict[str, Any]:
+    scaling = projection.scaling
+    arrays = {
         "rows": scaling.rows,
+        "effective_rows": scaling.effective_rows,
         "origin": scaling.origin,
         "offset": scaling.offset,
         "deviation": scaling.deviation,
         "resolution": scaling.resolution,
         "scale": scaling.scale,
-        "eigenvalues": model.eigenvalues,
+        "eigenvalues": projection.eigenvalues,
         "eigenvectors": projection.eigenvectors,
         "whiten": projection.whiten,
-        "fitted_limits": [model.fitted_limits.t2, model.fitted_limits.q],
-        "new_limits": [model.new_limits.t2, model.new_limits.q],
     }
+    return {f"{prefix}{name}": array for name, array in arrays.items()}
+
+
+def save_model(model: Model, path: Path) -> None:
+    guard = model.guard
+    arrays: dict[str, Any] = {
+        "format_version": FORMAT_VERSION,
+        "columns": model.recipe.columns,
+        "recipe": _recipe_json(model.recipe),
+        **_projection_arrays(model.projection, ""),
+        "eigenvalues": model.eigenvalues,
+        "fitted_limits": [guard.fitted_limits.t2, guard.fitted_limits.q],
+        "new_limits": [guard.new_limits.t2, guard.new_limits.q],
+        "moved_limits": [guard.fitted_limits.moved, guard.new_limits.moved],
+        "gross_excess": guard.gross_excess,
+    }
+    if guard.projection:
+        arrays |= _projection_arrays(guard.projection, "guard_")
     if filler := model.recipe.filler:
         arrays["fill_mean"], arrays["fill_deviation"] = filler.mean, filler.deviation
         arrays["fill_loadings"], arrays["fill_noise"] = filler.loadings, filler.noise
@@ -63,17 +79,28 @@ def _recipe(saved: dict[str, Any]) -> Recipe:
     return replace(recipe, filler=Filler(*parts))
 
 
+def _projection(saved: dict[str, Any], prefix: str) -> Projection:
+    own = {name.removeprefix(prefix): a for name, a in saved.items() if name.startswith(prefix)}
+    names = ("rows", "effective_rows", "origin", "offset", "deviation", "resolution", "scale")
+    vectors = own["eigenvectors"]
+    scaling = Scaling(*(own[name] for name in names))
+    return Projection(scaling, own["eigenvalues"][: len(vectors)], vectors, own["whiten"])
+
+
+def _from_version_1(saved: dict[str, Any]) -> dict[str, Any]:
+    """Its rows had no weights, and its limits were normal theory's for its own components."""
+    return saved | {"effective_rows": saved["rows"], "moved_limits": [inf, 0], "gross_excess": inf}
+
+
 def _model(saved: dict[str, Any]) -> Model:
-    columns = (saved[name] for name in ("origin", "offset", "deviation", "resolution"))
-    scaling = Scaling(saved["rows"], saved["rows"], *columns, saved["scale"])  # type: ignore[call-arg]
-    values, vectors = saved["eigenvalues"], saved["eigenvectors"]
-    return Model(
-        _recipe(saved),
-        Projection(scaling, values[: len(vectors)], vectors, saved["whiten"]),
-        values,
-        Limits(*saved["fitted_limits"].tolist()),
-        Limits(*saved["new_limits"].tolist()),
+    saved = _from_version_1(saved) if saved["format_version"] == 1 else saved
+    guard = Guard(
+        _projection(saved, "guard_") if "guard_rows" in saved else None,
+        Limits(*map(float, [*saved["fitted_limits"], saved["moved_limits"][0]])),
+        Limits(*map(float, [*saved["new_limits"], saved["moved_limits"][1]])),
+        saved["gross_excess"],
     )
+    return Model(_recipe(saved), _projection(saved, ""), saved["eigenvalues"], guard)
 
 
 def load_model(path: Path) -> Model:

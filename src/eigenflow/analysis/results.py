@@ -14,6 +14,7 @@ class Products:
 
     moments: Moments  # with the diagonal alone if the table is wide
     gram: Array | None = None
+    is_exact: bool = True  # False if the Gram matrix allows for the doubt in filled cells
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,13 @@ class LabelAssociation:
     values: Array  # per kept component: Pearson's r or eta squared, or NaN
     adjusted: Array  # the share of variance explained, less what chance alone would give
     strength: float | None  # on PC1 and PC2; None for a constant or nearly unique label
+    tracked_by: int | None = None  # the component that follows it beyond doubt
+
+
+@dataclass(frozen=True)
+class Shortlist:
+    columns: list[int]  # in the order chosen
+    cumulative: list[float]  # the share of the table's variance, or of the target's, so far
 
 
 @dataclass(frozen=True)
@@ -37,6 +45,8 @@ class Dimension:
     dimension: int
     rank_bounded_by_rows: bool
     dependencies: list[Dependency]
+    sparse: list[int]  # columns that add no dimension only because so few rows differ in them
+    shortlist: Shortlist | None = None  # of a table without a target
 
     @property
     def redundant(self) -> dict[int, list[int]]:
@@ -52,6 +62,7 @@ class Screening:
     correlation: Array
     keep: Array
     reasons: list[str]
+    shortlist: Shortlist
 
     def kept(self, columns: list[str]) -> list[str]:
         return [name for name, keep in zip(columns, self.keep, strict=True) if keep]
@@ -82,6 +93,9 @@ class NewRows:
     filled_cells: int
     decisions: list[str]
     sha256: str | None
+    outliers: int
+    blamed: dict[str, int]  # the columns that are most often first in a flagged row's reason
+    moved: dict[str, int]  # likewise, those that were constant in the fitted rows
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,9 @@ class Sample:
     labels: dict[str, Array]  # numbers with NaN for a gap, or objects with None
     ids: Array
     scores: Array
-    t2: Array
+    t2: Array  # as the guard measures them
     q: Array
+    reasons: Array  # None for a row that is not flagged
     excess: Array  # above 1, the row is past a limit
     drawn: Array  # False for a row that is here only because it is unusual
 

@@ -1,19 +1,27 @@
 """One pass that scores every row, and what is gathered on the way."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from eigenflow.analysis import label_sums
 from eigenflow.analysis.model import Model
+from eigenflow.analysis.reasons import Blame, blame, reason_text
 from eigenflow.analysis.results import LabelAssociation
 from eigenflow.analysis.sample import SAMPLE_ROWS, SHOWN_COMPONENTS, Sample, worth_keeping
+from eigenflow.analysis.tracking import SizeEffect, size_effect, with_tracking
 from eigenflow.base import progress
 from eigenflow.maths.blocks import Array, ordered_map, sample_positions
 from eigenflow.maths.outliers import Limits
 from eigenflow.tables.stores import Columns, StoredNumbers, numbers_of
 from eigenflow.tables.table import Block, Table
+
+if TYPE_CHECKING:
+    import polars as pl
+
+DOMINANT_SHARE = 0.5  # of a component's variance, for a few rows to be said to make it
 
 
 @dataclass(frozen=True)
@@ -23,15 +31,31 @@ class ScoredBlock:
     scores: Array
     t2: Array
     q: Array
+    judged: Array  # the distances that the flags rest on
     excess: Array  # above 1, the row is past a limit
+    reasons: "pl.Series"
+    blame: Blame  # for the flagged rows
     sums: dict[str, label_sums.BlockSums]
+
+
+@dataclass(frozen=True)
+class FewRows:
+    """A component that is mostly the work of a few rows."""
+
+    component: int
+    rows: int
+    ids: list[str]  # the first of them
+    share: float
 
 
 @dataclass(frozen=True)
 class Scoring:
     sample: Sample
     outliers: int
+    gross_outliers: int
     associations: list[LabelAssociation]
+    few_rows: list[FewRows]
+    size: SizeEffect | None
 
     @property
     def ranking(self) -> list[LabelAssociation]:
@@ -40,40 +64,82 @@ class Scoring:
         return sorted(measured, key=lambda label: -(label.strength or 0))
 
 
-def score_fitted(block: Block, model: Model) -> Array:
-    """A column per component, then T squared and Q."""
-    result = model.projection.scores_and_distances(block.values())
-    if model.fitted_limits.q == np.inf and model.components == len(model.eigenvalues):
-        result[:, -1] = 0  # with every component kept, all that is left is rounding error
-    return result
+def _scored(
+    table: Table, block: Block, model: Model, limits: Limits, done: Array | None
+) -> ScoredBlock:
+    import polars as pl
 
-
-def _scored(table: Table, block: Block, result: Array, limits: Limits) -> ScoredBlock:
+    rows, projection = block.values(), model.projection
+    result = projection.scores_and_distances(rows) if done is None else done
+    judged = model.judge.distances(rows, result if model.judge is projection else None)
+    parts = limits.parts(judged)
+    excess = np.maximum(np.maximum(parts[:, 0], parts[:, 1]), parts[:, 2])
+    flagged = np.flatnonzero(excess > 1)
+    found = blame(model.judge, rows[flagged], parts[flagged])
+    reasons = pl.Series(dtype=pl.String).extend_constant(None, block.rows)
+    if len(flagged):
+        reasons = reasons.scatter(flagged, reason_text(found, model.recipe))
     scores, t2, q = result[:, :-2], result[:, -2], result[:, -1]
-    return ScoredBlock(block, table.labels_of(block), scores, t2, q, limits.excess(t2, q), {})
+    return ScoredBlock(
+        block, table.labels_of(block), scores, t2, q, judged, excess, reasons, found, {}
+    )
 
 
 def fitted_blocks(
     table: Table, model: Model, done: Mapping[int, StoredNumbers] | None = None
 ) -> Iterable[ScoredBlock]:
-    """`done` has what `score_fitted` gave elsewhere, by each block's first row."""
+    """`done` has `scores_and_distances` from elsewhere, by each block's first row."""
+    limits = model.guard.fitted_limits
+    # With every component kept, all that is left of a fitted row is rounding error.
+    is_all_kept = limits.q == np.inf and model.components == len(model.eigenvalues)
 
     def score(block: Block) -> ScoredBlock:
-        result = numbers_of(done[block.first_row]) if done else score_fitted(block, model)
-        scored = _scored(table, block, result, model.fitted_limits)
+        scored = _scored(
+            table, block, model, limits, numbers_of(done[block.first_row]) if done else None
+        )
+        if is_all_kept:
+            scored = replace(scored, q=np.zeros(block.rows), judged=scored.judged * [1, 0, 1])
+        weights = block.row_weights()
         for name, kind in table.labels.items():
-            scored.sums[name] = label_sums.measure(scored.labels[name], kind, scored.scores)
+            scored.sums[name] = label_sums.measure(
+                scored.labels[name], kind, scored.scores, weights
+            )
         return scored
 
     return progress.track(ordered_map(score, table.blocks), len(table.blocks), "scoring")
 
 
-def new_blocks(table: Table, model: Model) -> Iterator[ScoredBlock]:
-    def score(block: Block) -> ScoredBlock:
-        result = model.projection.scores_and_distances(block.values())
-        return _scored(table, block, result, model.new_limits)
+def new_blocks(table: Table, model: Model) -> Iterable[ScoredBlock]:
+    scored = ordered_map(
+        lambda b: _scored(table, b, model, model.guard.new_limits, None), table.blocks
+    )
+    return progress.track(scored, len(table.blocks), "scoring")
 
-    yield from progress.track(ordered_map(score, table.blocks), len(table.blocks), "scoring")
+
+def _few_rows(sample: Sample, model: Model, gross: int) -> list[FewRows]:
+    """The sample holds the most unusual rows, which any such rows must be among."""
+    projection, found = model.projection, []
+    rows = projection.scaling.rows
+    most = max(gross, min(5, rows // 20))
+    for k in range(min(sample.scores.shape[1], 3) if most else 0):
+        squares = (sample.scores[:, k] * projection.score_units[k]) ** 2
+        order = np.argsort(-squares, kind="stable")[:most]
+        shares = np.cumsum(squares[order]) / (projection.eigenvalues[k] * (rows - 1))
+        if shares[-1] > DOMINANT_SHARE:
+            count = (
+                most
+                if gross and sample.excess[order].min() > 1
+                else int(np.argmax(shares > DOMINANT_SHARE)) + 1
+            )
+            found.append(
+                FewRows(
+                    k,
+                    count,
+                    sample.ids[order[: min(count, 5)]].tolist(),
+                    float(min(shares[count - 1], 1)),
+                )
+            )
+    return found
 
 
 def _sample_of(table: Table, scored: ScoredBlock, sampled: Array) -> Sample:
@@ -91,21 +157,35 @@ def _sample_of(table: Table, scored: ScoredBlock, sampled: Array) -> Sample:
         {name: values(name) for name in table.labels},
         values(table.id),
         scored.scores[rows, :SHOWN_COMPONENTS],
-        *(column[rows] for column in (scored.t2, scored.q, scored.excess, drawn)),
+        scored.judged[rows, 0],
+        scored.judged[rows, 1],
+        np.array(scored.reasons.gather(rows).to_list(), object),
+        scored.excess[rows],
+        drawn[rows],
     )
 
 
 def gather(table: Table, model: Model, blocks: Iterable[ScoredBlock]) -> Scoring:
     sums = {name: label_sums.LabelSums(model.components) for name in table.labels}
     sampled = dict(table.locate(sample_positions(table.rows, SAMPLE_ROWS)))
-    samples, outliers = [], 0
+    samples, outliers, gross = [], 0, 0
     for scored in blocks:
         outliers += int(np.sum(scored.excess > 1))
+        gross += int(np.sum(scored.excess > model.guard.gross_excess))
         for name, block_sums in scored.sums.items():
             sums[name].add(block_sums)
         samples.append(_sample_of(table, scored, sampled.get(scored.block, np.empty(0, int))))
         if len(samples) > 50:
             samples = [Sample.join(samples).thinned()]
-    eigenvalues = model.projection.eigenvalues
-    associations = [sums[n].result(n, kind, eigenvalues) for n, kind in table.labels.items()]
-    return Scoring(Sample.join(samples).thinned(), outliers, associations)
+    sample, projection = Sample.join(samples).thinned(), model.projection
+    measured = [sums[n].result(n, kind, projection.eigenvalues) for n, kind in table.labels.items()]
+    effective = projection.scaling.effective_rows / table.rows
+    is_weighted = table.blocks[0].weights is not None
+    return Scoring(
+        sample,
+        outliers,
+        gross,
+        with_tracking(measured, sample.fair(), table.groups, effective),
+        [] if is_weighted else _few_rows(sample, model, gross),
+        size_effect(table, projection, model.recipe.settings.transform),
+    )

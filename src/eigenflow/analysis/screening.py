@@ -6,11 +6,11 @@ import numpy as np
 
 from eigenflow.analysis.decomposition import correlations_of, measure
 from eigenflow.analysis.dimension import find_dimension
-from eigenflow.analysis.results import Screening
-from eigenflow.analysis.target import joint_table, target_sample
+from eigenflow.analysis.results import Screening, Shortlist
+from eigenflow.analysis.target import design_effect, independent_rows, joint_table, target_sample
 from eigenflow.base.errors import listing
 from eigenflow.base.names import is_id_name
-from eigenflow.maths import relevance
+from eigenflow.maths import relevance, shortlist
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.correlations import Correlate
 from eigenflow.maths.scaling import Scaling
@@ -19,6 +19,7 @@ from eigenflow.tables.table import Table, check_range
 
 TESTS = 4  # they share the significance level
 SHORTEST_COUNTER = 20
+SHORTLIST_SLACK = 0.01  # the R squared that a shorter list may cost
 SAMPLE_CELLS = 10_000_000
 
 
@@ -42,10 +43,26 @@ def _passed(evidence: relevance.Evidence, thresholds: Selection) -> Array:
     return is_significant & (evidence.share >= thresholds.min_share)
 
 
+def _shortlist(
+    correlate: Correlate, kept: Array, correlation: Array, target: Array, rows: int
+) -> Shortlist:
+    if not len(kept):
+        return Shortlist([], [])
+    kept = np.sort(
+        kept[np.argsort(-np.abs(correlation[kept]), kind="stable")[: shortlist.CANDIDATES]]
+    )
+    # Classes' indicators are correlated; made uncorrelated, no class counts for more than another.
+    root = np.linalg.cholesky(correlate(target, target) + 1e-12 * np.eye(len(target)))
+    shared = np.linalg.solve(root, correlate(target, kept)).T
+    chosen, cumulative = shortlist.for_target(correlate(kept, kept), shared, rows, SHORTLIST_SLACK)
+    return Shortlist(kept[chosen].tolist(), cumulative)
+
+
 def _judge(
     names: Sequence[str],
     correlate: Correlate,
     scaling: Scaling,
+    rows: int,
     sample: Array,
     sample_target: Array,
     classes: int,
@@ -55,19 +72,21 @@ def _judge(
 ) -> Screening:
     """`correlate` and `scaling` cover the columns of `joint_table`; `classes` is 0 for a number.
 
+    `rows` is how many independent ones the table is worth, and `sample` has some of them.
     `redundant` maps each exactly or rounding-dependent column to the columns it follows from.
     """
-    width, rows = len(names), round(scaling.effective_rows)
+    width = len(names)
     target, varying = np.arange(width, len(scaling.origin)), np.flatnonzero(scaling.varies[:width])
     covariance = np.where(scaling.varies[:width] | (len(target) > 1), np.nan, 0.0)
     correlation = np.full(width, np.nan)
     keep = np.zeros(width, bool)
     reasons = np.full(width, "constant", object)
-    reasons[varying] = "no relation to the target found, alone or given the other columns"
+    least_chance = np.ones(width)
 
     def accept(columns: Array, evidence: relevance.Evidence, reason: str) -> None:
         chosen = columns[_passed(evidence, thresholds) & ~keep[columns]]
         keep[chosen], reasons[chosen] = True, reason
+        least_chance[columns] = np.minimum(least_chance[columns], evidence.chance)
 
     alone = relevance.linear(correlate, varying, target, varying[:0], rows)
     correlation[varying] = np.sqrt(alone.share)
@@ -99,6 +118,11 @@ def _judge(
     if len(strongest) and len(rest):
         accept(rest, relevance.linear(correlate, rest, target, strongest, rows), in_context)
 
+    for column in varying[~keep[varying] & ~related[varying]].tolist():
+        chance = min(TESTS * least_chance[column], 1)
+        reasons[column] = f"not significant: p = {chance:.2g}, allowing for {TESTS} tests"
+        if chance < thresholds.significance:
+            reasons[column] = "too weak: its share of the variance is under `min_share`"
     spared: list[int] = []
 
     def still_needed(column: int, terms: list[int]) -> bool:
@@ -118,7 +142,8 @@ def _judge(
         else:
             reasons[column] = f"redundant: follows from {listing([names[t] for t in terms], 5)}"
     reasons[is_identifier] = "an identifier, not a measurement"
-    return Screening(covariance, correlation, keep, reasons.tolist())
+    shortlisted = _shortlist(correlate, np.flatnonzero(keep), correlation, target, rows)
+    return Screening(covariance, correlation, keep, reasons.tolist(), shortlisted)
 
 
 def screen(
@@ -140,12 +165,16 @@ def screen(
     sample = target_sample(table, rows_to_sample(width))
     numbers = table.take(sample.positions)
     places = sample.positions if row_numbers is None else row_numbers[sample.positions]
+    # The test for curves counts rows, so it gets no more of them than they are worth.
+    rows = scaling.effective_rows / design_effect(sample, len(table.classes))
+    counted = independent_rows(sample, rows)
     return _judge(
         table.columns,
         correlations_of(joint, moments),
         scaling,
-        numbers,
-        sample.values,
+        max(round(rows), 2),
+        numbers[counted],
+        sample.values[counted],
         len(table.classes),
         identifiers(table.columns, numbers, places),
         redundant,

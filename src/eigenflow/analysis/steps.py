@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from eigenflow.analysis import decomposition, scoring
-from eigenflow.analysis.dimension import find_dimension
+from eigenflow.analysis.dimension import examine_columns
 from eigenflow.analysis.excerpts import take_excerpts
-from eigenflow.analysis.model import Model, fit_model
+from eigenflow.analysis.model import Model, fit_model, projection_of
 from eigenflow.analysis.results import (
     Decomposition,
     Dimension,
@@ -16,6 +16,7 @@ from eigenflow.analysis.results import (
     NewRows,
     Products,
     Screening,
+    Shortlist,
     Trial,
 )
 from eigenflow.cleaning.results import Account, Cleaned
@@ -44,15 +45,20 @@ class Analysis:
 
     @cached_property
     def products(self) -> Products:
-        return decomposition.products_of(self.table, self.cleaned.moments, self.scaling)
+        return decomposition.products_of(
+            self.table, self.cleaned.moments, self.scaling, self.cleaned.doubt
+        )
 
     @cached_property
     def decomposition(self) -> Decomposition:
-        return decomposition.decompose(self.table, self.products, self.scaling)
+        return decomposition.decompose(
+            self.table, self.products, self.scaling, self.account.filled_cells
+        )
 
     @cached_property
     def model(self) -> Model:
-        return fit_model(self.cleaned.recipe, self.scaling, self.decomposition, self.settings)
+        projection = projection_of(self.scaling, self.decomposition, self.settings)
+        return fit_model(self.cleaned, projection, self.spectrum, self.settings.outlier_level)
 
     @cached_property
     def scoring(self) -> scoring.Scoring:
@@ -60,8 +66,8 @@ class Analysis:
 
     @cached_property
     def dimension(self) -> Dimension:
-        rank, near_r2 = self.spectrum.rank, self.settings.near_r2
-        return find_dimension(self.table, self.products.moments, rank, near_r2)
+        moments, near_r2 = self.products.moments, self.settings.near_r2
+        return examine_columns(self.table, moments, self.scaling, self.spectrum, near_r2)
 
     @cached_property
     def screening(self) -> Screening | None:
@@ -77,7 +83,7 @@ class Analysis:
             return []
         from eigenflow.analysis.validation import cross_validate
 
-        return cross_validate(self.table, self.settings)
+        return cross_validate(self.table, self.decomposition, self.settings)
 
     @cached_property
     def new_rows(self) -> dict[str, NewRows]:
@@ -100,6 +106,12 @@ class Analysis:
     @property
     def spectrum(self) -> Spectrum:
         return self.decomposition.spectrum
+
+    @property
+    def shortlist_found(self) -> Shortlist:
+        found = self.screening.shortlist if self.screening else self.dimension.shortlist
+        assert found
+        return found
 
     @property
     def above_noise(self) -> int:

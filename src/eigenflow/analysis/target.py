@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from eigenflow.maths.blocks import Array, sample_positions
+from eigenflow.maths.blocks import SEED, Array, sample_positions
 from eigenflow.tables.table import Block, Table
 
 
@@ -20,30 +20,80 @@ def target_values(table: Table, block: Block) -> Array:
     return column.cast(float).to_numpy()
 
 
-def with_target(table: Table, target: Array, classes: int) -> Table:
+def group_codes(table: Table, block: Block) -> Array | None:
+    """A number for each row's group. A row that has none is a group of its own."""
+    if block.groups is not None or not table.groups:
+        return block.groups
+    column = table.label_of(block, table.groups).cast(str)
+    own = np.arange(block.rows, dtype=np.uint64) + np.uint64(block.first_row)
+    return np.where(column.is_null().to_numpy(), own, column.hash(0).to_numpy())
+
+
+def with_target(table: Table, target: Array, classes: int, groups: Array | None = None) -> Table:
     """A table of one block, with a target that is given as numbers or as class codes."""
-    blocks = [replace(table.blocks[0], target=target.astype(float))]
+    blocks = [replace(table.blocks[0], target=target.astype(float), groups=groups)]
     return replace(table, blocks=blocks, target="target", classes=list(range(classes)))
+
+
+def _has_target(table: Table, block: Block) -> Array:
+    weights, known = block.row_weights(), ~np.isnan(target_values(table, block))
+    return known if weights is None else known & (weights > 0)
 
 
 @dataclass(frozen=True)
 class TargetSample:
     positions: Array
     values: Array
-    known_rows: int  # of the whole table
+    weights: Array | None
+    groups: Array | None  # numbered from 0, in order of first appearance
+    group_size: float  # the mean, in the whole table
+
+
+def _numbered(codes: Array) -> Array:
+    _, first, inverse = np.unique(codes, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first))[inverse]
 
 
 def target_sample(table: Table, size: int) -> TargetSample:
-    """A seeded sample of the rows that have a target."""
-    counts = [int(np.sum(~np.isnan(target_values(table, block)))) for block in table.blocks]
-    chosen, positions, values = sample_positions(sum(counts), size), [], []
-    for block, count, end in zip(table.blocks, counts, np.cumsum(counts), strict=True):
-        if len(own := chosen[(chosen >= end - count) & (chosen < end)] - (end - count)):
-            target = target_values(table, block)
-            rows = np.flatnonzero(~np.isnan(target))[own]
-            positions.append(block.first_row + rows)
-            values.append(target[rows])
-    return TargetSample(np.concatenate(positions), np.concatenate(values), sum(counts))
+    """A seeded sample of the rows that have a target, and any weight."""
+    known = np.concatenate([_has_target(table, block) for block in table.blocks])
+    positions = np.flatnonzero(known)[sample_positions(int(known.sum()), size)]
+    values = [target_values(table, block)[rows] for block, rows in table.locate(positions)]
+    weights, codes = table.weights(), [group_codes(table, block) for block in table.blocks]
+    groups, group_size = None, 1.0
+    if codes[0] is not None:
+        every = np.concatenate([own for own in codes if own is not None])
+        groups, group_size = _numbered(every[positions]), known.sum() / len(np.unique(every[known]))
+    weights = None if weights is None else weights[positions] / weights[positions].mean()
+    return TargetSample(positions, np.concatenate(values), weights, groups, group_size)
+
+
+def independent_rows(sample: TargetSample, worth: float) -> Array | slice:
+    """Rows of the sample that can stand for independent ones: as few of a group as may be."""
+    if sample.groups is None and sample.weights is None:
+        return slice(None)
+    keys = np.random.default_rng(SEED).exponential(size=len(sample.values))
+    order = np.argsort(keys if sample.weights is None else keys / sample.weights, kind="stable")
+    if sample.groups is not None:
+        is_repeat = np.ones(len(order), bool)
+        is_repeat[np.unique(sample.groups[order], return_index=True)[1]] = False
+        order = order[np.argsort(is_repeat, kind="stable")]
+    return np.sort(order[: max(round(worth), 2)])
+
+
+def design_effect(sample: TargetSample, classes: int) -> float:
+    """How many rows are worth one independent row, given how alike a group's targets are (Kish)."""
+    groups, values = sample.groups, sample.values
+    if groups is None:
+        return 1.0
+    if (count := groups.max() + 1) == len(groups):
+        return sample.group_size
+    targets = (values[:, None] == np.arange(classes)).astype(float) if classes else values[:, None]
+    targets = targets - targets.mean(axis=0)
+    between = sum(np.sum(np.bincount(groups, t) ** 2 / np.bincount(groups)) for t in targets.T)
+    total = np.sum(targets**2)
+    alike = 1 - (total - between) / (len(groups) - count) / (total / (len(groups) - 1))
+    return 1 + (sample.group_size - 1) * float(np.clip(alike, 0, 1))
 
 
 @dataclass(frozen=True, eq=False)

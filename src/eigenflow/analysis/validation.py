@@ -2,17 +2,18 @@
 
 import time
 import warnings
-from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from eigenflow.analysis.decomposition import measure, reduce_table
-from eigenflow.analysis.results import Trial
+from eigenflow.analysis.results import Decomposition, Screening, Trial
 from eigenflow.analysis.screening import screen
-from eigenflow.analysis.target import target_sample, with_target
+from eigenflow.analysis.target import TargetSample, target_sample, with_target
 from eigenflow.cleaning.gaps import choose_filler
 from eigenflow.maths.blocks import SEED, Array, ordered_map
+from eigenflow.maths.components import count_to_keep
 from eigenflow.maths.moments import column_moments
 from eigenflow.maths.projection import Projection
 from eigenflow.maths.scaling import Scaling
@@ -20,8 +21,11 @@ from eigenflow.settings.keys import Settings
 from eigenflow.tables.table import Table, table_of
 
 FOLDS = 5
+LARGE_FOLDS, LARGE_CELLS = 3, 2_000_000  # with this much data, three folds agree closely enough
 FEWEST_ROWS = 10
-SAMPLE_CELLS = 1_000_000
+MOST_ROWS = 10_000
+SAMPLE_CELLS = 8_000_000
+REPRESENTATIONS = ("all columns", "kept columns", "components", "shortlist")
 
 
 def _learner(is_class: bool, is_learnable: bool) -> Any:
@@ -40,54 +44,73 @@ class _Fold:
     """Everything here learns from the training rows alone."""
 
     def __init__(
-        self, table: Table, settings: Settings, numbers: Array, target: Array, train: Array
+        self, table: Table, settings: Settings, numbers: Array, sample: TargetSample, train: Array
     ) -> None:
-        self.settings, self.target, self.train = settings, target, train
-        self.is_class = bool(table.classes)
-        training = table_of(numbers[train], table.columns, table.single_precision)
+        self.settings, self.sample, self.train = settings, sample, train
+        self.is_class, self.target = bool(table.classes), sample.values[train]
+        self.weights = None if sample.weights is None else sample.weights[train]
+        training = table_of(numbers[train], table.columns, table.single_precision, self.weights)
         if np.isnan(numbers).any():
-            moments = column_moments(numbers[train])
+            moments = column_moments(numbers[train], self.weights)
             filler = choose_filler(training, moments, settings.missing, settings.missing_rank)
             assert filler
             numbers = filler.fill(numbers)
-            training = table_of(numbers[train], table.columns, table.single_precision)
+            training = table_of(numbers[train], table.columns, table.single_precision, self.weights)
         self.numbers, self.training, self.moments = numbers, training, measure(training)
 
     def _scaling(self, scale: bool) -> Scaling:
         return Scaling.of(self.moments, self.training.precision, scale)
 
-    def all_columns(self) -> Array:
+    @cached_property
+    def _screening(self) -> Screening | None:
+        # A class that this fold lacks would be a constant indicator.
+        present, codes = np.unique(self.target, return_inverse=True)
+        if len(present) < 2:
+            return None
+        target, classes = (codes, len(present)) if self.is_class else (self.target, 0)
+        groups = None if self.sample.groups is None else self.sample.groups[self.train]
+        training = with_target(self.training, target, classes, groups)
+        return screen(training, self.settings.selection, None, self.sample.positions[self.train])
+
+    @cached_property
+    def _standardized(self) -> Array:
         return self._scaling(True).standardized(self.numbers)
 
-    def kept_columns(self, row_numbers: Array) -> Array:
-        # A class that this fold lacks would be a constant indicator.
-        present, codes = np.unique(self.target[self.train], return_inverse=True)
-        if len(present) < 2:
-            return self.numbers[:, :0]
-        target, classes = (codes, len(present)) if self.is_class else (self.target[self.train], 0)
-        training = with_target(self.training, target, classes)
-        chosen = screen(training, self.settings.selection, None, row_numbers[self.train])
-        return self.all_columns()[:, chosen.keep]
-
-    def components(self) -> Array:
-        scaling, setting = self._scaling(self.settings.scale), self.settings.components
+    def _components(self, count: int) -> Array:
+        scaling = self._scaling(self.settings.scale)
         if not scaling.varies.any():
             return self.numbers[:, :0]
-        spectrum, count = reduce_table(self.training, self.moments, scaling, setting)
+        spectrum, count = reduce_table(self.training, self.moments, scaling, count)
         # Unscaled scores are whitened, or the model's penalty would depend on the columns' units.
         return Projection.of(scaling, spectrum, count, not scaling.scale).scores(self.numbers)
 
-    def trial(self, represent: Callable[[], Array], test: Array) -> tuple[float, ...]:
+    def _features(self, representation: str, components: int) -> Array:
+        if representation == "components":
+            return self._components(components)
+        if representation == "all columns":
+            return self._standardized
+        if self._screening is None:
+            return self.numbers[:, :0]
+        is_short = representation == "shortlist"
+        return self._standardized[
+            :, self._screening.shortlist.columns if is_short else self._screening.keep
+        ]
+
+    def trial(self, representation: str, components: int, test: Array) -> tuple[float, ...]:
         from sklearn.metrics import balanced_accuracy_score, r2_score
 
         started = time.perf_counter()
-        features, known = represent(), self.target[self.train]
-        learner = _learner(self.is_class, bool(features.shape[1]) and len(np.unique(known)) > 1)
-        prepared = time.perf_counter()
-        learner.fit(features[self.train], known)
+        features = self._features(representation, components)
+        if self.is_class and self.numbers.size > LARGE_CELLS:
+            features = features.astype(np.float32)  # which halves the time
+        is_learnable = bool(features.shape[1]) and len(np.unique(self.target)) > 1
+        learner, prepared = _learner(self.is_class, is_learnable), time.perf_counter()
+        learner.fit(features[self.train], self.target, sample_weight=self.weights)
         fitted = time.perf_counter()
         metric = balanced_accuracy_score if self.is_class else r2_score
-        score = metric(self.target[test], learner.predict(features[test]))
+        weights = None if self.sample.weights is None else self.sample.weights[test]
+        predicted = learner.predict(features[test])
+        score = metric(self.sample.values[test], predicted, sample_weight=weights)
         return features.shape[1], score, fitted - prepared, prepared - started
 
 
@@ -107,24 +130,40 @@ def _trial(name: str, folds: Array, is_class: bool, rows: int) -> Trial:
     )
 
 
-def cross_validate(table: Table, settings: Settings) -> list[Trial]:
-    from sklearn.model_selection import KFold, StratifiedKFold
+def _splits(sample: TargetSample, is_class: bool, folds: int) -> list[tuple[Array, Array]]:
+    """No fold splits a group."""
+    from sklearn import model_selection as splitters
 
-    sample = target_sample(table, int(np.clip(SAMPLE_CELLS // len(table.columns), 200, 5000)))
-    rows, target, is_class = sample.positions, sample.values, bool(table.classes)
-    if len(rows) < FEWEST_ROWS:
+    stratify = is_class and np.bincount(sample.values.astype(int)).max() >= folds
+    if sample.groups is None:
+        kind = splitters.StratifiedKFold if stratify else splitters.KFold
+    else:
+        folds = min(folds, sample.groups.max() + 1)
+        kind = splitters.StratifiedGroupKFold if stratify else splitters.GroupKFold
+    if folds < 2:
+        return []
+    splitter = kind(folds, shuffle=True, random_state=SEED)
+    splits = splitter.split(sample.values, sample.values, sample.groups)
+    return [(train, test) for train, test in splits if len(train) > 1 and len(test)]
+
+
+def cross_validate(table: Table, decomposition: Decomposition, settings: Settings) -> list[Trial]:
+    """Each fold has as many components as the user gets; the target has no say in that number."""
+    sample = target_sample(table, int(np.clip(SAMPLE_CELLS // len(table.columns), 200, MOST_ROWS)))
+    rows, is_class = len(sample.positions), bool(table.classes)
+    if rows < FEWEST_ROWS:
         return []
     _learner(is_class, True)  # so that no fold's time includes the imports
-    numbers = table.unfilled().take(rows)
-    stratify = is_class and np.bincount(target.astype(int)).max() >= FOLDS
-    splitter = (StratifiedKFold if stratify else KFold)(FOLDS, shuffle=True, random_state=SEED)
+    numbers = table.unfilled().take(sample.positions)
+    components = count_to_keep(settings.components, decomposition.spectrum, decomposition.noise)
 
     def run(split: tuple[Array, Array]) -> list[tuple[float, ...]]:
-        fold = _Fold(table, settings, numbers, target, split[0])
-        ways = (fold.all_columns, lambda: fold.kept_columns(rows), fold.components)
-        return [fold.trial(represent, split[1]) for represent in ways]
+        fold = _Fold(table, settings, numbers, sample, split[0])
+        return [fold.trial(name, components, split[1]) for name in REPRESENTATIONS]
 
     with warnings.catch_warnings(action="ignore"):  # about rare classes and unfinished convergence
-        trials = np.array(list(ordered_map(run, splitter.split(numbers, target))))
-    names = ("all columns", "kept columns", "components")
-    return [_trial(name, trials[:, j], is_class, len(rows)) for j, name in enumerate(names)]
+        splits = _splits(sample, is_class, LARGE_FOLDS if numbers.size > LARGE_CELLS else FOLDS)
+        if len(splits) < 2:
+            return []
+        trials = np.array(list(ordered_map(run, splits)))
+    return [_trial(name, trials[:, j], is_class, rows) for j, name in enumerate(REPRESENTATIONS)]

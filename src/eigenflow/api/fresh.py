@@ -13,8 +13,9 @@ import polars as pl
 
 from eigenflow.analysis import scoring
 from eigenflow.analysis.model_file import save_model
-from eigenflow.analysis.new_rows import clean_new_file, record_of
+from eigenflow.analysis.new_rows import clean_new_file, judge_new_rows
 from eigenflow.analysis.results import NewRows
+from eigenflow.analysis.robust import without_gross_outliers
 from eigenflow.api.frames import is_table, keyed, own_types
 from eigenflow.api.presented import PresentedAnalysis
 from eigenflow.base.errors import EigenflowError
@@ -99,7 +100,8 @@ class FreshAnalysis(PresentedAnalysis):
     @cached_property
     def cleaned(self) -> Cleaned:
         store = self._store.within("clean")
-        return clean(self._parsed_table(), self._parsed_metadata(), self.settings, store)
+        cleaned = clean(self._parsed_table(), self._parsed_metadata(), self.settings, store)
+        return without_gross_outliers(cleaned, self.settings, store)
 
     @cached_property
     def _new_tables(self) -> dict[str, Cleaned]:
@@ -107,7 +109,7 @@ class FreshAnalysis(PresentedAnalysis):
             source.stem: clean_new_file(
                 self._paths(source),
                 source.read,
-                self.model.recipe,
+                self.model.recipe_for_new_rows,
                 self._store.within(f"new-{source.key}"),
             )
             for source in self._sources.new_tables
@@ -115,7 +117,7 @@ class FreshAnalysis(PresentedAnalysis):
 
     @cached_property
     def new_rows(self) -> dict[str, NewRows]:
-        return {stem: record_of(cleaned) for stem, cleaned in self._new_tables.items()}
+        return {stem: judge_new_rows(new, self.model) for stem, new in self._new_tables.items()}
 
     @cached_property
     def findings(self) -> list[str]:  # type: ignore[override]
@@ -145,6 +147,8 @@ class FreshAnalysis(PresentedAnalysis):
                 return tables.associations(self.scoring.associations, self.model.components)
             case "dependencies":
                 return tables.dependencies(names, self.dimension)
+            case "shortlist":
+                return tables.shortlist(names, self.shortlist_found)
             case "selection":
                 return tables.selection(names, self.screening) if self.screening else None
             case "evaluation":

@@ -60,7 +60,7 @@ class PresentedAnalysis(Analysis):
         The result tables with a row for each row of the table.
     columns, eigenvalues, eigenvectors, correlations, contributions, cos2 : pandas.DataFrame
         The other result tables, each named like its file. So are `associations`,
-        `dependencies`, `covariance` and, with a target, `selection` and `evaluation`.
+        `dependencies`, `shortlist`, `covariance` and, with a target, `selection` and `evaluation`.
     projected : dict of pandas.DataFrame
         The scores of each `project` file, by its stem.
 
@@ -86,6 +86,7 @@ class PresentedAnalysis(Analysis):
     cos2 = _result("cos2", "Each component's share of each column")
     associations = _result("associations", "How closely each component follows each label")
     dependencies = _result("dependencies", "The columns that follow from others")
+    shortlist = _result("shortlist", "The few columns that say what all of them do")
     covariance = _result("covariance", "The matrix that was decomposed")
     selection = _result("selection", "Each column, judged against the target")
     selected = _result("selected", "The kept columns and the target")
@@ -172,7 +173,7 @@ class PresentedAnalysis(Analysis):
         >>> analysis.project([[72, 6.0]])["PC1"].round(3).tolist()
         [1.414]
         """
-        recipe = self.model.recipe
+        recipe = self.model.recipe_for_new_rows
         if is_table(new_rows):
             cleaned = clean_new_table(new_rows, recipe)
         else:

@@ -7,9 +7,24 @@ from collections.abc import Container, Iterable, Sequence
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
 
 
+_NUMBERING = {"no", "nr", "num", "number", "case", "subject", "record", "serial", "seqn", "obs"}
+
+
+def words_of(name: str) -> list[str]:
+    return [word.lower() for word in _WORDS.findall(name)]
+
+
 def is_id_name(name: str) -> bool:
     """Whether "id" is a word of the name: `sample_id` and `CustomerID`, but not `lipid`."""
-    return "id" in name.lower() and any(word.lower() == "id" for word in _WORDS.findall(name))
+    return "id" in name.lower() and "id" in words_of(name)
+
+
+def may_number_rows(name: str) -> bool:
+    """`caseid` does, but `lipid` does not, so the values have to settle it."""
+    lower = name.lower().rstrip(".")
+    return lower.endswith("id") or (
+        lower.endswith(tuple(_NUMBERING)) and bool(_NUMBERING & set(words_of(name)[-1:]))
+    )
 
 
 def respelled(names: Sequence[str], wanted: Iterable[str]) -> list[str]:

@@ -25,7 +25,7 @@ def _column_decisions(plan: Preparation, table: Table, settings: Settings) -> li
         notes.append(f"Read {listing(pairs, 12)}.")
     notes += [f"Computed {name} = {text}." for name, text in settings.derive.items()]
     for role, sentence in {
-        COUNTER: "Dropped the row counter",
+        COUNTER: "Dropped as only counting the rows",
         EMPTY: "Dropped as empty",
         EXCLUDED: "Left out by the settings",
         LABEL: "Carried as labels, not analysed",
@@ -61,7 +61,9 @@ def _row_decisions(
             f"{gap_counts(table.columns, tally.gaps)}."
         )
     if filler and tally.gaps.any():
-        method = f"iterative PCA of rank {filler.rank}" if filler.rank else "the column's mean"
+        method = (
+            f"a model of {counted(filler.rank, 'factor')}" if filler.rank else "the column's mean"
+        )
         notes.append(
             f"Filled {counted(int(tally.gaps.sum()), 'missing value')} by {method}: "
             f"{gap_counts(table.columns, tally.gaps)}."

@@ -6,19 +6,19 @@ import numpy as np
 
 from eigenflow.base import limits
 from eigenflow.base.errors import EigenflowError, counted, listing
-from eigenflow.cleaning import gaps
+from eigenflow.cleaning import gaps, hints, suspects
 from eigenflow.cleaning.account import account_of
 from eigenflow.cleaning.expressions import Expression
 from eigenflow.cleaning.parsed import ParsedTable
 from eigenflow.cleaning.pivot import pivot
 from eigenflow.cleaning.preparation import Preparation
 from eigenflow.cleaning.results import ID, LABEL, Cleaned, Recipe
-from eigenflow.cleaning.suspects import check_no_total_row
-from eigenflow.cleaning.targets import classes_of
+from eigenflow.cleaning.targets import classes_of, looks_like_classes
 from eigenflow.cleaning.writing import Tally, write_blocks
+from eigenflow.maths.blocks import Array
 from eigenflow.maths.imputation import Filler
 from eigenflow.reading.parsing import ParsedFile
-from eigenflow.settings.keys import Read, Settings
+from eigenflow.settings.keys import NO_GROUPS, Read, Settings
 from eigenflow.tables.stores import Store
 from eigenflow.tables.table import Table, check_range
 
@@ -58,8 +58,18 @@ def _table(plan: Preparation, tally: Tally) -> Table:
     target, classes = plan.settings.target, []
     if target:
         known = sum(block.rows for block in tally.blocks) - tally.label_gaps[target]
-        classes = classes_of(target, tally.target_values, known, plan.settings.target_type)
-    numbers = set(plan.numeric_labels) - {target if classes else None}
+        classes = classes_of(target, tally.label_values[target], known, plan.settings.target_type)
+    rows = sum(block.rows for block in tally.blocks)
+    numbers = {
+        name
+        for name in plan.numeric_labels
+        if not (
+            classes
+            if name == target
+            else name == plan.settings.groups
+            or looks_like_classes(tally.label_values[name], rows - tally.label_gaps[name])
+        )
+    }
     single = {name for file in plan.parsed.files for name in file.single_precision}
     return Table(
         columns=plan.columns,
@@ -107,20 +117,51 @@ def build_table(plan: Preparation, store: Store, fitted: Recipe | None) -> Clean
         )
     tally = write_blocks(plan, store)
     _check_size(plan, tally, least=1 if fitted else 2)
-    table, moments = _table(plan, tally), tally.moments
+    table, moments, doubt = _table(plan, tally), tally.moments, None
     check_range(plan.columns, moments.mean, np.sqrt(moments.variance))
-    if settings.missing == "error" and tally.gaps.any():
-        gaps.refuse_gaps(name, table, tally.gaps, is_fitted=fitted is not None)
+    if not fitted:
+        _check_metadata(plan, table, tally)
+        sample = suspects.suspect_sample(table)
+        suspects.check_data(name, table, moments, sample, settings)
+    if settings.missing == "error" and tally.gaps.any() and not (fitted and fitted.filler):
+        gaps.refuse_gaps(name, table, tally.gaps)
     if fitted:
         filler = fitted.filler
     else:
-        check_no_total_row(name, table, moments)
         gaps.refuse_empty_columns(table, moments)
         filler = gaps.choose_filler(table, moments, settings.missing, settings.missing_rank)
     if filler and tally.gaps.any():
         table, moments = gaps.fill_table(table, filler, store)
+        if settings.missing == "iterative" and not fitted:
+            moments, doubt = gaps.with_doubt(table, moments, filler)
     account = account_of(plan, table, tally, moments, filler)
-    return Cleaned(table, moments, fitted or _recipe(plan, filler), account)
+    if fitted:
+        return Cleaned(table, moments, fitted, account)
+    return _with_hints(
+        Cleaned(table, moments, _recipe(plan, filler), account, doubt), sample, settings
+    )
+
+
+def _check_metadata(plan: Preparation, table: Table, tally: Tally) -> None:
+    none_matches = tally.rows["unmatched"] == table.rows
+    if plan.metadata and none_matches and "unmatched_metadata" not in plan.settings.accept:
+        own_id = table.labels_of(table.blocks[0])[table.id][0]
+        raise suspects.unmatched_metadata(
+            plan.parsed.name, own_id, plan.metadata.file, str(plan.metadata.first_id)
+        )
+
+
+def _with_hints(cleaned: Cleaned, sample: Array, settings: Settings) -> Cleaned:
+    table, moments = cleaned.table, cleaned.moments
+    groups = settings.groups or hints.find_groups(table, moments)
+    account = replace(
+        cleaned.account,
+        code_like=hints.code_columns(table, sample),
+        weight_like=hints.weight_columns(table, moments),
+        groups_were_found=groups != settings.groups,
+    )
+    table = replace(table, groups=None if groups == NO_GROUPS else groups)
+    return replace(cleaned, table=table, account=account)
 
 
 def preparation(

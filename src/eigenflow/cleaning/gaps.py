@@ -1,13 +1,15 @@
 """Refusing or filling missing values."""
 
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
 from eigenflow.base import progress
 from eigenflow.base.errors import EigenflowError, counted, listing
+from eigenflow.cleaning.results import Cleaned
 from eigenflow.maths.blocks import Array, ordered_map, sample_positions
-from eigenflow.maths.imputation import Filler, fit_filler, rows_to_fit
+from eigenflow.maths.imputation import Doubt, Filler, fit_filler, rows_to_fit
 from eigenflow.maths.moments import Moments, column_moments, merged
 from eigenflow.maths.scaling import Scaling
 from eigenflow.tables.stores import Store
@@ -18,21 +20,16 @@ def gap_counts(columns: list[str], gaps: Array) -> str:
     return listing([f"{columns[j]} ({gaps[j]:,})" for j in np.flatnonzero(gaps)], 12)
 
 
-def refuse_gaps(file: str, table: Table, gaps: Array, is_fitted: bool) -> None:
+def refuse_gaps(file: str, table: Table, gaps: Array) -> None:
     incomplete = ((b, np.isnan(b.values()).any(axis=1)) for b in table.blocks)
     first = next(
         table.labels_of(b)[table.id][int(rows.argmax())] for b, rows in incomplete if rows.any()
-    )
-    remedy = (
-        "The model was fitted with `missing: error`. Complete the rows, or fit it again with one of"
-        if is_fitted
-        else "Add one of these lines to the data set (on the command line, --missing):"
     )
     raise EigenflowError(
         f"{file} has {counted(int(gaps.sum()), 'missing value')}: "
         f"{gap_counts(table.columns, gaps)}. "
         f"The first is in {table.id} {first}.\n"
-        f"{remedy}\n"
+        "Add one of these lines to the data set (on the command line, --missing):\n"
         "    missing: iterative   # predict each gap from the rest of its row\n"
         "    missing: mean        # use the column's mean\n"
         "    missing: drop_rows   # leave out incomplete rows"
@@ -50,8 +47,11 @@ def choose_filler(table: Table, moments: Moments, method: str, rank: int | None)
         return Filler.of_means(moments)
     if method != "iterative":
         return None
-    sample = table.take(sample_positions(table.rows, rows_to_fit(len(table.columns))))
-    return fit_filler(sample, moments, Scaling.of(moments, table.precision, True).varies, rank)
+    rows, weights = sample_positions(table.rows, rows_to_fit(len(table.columns))), table.weights()
+    varies = Scaling.of(moments, table.precision, True).varies
+    return fit_filler(
+        table.take(rows), None if weights is None else weights[rows], moments, varies, rank
+    )
 
 
 def fill_table(table: Table, filler: Filler, store: Store) -> tuple[Table, Moments]:
@@ -66,3 +66,24 @@ def fill_table(table: Table, filler: Filler, store: Store) -> tuple[Table, Momen
     filled = progress.track(ordered_map(fill, table.blocks), len(table.blocks), "filling gaps")
     blocks, moments = zip(*filled, strict=True)
     return replace(table, blocks=list(blocks)), merged(moments)
+
+
+def with_doubt(table: Table, moments: Moments, filler: Filler) -> tuple[Moments, Doubt]:
+    """A filled table's column moments, with the spread that its guesses lack."""
+    varies, is_wide = Scaling.of(moments, table.precision, True).varies, table.is_wide
+
+    def doubt_of(block: Block) -> Doubt:
+        return filler.doubt(block.values(), block.row_weights(), varies, is_wide)
+
+    doubt = reduce(Doubt.merge, ordered_map(doubt_of, table.unfilled().blocks))
+    return replace(moments, products=moments.products + doubt.by_column), doubt
+
+
+def measure_filled(cleaned: Cleaned) -> Cleaned:
+    """With its moments taken again, after its weights have changed."""
+    table, filler = cleaned.table, cleaned.recipe.filler
+    moments = merged(column_moments(b.values(), b.row_weights()) for b in table.blocks)
+    if not (cleaned.doubt and filler):
+        return replace(cleaned, moments=moments)
+    moments, doubt = with_doubt(table, moments, filler)
+    return replace(cleaned, moments=moments, doubt=doubt)

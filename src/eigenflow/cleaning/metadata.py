@@ -7,6 +7,7 @@ import polars as pl
 from eigenflow.base.errors import EigenflowError, listing, require_columns
 from eigenflow.base.names import respelled, unused_name
 from eigenflow.cleaning.parsed import ParsedTable
+from eigenflow.maths.blocks import Array
 
 
 class Metadata:
@@ -43,14 +44,15 @@ class Metadata:
             names[n]: s for file in parsed.files for n, s in file.strays.items() if n in names
         }
         self._ids = ids.gather(order)
+        self.first_id = ids.drop_nulls().first()
         self._labels = {new: columns[old].gather(order) for old, new in names.items()}
 
-    def look_up(self, ids: pl.Series) -> tuple[dict[str, pl.Series], int]:
-        """The labels of these ids, and how many ids have no row."""
+    def look_up(self, ids: pl.Series) -> tuple[dict[str, pl.Series], Array]:
+        """The labels of these ids, and which ids have no row."""
         if not len(self._ids):
             raise EigenflowError(f"{self.file}: The metadata's id column is empty.")
         nearest = self._ids.search_sorted(ids).clip(0, len(self._ids) - 1)
         rows = nearest.set(self._ids.gather(nearest) != ids, None)
         return {
             name: column.gather(rows) for name, column in self._labels.items()
-        }, rows.null_count()
+        }, rows.is_null().to_numpy()

@@ -93,7 +93,7 @@ def pivot(parsed: ParsedTable, settings: Settings, store: Store, expected: list[
     if spec.fill is not None and len(cells) < wide.size:
         notes.append(f"Set {counted(wide.size - len(cells), 'absent cell')} to {spec.fill}.")
     if unused := [name for name in others if name not in labels]:
-        if lost := [name for name in [*settings.labels, settings.target] if name in unused]:
+        if lost := [name for name in [*settings.named_labels, settings.target] if name in unused]:
             raise EigenflowError(f"'{lost[0]}' has several values for one {index}, so is no label.")
         notes.append(
             f"The pivot does not use {listing(unused)}; `labels` can keep one value per {index}."

@@ -57,7 +57,7 @@ class Preparation:
         """Whether expressions get this input column as numbers, recoded like an analysed one."""
         if name not in self.parsed.profiles:
             return name in self.parsed.stored_as_numbers
-        is_declared = name in (self.id, self.settings.target, *self.settings.labels)
+        is_declared = name in (self.id, self.settings.target, *self.settings.named_labels)
         return self.parsed.is_numeric(name) and (not is_declared or self._label_is_number(name))
 
     def _label_is_number(self, name: str) -> bool:

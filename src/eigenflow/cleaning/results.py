@@ -1,9 +1,9 @@
 """What cleaning gives: the table, the recipe that new rows replay, and an account of it all."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from eigenflow.maths.blocks import Array
-from eigenflow.maths.imputation import Filler
+from eigenflow.maths.imputation import Doubt, Filler
 from eigenflow.maths.moments import Moments
 from eigenflow.settings.keys import Settings
 from eigenflow.tables.table import Table
@@ -47,6 +47,10 @@ class Account:
     rows_without_metadata: int
     decisions: list[str]
     checksums: list[list[str]]  # each input file's name and SHA-256
+    code_like: list[str] = field(default_factory=list)  # analysed columns that look like codes
+    weight_like: list[str] = field(default_factory=list)
+    groups_were_found: bool = False
+    gross_rows: int | None = None  # with `robust`, how many rows were left out of the fit
 
     @property
     def dropped_rows(self) -> int:
@@ -59,6 +63,7 @@ class Cleaned:
     moments: Moments  # each column's own
     recipe: Recipe
     account: Account
+    doubt: Doubt | None = None  # what iterative filling could not know; `moments` include it
 
 
 # What a column can be for.

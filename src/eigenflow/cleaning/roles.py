@@ -1,7 +1,8 @@
 """What each column is for: the id, a label, the target, a measurement, or nothing."""
 
 from eigenflow.base.errors import EigenflowError, listing, require_columns
-from eigenflow.base.names import is_id_name
+from eigenflow.base.names import is_id_name, may_number_rows
+from eigenflow.cleaning.counters import counters_by_value, rises
 from eigenflow.cleaning.parsed import ParsedTable
 from eigenflow.cleaning.results import ANALYSED, COUNTER, EMPTY, EXCLUDED, ID, LABEL, TARGET
 from eigenflow.reading.parsing import COUNTER_NAMES
@@ -16,7 +17,9 @@ def _is_whole(profile: TextProfile) -> bool:
 def _is_identifier(parsed: ParsedTable, name: str) -> bool:
     """By its name, unless it holds fractions, as an inner diameter (ID) does."""
     profile = parsed.profiles.get(name)
-    return bool(profile and is_id_name(name) and (profile.whole or not profile.is_numeric))
+    if profile and is_id_name(name):
+        return profile.whole or not profile.is_numeric
+    return bool(profile and may_number_rows(name) and _is_whole(profile) and rises(parsed, name))
 
 
 def _counts_rows(parsed: ParsedTable, name: str, exactly: bool) -> bool:
@@ -36,7 +39,7 @@ def find_id(parsed: ParsedTable, settings: Settings) -> tuple[str | None, list[s
     claimed = {
         settings.id,
         settings.target,
-        *settings.labels,
+        *settings.named_labels,
         *(settings.columns or []),
     }
     claimed.update(settings.exclude, parsed.files[0].declared_labels)
@@ -49,6 +52,7 @@ def find_id(parsed: ParsedTable, settings: Settings) -> tuple[str | None, list[s
         if name in free and name not in index and name.lower() in COUNTER_NAMES
         if _counts_rows(parsed, name, exactly=True)
     ]
+    counters += [name for name in counters_by_value(parsed) if name not in claimed]
     if settings.id:
         require_columns([settings.id], parsed.columns, "id")
         return settings.id, counters
@@ -60,7 +64,7 @@ def find_id(parsed: ParsedTable, settings: Settings) -> tuple[str | None, list[s
     candidates += [name for name in index if name not in counters]
     candidates += [name for name in free if _is_identifier(parsed, name)]
     # What is left of an index after filtering still identifies the rows, if nothing else does.
-    candidates += [name for name in counters if not _counts_rows(parsed, name, exactly=False)]
+    candidates += [n for n in counters if n in index and not _counts_rows(parsed, n, exactly=False)]
     found = next((name for name in dict.fromkeys(candidates) if parsed.is_distinct(name)), None)
     return found, [name for name in counters if name != found]
 
@@ -78,8 +82,9 @@ def assign_roles(
     chosen, target = settings.columns, settings.target
     for setting in ("labels", "exclude", "columns"):
         require_columns(getattr(settings, setting) or [], names, setting)
+    require_columns(settings.named_labels, names, "groups")
     require_columns([target] if target else [], names, "target")
-    labels = {*settings.labels, *parsed.files[0].declared_labels}
+    labels = {*settings.named_labels, *parsed.files[0].declared_labels}
     index = parsed.files[0].unnamed_index
     wanted, excluded = set(chosen or []), set(settings.exclude)
     if clash := [n for n in chosen or [] if n in (id_name, target) or n in labels or n in joined]:

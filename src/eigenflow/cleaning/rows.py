@@ -24,13 +24,17 @@ class Rows:
     numbers: Array | None  # None if the parsed block serves as it is
     others: Array  # numeric columns that are not analysed
     positions: Array  # of these rows in the parsed block
-    unmatched: int
+    unmatched: Array  # whether each lacks metadata
 
     def only(self, kept: Array) -> "Rows":
         assert self.numbers is not None
         labels = {name: column.filter(kept) for name, column in self.labels.items()}
         return Rows(
-            labels, self.numbers[kept], self.others[kept], self.positions[kept], self.unmatched
+            labels,
+            self.numbers[kept],
+            self.others[kept],
+            self.positions[kept],
+            self.unmatched[kept],
         )
 
 
@@ -54,9 +58,9 @@ def _evaluate(
     return expression.evaluate([operand(name) for name in expression.columns], block.rows)
 
 
-def _completed(plan: Preparation, block: ParsedBlock) -> tuple[Columns, int]:
+def _completed(plan: Preparation, block: ParsedBlock) -> tuple[Columns, Array]:
     """The block's text with its id, metadata and derived columns; and its rows without metadata."""
-    text, unmatched = block.text(), 0
+    text, unmatched = block.text(), np.zeros(block.rows, bool)
     if plan.numbered:
         text[plan.id] = pl.Series(np.arange(block.rows) + block.first_row + 1)
     elif text[plan.id].has_nulls():
@@ -112,4 +116,4 @@ def prepare_rows(plan: Preparation, block: ParsedBlock) -> Rows:
     others = [block.matrix(plan.others, text, {})[kept]] if plan.others else []
     others += [labels[name].cast(pl.Float64).to_numpy() for name in plan.numeric_labels]
     stacked = np.column_stack(others) if others else np.empty((len(positions), 0))
-    return Rows(labels, numbers, stacked, positions, unmatched)
+    return Rows(labels, numbers, stacked, positions, unmatched[kept])

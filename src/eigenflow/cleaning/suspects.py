@@ -1,25 +1,195 @@
-"""Refusing what is not data, though it reads as numbers."""
+"""Stopping for what is not data, though it reads as numbers. `accept` overrules each check."""
 
 import re
 
 import numpy as np
 
-from eigenflow.base.errors import EigenflowError
+from eigenflow.base.errors import EigenflowError, counted, listing
+from eigenflow.maths.blocks import Array, sample_positions
 from eigenflow.maths.moments import Moments
-from eigenflow.tables.table import Table
+from eigenflow.maths.transforms import TRANSFORMS
+from eigenflow.settings.keys import Settings
+from eigenflow.tables.table import Block, Table
+
+SAMPLE_CELLS = 2_000_000
+CLOSING_ROWS = 8
+LARGEST_MATRIX = 2000
+# Runs of 9, perhaps ending in 6, 7 or 8, and runs of 6, 7 or 8: how surveys and loggers mark gaps.
+_WHOLE_CODES = [n - less for n in (9, 99, 999, 9999, 99999, 999999, 9999999) for less in range(4)]
+_WHOLE_CODES += [digit * ones for digit in (6, 7, 8) for ones in (11, 111, 1111, 11111)]
+GAP_CODES = np.array([*_WHOLE_CODES, 9.99, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99])
+_SUMMARY = re.compile(
+    r"(grand |sub)?totals?|sums?|means?|averages?|avg|median|std|stde?v|std dev(iation)?"
+    r"|standard (deviation|error)|variance|minimum|maximum"
+)
 
 
-def check_no_total_row(name: str, table: Table, moments: Moments) -> None:
+def _confirm(word: str) -> str:
+    return f"add `accept: {word}` (on the command line, --accept {word})"
+
+
+def _codes_at_one_end(values: Array, counts: Array) -> Array:
+    """`values` are a column's distinct ones, from the end in question inwards."""
+    is_code = np.isin(np.abs(values[:5]), GAP_CODES)
+    for count in range(int(np.argmin(np.append(is_code, False))), 0, -1):
+        rest, times = values[count:], counts[:count].sum()
+        if len(rest) < 2 or times > 0.9 * counts.sum():
+            continue
+        gap, span = abs(values[count - 1] - rest[0]), abs(rest[0] - rest[-1])
+        is_mostly_one_value = counts[count:].max() > 0.5 * counts[count:].sum()
+        is_small = abs(values[count - 1]) < 10  # an answer of 9 needs more evidence than -999
+        if is_small and (times < 3 or abs(values[0]) != 9 or count > 2 or counts.sum() < 20):
+            continue
+        # Counts that are mostly zero reach any small number now and then.
+        needed = 1 if times > 1 and not (is_mostly_one_value and len(rest) > 2) else 5
+        is_apart = gap >= max(needed * span, 3 * np.abs(np.diff(rest)).min())
+        if is_apart and (len(rest) > 2 or times > 2):
+            return values[:count]
+    return values[:0]
+
+
+def _negative_codes(values: Array, counts: Array) -> Array:
+    """A few negative whole numbers that repeat, well below readings that never are negative."""
+    count = int(np.sum(values < 0))
+    codes, rest = values[:count], values[count:]
+    if not 0 < count <= 4 or len(rest) < 4 or np.any(codes % 1) or counts[:count].max() < 2:
+        return values[:0]
+    return codes if rest[0] - codes[-1] > 1.5 * (rest[3] - rest[0]) else values[:0]
+
+
+def _gap_codes(column: Array) -> Array:
+    values, counts = np.unique(column[~np.isnan(column)].astype(float), return_counts=True)
+    if len(values) < 3:
+        return values[:0]
+    low = _codes_at_one_end(values, counts) if values[0] < 0 else values[:0]
+    low = low if len(low) else _negative_codes(values, counts)
+    values, counts = values[len(low) :], counts[len(low) :]
+    high = _codes_at_one_end(values[::-1], counts[::-1]) if values[-1] > 0 else values[:0]
+    return np.append(low, high)
+
+
+def check_gap_codes(name: str, table: Table, sample: Array, settings: Settings) -> None:
+    if settings.transform:
+        sample = TRANSFORMS[settings.transform].inverse(sample.astype(float))
+    if settings.transform or table.single_precision:
+        sample = np.where(np.abs(sample) < 1e4, sample.astype(float).round(3), np.rint(sample))
+    lowest, highest = np.fmin.reduce(sample), np.fmax.reduce(sample)
+    may_have = np.isin(highest, GAP_CODES) | np.isin(-lowest.astype(float), GAP_CODES)
+    may_have |= (lowest < 0) & (lowest % 1 == 0)
+    meant = [value for value in settings.recode.values() if value is not None]
+    if settings.pivot and settings.pivot.fill is not None:
+        meant.append(settings.pivot.fill)
+    found: dict[float, list[int]] = {}
+    for j in np.flatnonzero(may_have).tolist():
+        for code in np.setdiff1d(_gap_codes(sample[:, j]), meant).tolist():
+            found.setdefault(code, []).append(j)
+    # Among very many columns some will end in such a value by chance. Its neighbours show that.
+    for code in list(found) if sample.shape[1] > 100 else ():
+        if np.sum(sample == code) < 3 * np.sum(np.isin(sample, [code - 4, code + 1])):
+            del found[code]
+    if not found:
+        return
+    code, columns = next(iter(found.items()))
+    first = sample[:, columns[0]]
+    others = first[~np.isnan(first) & ~np.isin(first, list(found))]
+    recoding = ", ".join(f"{value:.15g}: null" for value in sorted(found))
+    raise EigenflowError(
+        f"{name}: {code:.15g} looks like a code for a missing value in "
+        f"{listing([table.columns[j] for j in columns])}: the other values of "
+        f"'{table.columns[columns[0]]}' run from {others.min():g} to {others.max():g}. Add "
+        f"`recode: {{{recoding}}}` and a way to treat the gaps (`missing`). If it is a real "
+        f"value, {_confirm('gap_codes')}."
+    )
+
+
+def _named_summary(table: Table, block: Block) -> str | None:
+    """A word like Mean that only a closing row has, in the id or the first label."""
+    for column in list(table.labels_of(block).values())[:2]:
+        for cell in column.tail(CLOSING_ROWS).cast(str).drop_nulls():
+            words = " ".join(re.findall(r"\w+", cell.lower()))
+            if _SUMMARY.fullmatch(words) and (column == cell).sum() == 1:
+                return cell
+    return None
+
+
+def _computed_summary(table: Table, moments: Moments) -> tuple[int, str] | None:
+    """A closing row, counted from the end, that is a statistic of all the rows above it."""
+    most = min(CLOSING_ROWS, table.rows - 5)
+    tail = table.take(np.arange(table.rows - max(most, 1), table.rows))[::-1] - moments.mean
+    for count in range(1, most + 1):
+        closing = tail[:count]
+        rows = np.maximum(moments.counts - np.sum(~np.isnan(closing), axis=0), 2)
+        shift = -np.nansum(closing, axis=0) / rows
+        squares = moments.variance * moments.divisor - np.nansum(closing**2, axis=0)
+        deviation = np.sqrt(np.maximum(squares - rows * shift**2, 0) / (rows - 1))
+        mean, row = moments.mean + shift, closing[-1] + moments.mean
+        telling = (deviation > 1e-6 * np.abs(mean)) & (row != 0) & ~np.isnan(row)
+        for word, fits, least in (
+            ("sum", np.isclose(row, mean * rows, rtol=1e-4, atol=0), 2),
+            ("mean", np.abs(row - mean) <= 0.02 * deviation, 3),
+            ("standard deviation", np.abs(row - deviation) <= 0.02 * deviation, 3),
+        ):
+            if np.sum(fits & telling) >= max(least, 0.75 * np.sum(deviation > 0)):
+                return count, word
+    return None
+
+
+def check_summary_rows(name: str, table: Table, moments: Moments) -> None:
     """A spreadsheet's line of totals would pass for one huge sample, and take over PC1."""
-    last = table.blocks[-1].values(slice(-1, None))[0]
-    summed = (last != 0) & np.isclose(2 * last, moments.mean * moments.counts, rtol=1e-4, atol=0)
-    adds_up = table.rows > 5 and summed.sum() >= max(2, len(last) / 2)
-    for block in {block.file: block for block in table.blocks}.values():  # each file's last
-        cells = [column[-1] for column in table.labels_of(block).values()][:2]
-        named = [cell for cell in cells if re.fullmatch("(grand )?total|sum", str(cell).lower())]
-        if named or (adds_up and block is table.blocks[-1]):
-            raise EigenflowError(
-                f"{name}: The last row, '{[*named, *cells][0]}', looks like the sum of all the "
-                "others. Remove it, or leave it out with `where`. If it is a sample, move it from "
-                "the end."
-            )
+    last_blocks = {block.file: block for block in table.blocks}.values()
+    named = next(filter(None, (_named_summary(table, block) for block in last_blocks)), None)
+    computed = None if table.blocks[0].weights is not None else _computed_summary(table, moments)
+    if not (named or computed):
+        return
+    row, what = named, "sum" if named and re.search("total|sum", named.lower()) else "summary"
+    if computed and not named:
+        block, inside = next(table.locate(np.array([table.rows - computed[0]])))
+        row, what = table.labels_of(block)[table.id][int(inside[0])], computed[1]
+    raise EigenflowError(
+        f"{name}: The closing row '{row}' looks like the {what} of all the others. Remove such "
+        f"rows, or leave them out with `where`. If it is a sample, {_confirm('summary_rows')}."
+    )
+
+
+def check_matrix(name: str, table: Table) -> None:
+    size = len(table.columns)
+    if not 3 <= size == table.rows <= LARGEST_MATRIX:
+        return
+    matrix = table.stacked().astype(float)
+    matrix = np.where(np.isnan(matrix), matrix.T, matrix)  # often only one triangle is written
+    diagonal = matrix.diagonal()
+    if not np.all(diagonal > 0):
+        return
+    unit = matrix / np.sqrt(diagonal) / np.sqrt(diagonal)[:, None]
+    if np.allclose(unit, unit.T, atol=0.02) and 0 < np.abs(unit - np.eye(size)).max() <= 1 + 1e-9:
+        kind = "correlation" if np.allclose(diagonal, 1) else "covariance or correlation"
+        raise EigenflowError(
+            f"{name} looks like a {kind} matrix, not {counted(size, 'observation')}: its "
+            "components would not be those of the data behind it. Give the table that it was "
+            f"computed from. If its rows are what you mean to analyse, "
+            f"{_confirm('correlation_matrix')}."
+        )
+
+
+def suspect_sample(table: Table) -> Array:
+    return table.take(sample_positions(table.rows, max(SAMPLE_CELLS // len(table.columns), 200)))
+
+
+def check_data(
+    name: str, table: Table, moments: Moments, sample: Array, settings: Settings
+) -> None:
+    if "correlation_matrix" not in settings.accept:
+        check_matrix(name, table)
+    if "summary_rows" not in settings.accept:
+        check_summary_rows(name, table, moments)
+    if "gap_codes" not in settings.accept:
+        check_gap_codes(name, table, sample, settings)
+
+
+def unmatched_metadata(name: str, own_id: str, metadata: str, its_id: str) -> EigenflowError:
+    return EigenflowError(
+        f"No row of {name} has a match in {metadata}: the table has ids like '{own_id}', and the "
+        f"metadata has ids like '{its_id}'. Spell them alike, or name the right columns with `id` "
+        f"and `metadata: {{id: ...}}`. To go on without its labels, "
+        f"{_confirm('unmatched_metadata')}."
+    )

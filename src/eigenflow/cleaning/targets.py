@@ -1,4 +1,4 @@
-"""Whether a target is a number or a set of classes."""
+"""Whether a target or a label is a number or a set of classes."""
 
 from collections.abc import Collection
 from typing import Any
@@ -14,7 +14,7 @@ def looks_like_classes(values: Collection[Any], rows: int) -> bool:
     if any(isinstance(value, str | bytes) for value in values):
         return True
     is_few = len(values) <= max(2, min(FEW_CLASSES, rows / 2))
-    return is_few and all(value == int(value) for value in values)
+    return is_few and all(value % 1 == 0 for value in values)
 
 
 def classes_of(name: str, values: Collection[Any], rows: int, kind: str | None) -> list[Any]:

@@ -27,7 +27,7 @@ class Tally:
     rows: Counter[str]  # "filtered", "unmatched" and "incomplete"
     label_gaps: Counter[str]
     incomplete_ids: list[str]
-    target_values: set[Any]  # until there are too many to be classes
+    label_values: dict[str, set[Any]]  # of the target and numeric labels, until they are too many
     blocks: list[Block] = field(default_factory=list)
 
     def add(self, other: "Tally") -> None:
@@ -37,8 +37,9 @@ class Tally:
         self.rows += other.rows
         self.label_gaps += other.label_gaps
         self.incomplete_ids = (self.incomplete_ids + other.incomplete_ids)[:NAMED_ROWS]
-        if len(self.target_values) <= limits.TARGET_CLASSES:
-            self.target_values |= other.target_values
+        for name, values in self.label_values.items():
+            if len(values) <= limits.TARGET_CLASSES:
+                values |= other.label_values[name]
 
 
 def _prepared(plan: Preparation, store: Store, parsed: ParsedBlock) -> tuple[Block, Tally]:
@@ -71,15 +72,20 @@ def _prepared(plan: Preparation, store: Store, parsed: ParsedBlock) -> tuple[Blo
         # Only a caller's own frame is ever matched with its rows again.
         positions=None if store.folder else (parsed.first_row + rows.positions)[:, None],
     )
-    target = rows.labels.get(plan.settings.target or "", pl.Series())
+    typed = filter(None, [*plan.numeric_labels, plan.settings.target])
     tally = Tally(
         moments=moments,
         others=column_moments(rows.others),
         gaps=gaps,
-        rows=Counter(filtered=filtered, unmatched=rows.unmatched, incomplete=len(dropped)),
+        rows=Counter(
+            filtered=filtered, unmatched=int(rows.unmatched.sum()), incomplete=len(dropped)
+        ),
         label_gaps=Counter({name: column.null_count() for name, column in rows.labels.items()}),
         incomplete_ids=dropped.head(NAMED_ROWS).cast(pl.String).to_list(),
-        target_values=set(target.drop_nulls().unique().head(limits.TARGET_CLASSES + 1)),
+        label_values={
+            name: set(rows.labels[name].drop_nulls().unique().head(limits.TARGET_CLASSES + 1))
+            for name in typed
+        },
     )
     return block, tally
 

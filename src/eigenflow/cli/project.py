@@ -2,6 +2,7 @@
 
 import argparse
 import csv
+from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -10,13 +11,15 @@ from tempfile import TemporaryDirectory
 import polars as pl
 
 from eigenflow.analysis.model_file import load_model
-from eigenflow.analysis.new_rows import clean_new_file
+from eigenflow.analysis.new_rows import Alarms, clean_new_file
+from eigenflow.analysis.scoring import new_blocks
 from eigenflow.base.errors import EigenflowError, counted
 from eigenflow.base.terminal import say
 from eigenflow.cli.options import given_settings
 from eigenflow.folder.results import is_results_folder, result_paths, summary_in
 from eigenflow.folder.writing import replacing
-from eigenflow.presenting.rows import new_row_frames
+from eigenflow.presenting.findings.rows import new_rows_sentence
+from eigenflow.presenting.rows import new_row_frames, projected_frame
 from eigenflow.settings.keys import Read
 from eigenflow.settings.kinds import build
 from eigenflow.tables.frames import write_csv, write_parquet
@@ -37,7 +40,7 @@ def _holds_scores(path: Path) -> bool:
     else:
         with path.open("rb") as binary, suppress(pl.exceptions.PolarsError):
             names = list(pl.read_parquet_schema(binary))
-    return "PC1" in names and names[-3:] == ["t2", "q", "outlier"]
+    return "PC1" in names and "t2,q,outlier" in ",".join(names[-4:])
 
 
 def _is_result(path: Path) -> bool:
@@ -69,10 +72,17 @@ def project(arguments: argparse.Namespace) -> int:
         # Not in the system's temporary folder, which may be held in memory.
         TemporaryDirectory(dir=draft.parent, prefix=".scratch-") as scratch,
     ):
-        cleaned = clean_new_file([table], read, model.recipe, Store(Path(scratch)))
-        frames = new_row_frames(cleaned.table, model, arguments.give, kept)
+        cleaned = clean_new_file([table], read, model.recipe_for_new_rows, Store(Path(scratch)))
+        alarms = Alarms(cleaned.table.columns)
+        frames: Iterable[pl.DataFrame] = map(
+            projected_frame, alarms.watch(new_blocks(cleaned.table, model))
+        )
+        if arguments.give != "scores":
+            deque(frames, maxlen=0)  # for the alarms
+            frames = new_row_frames(cleaned.table, model, arguments.give, kept)
         WRITERS[output.suffix.lower()](draft, frames)
     say("\n".join(cleaned.account.decisions))
+    say(new_rows_sentence(table.name, alarms.record(cleaned.account)))
     what = "scores" if arguments.give == "scores" else f"the {arguments.give} columns"
     say(f"Wrote {what} for {counted(cleaned.account.rows, 'row')} to {output}.")
     return 0

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from eigenflow.analysis.decomposition import cross_products, is_wide, measure, reduce_table
+from eigenflow.analysis.decomposition import cross_products, measure, reduce_table
 from eigenflow.base.errors import EigenflowError
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.moments import Moments
 from eigenflow.maths.projection import Projection
 from eigenflow.maths.scaling import Scaling
-from eigenflow.tables.table import Table, joined
+from eigenflow.tables.table import Table, is_wide, joined
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ HEADERS = {
     "cos2": "column,PC1",
     "associations": "label,measure,PC1",
     "dependencies": "column,kind,r2,equation",
+    "shortlist": "column,cumulative",
 }
 TARGET_HEADERS = {
     "selection": "column,covariance,correlation,keep,reason",
@@ -43,7 +44,7 @@ def names_of_run(settings: "Settings", new_tables: list[str]) -> list[str]:
     if settings.target:
         tables, row_tables = [*tables, *TARGET_HEADERS], [*row_tables, *TARGET_ROW_TABLES]
     if settings.scores_csv:
-        tables.append("scores")
+        tables += [table for table in row_tables if table not in TARGET_ROW_TABLES]
     return [*DOCUMENTS, *(f"{t}.csv" for t in tables), *(f"{t}.parquet" for t in row_tables)]
 
 

@@ -15,7 +15,7 @@ class Association:
     adjusted: Array  # the share of variance explained, less what chance alone would give
 
 
-def _adjusted(share: Array, rows: int, parameters: int) -> Array:
+def _adjusted(share: Array, rows: float, parameters: int) -> Array:
     if rows <= parameters:
         return np.zeros(len(share))
     return np.maximum(1 - (1 - share) * (rows - 1) / (rows - parameters), 0)
@@ -28,20 +28,25 @@ def with_number(moments: Moments) -> Association:
         r = (moments.products[-1, :-1] / lengths[:-1] / lengths[-1]).clip(-1, 1)
     if not Scaling.of(moments, DOUBLE_PRECISION, True).varies[-1]:
         r[:] = np.nan
-    return Association(r, _adjusted(np.nan_to_num(r) ** 2, moments.rows, 2))
+    return Association(r, _adjusted(np.nan_to_num(r) ** 2, moments.effective_rows, 2))
 
 
-def group_sums(codes: Array, groups: int, scores: Array) -> Array:
-    """A row per group: its count, then its sum of each score."""
-    sums = [np.bincount(codes, column, groups) for column in scores.T]
-    return np.column_stack([np.bincount(codes, minlength=groups), *sums])
+def group_sums(
+    codes: Array, groups: int, scores: Array, weights: Array | None
+) -> tuple[Array, Array]:
+    """A row per group, of its weight and its sum of each score; and all rows' sums of squares."""
+    weighted = scores if weights is None else scores * weights[:, None]
+    sums = [np.bincount(codes, column, groups) for column in weighted.T]
+    weight_squares = len(codes) if weights is None else weights @ weights
+    squares = np.append(weight_squares, np.einsum("ij,ij->j", weighted, scores))
+    return np.column_stack([np.bincount(codes, weights, groups), *sums]), squares
 
 
 def with_groups(sums: Array, squares: Array) -> Association:
-    """From `group_sums` and the scores' sums of squares over the same rows."""
-    counts, totals = sums[:, 0], sums[:, 1:]
-    rows = int(counts.sum())
-    centre = totals.sum(axis=0) ** 2 / rows
+    """From what `group_sums` gives."""
+    weights, totals = sums[:, 0], sums[:, 1:]
+    centre = totals.sum(axis=0) ** 2 / weights.sum()
     with np.errstate(all="ignore"):
-        eta2 = (((totals**2).T @ (1 / counts) - centre) / (squares - centre)).clip(0, 1)
-    return Association(eta2, _adjusted(np.nan_to_num(eta2), rows, len(counts)))
+        eta2 = (((totals**2).T @ (1 / weights) - centre) / (squares[1:] - centre)).clip(0, 1)
+    rows = weights.sum() ** 2 / squares[0]
+    return Association(eta2, _adjusted(np.nan_to_num(eta2), rows, len(weights)))

@@ -14,9 +14,12 @@ from eigenflow.maths.spectrum import rank_tolerance
 
 ROUNDING_R2 = 0.99
 ROUNDING_FACTOR = 3  # how far the residual variance may exceed the rounding variance
-SHORT = 4  # the most terms in a near equation
+SHORT = 4  # equations of up to this many terms are tried one length at a time
+LONG = 30  # the most terms in a near equation
+LEEWAYS = (1, 10, 100, 1000, 10_000)  # for the error that an exact relation may have
 CHANCE = 0.001  # how often a table of pure noise may show any inexact dependency
 EXTRA_COLUMNS = 1000  # a wide table is searched this far past its number of rows
+MOST_ERROR = 0.01  # nearly dependent terms make the error bound useless, not the relation exact
 PANEL = 64
 
 
@@ -71,21 +74,26 @@ def _sweep(matrix: Array, skip: Callable[[_Regression], bool], most: int) -> lis
     return kept
 
 
-def _stepwise(matrix: Array, column: int, kept: list[int]) -> list[int]:
-    """A few kept columns, each the best addition to those before it."""
+def _stepwise(
+    matrix: Array, column: int, kept: list[int], most: int
+) -> tuple[list[int], list[float]]:
+    """Kept columns, each the best addition to those before it, and the residual after each."""
     shared, own = matrix[column, kept], np.ones(len(kept))
     directions = np.zeros((0, len(kept)))
-    chosen: list[int] = []
-    for _ in range(min(SHORT, len(kept))):
+    chosen, residuals, among = list[int](), [1.0], np.array(kept)
+    for _ in range(min(most, len(kept))):
         best = int(np.argmax(np.where(own > 1e-12, shared**2 / np.maximum(own, 1e-12), -1)))
         if own[best] <= 1e-12:
             break
-        direction = (matrix[kept[best], kept] - directions[:, best] @ directions) / own[best] ** 0.5
+        direction = (matrix[kept[best], among] - directions[:, best] @ directions) / own[
+            best
+        ] ** 0.5
+        residuals.append(residuals[-1] - shared[best] ** 2 / own[best])
         shared = shared - direction * shared[best] / own[best] ** 0.5
         own = own - direction**2
         directions = np.vstack([directions, direction])
         chosen.append(kept[best])
-    return chosen
+    return chosen, residuals[1:]
 
 
 def _log_chance(residual: float, terms: int, choices: int, rows: int) -> float:
@@ -137,9 +145,9 @@ class _Search:
         """The residual that floating-point error alone could leave."""
         return float(fit.combination**2 @ self.error[: fit.column + 1])
 
-    def exact(self, fit: _Regression, forced: bool) -> bool:
+    def exact(self, fit: _Regression, leeway: float) -> bool:
         error = self.error_of(fit)
-        if not fit.kept or fit.residual > error * (len(self.matrix) if forced else 1):
+        if not fit.kept or fit.residual > min(error * leeway, MOST_ERROR):
             return False
         terms = [fit.kept[i] for i in np.flatnonzero(fit.losses() > error)]
         if not terms or self._solve(fit.column, terms)[1] > 10 * max(error, fit.residual):
@@ -148,18 +156,28 @@ class _Search:
         self.found.append(Dependency(int(self.columns[fit.column]), "exact", equation))
         return True
 
-    def _candidates(self, fit: _Regression, long_too: bool) -> Iterator[list[int]]:
+    def _candidates(
+        self, fit: _Regression, long_too: bool, near: float | None
+    ) -> Iterator[list[int]]:
         """Sets of terms to try, shortest first."""
-        stepwise = _stepwise(self.matrix, fit.column, fit.kept)
+        stepwise, _ = _stepwise(self.matrix, fit.column, fit.kept, SHORT)
         # Stepwise search misses columns that matter only together, as in a difference.
         ranked = [fit.kept[i] for i in np.argsort(-fit.losses(), kind="stable")]
         for size in range(1, min(SHORT, len(ranked)) + 1):
             yield stepwise[:size]
             if set(ranked[:size]) != set(stepwise[:size]):
                 yield ranked[:size]
+        freedom = max(self.scaling.rows - 1 - len(ranked), 1)
+        needed = int(np.sum(fit.losses() > 16 * fit.residual / freedom))
+        if near:  # a sum of many parts, none of which could be spared
+            parts = int(np.sum(fit.losses() > max(fit.residual, 16 * fit.residual / freedom)))
+            if SHORT < parts <= LONG:
+                yield ranked[:parts]
+            longer, residuals = _stepwise(self.matrix, fit.column, fit.kept, LONG)
+            enough = next((n for n, left in enumerate(residuals, 1) if left < (1 - near) / 2), 0)
+            if enough > SHORT:
+                yield longer[:enough]
         if long_too:
-            freedom = self.scaling.rows - 1 - len(ranked)
-            needed = int(np.sum(fit.losses() > 16 * fit.residual / freedom))
             if SHORT < needed < len(ranked):
                 yield ranked[:needed]
             yield ranked
@@ -177,7 +195,7 @@ class _Search:
 
         carried = float(fit.combination**2 @ rounding[: column + 1])
         nearest = None
-        for terms in self._candidates(fit, is_rounding(fit.residual, len(fit.kept), carried)):
+        for terms in self._candidates(fit, is_rounding(fit.residual, len(fit.kept), carried), near):
             coefficients, residual = self._solve(column, terms)
             chance = _log_chance(residual, len(terms), len(fit.kept), rows) + log(len(rounding))
             # A plain change of unit is believed on less evidence: very few rows can give no more.
@@ -188,10 +206,11 @@ class _Search:
                 equation = self._equation(column, terms, exact=False)
                 self.found.append(Dependency(int(self.columns[column]), "rounding", equation))
                 return True
-            is_short = len(terms) <= SHORT and chance <= log(CHANCE)
+            is_short = len(terms) <= LONG and chance <= log(CHANCE)
             if near and not nearest and is_short and 1 - residual > near:
                 equation = self._equation(column, terms, exact=False)
-                nearest = equation if equation.r2 > near else None
+                adjusted = 1 - (1 - equation.r2) * (rows - 1) / (rows - 1 - len(terms))
+                nearest = equation if adjusted > near else None
         if nearest:
             self.found.append(Dependency(int(self.columns[column]), "near", nearest))
         return False
@@ -204,7 +223,7 @@ class Dependencies:
     rows_ran_out: bool  # the rows, not the columns, bound the rank
 
 
-def _find_exact(search: _Search, rank: int | None) -> tuple[list[int], bool]:
+def _find_exact(search: _Search, rank: int | None, leeway: float) -> tuple[list[int], bool]:
     """The independent columns, and whether the search ended because the rows ran out."""
     scaling, found = search.scaling, search.found
     spare, freedom = len(scaling.active) - (rank or 0), scaling.rows - 1
@@ -213,7 +232,11 @@ def _find_exact(search: _Search, rank: int | None) -> tuple[list[int], bool]:
     def is_exact(fit: _Regression) -> bool:
         nonlocal ran_out
         full = len(fit.kept) == (rank or freedom)
-        if ran_out or len(found) == spare or not search.exact(fit, forced=full):
+        if (
+            ran_out
+            or len(found) == spare
+            or not search.exact(fit, leeway * len(search.matrix) if is_wide and full else leeway)
+        ):
             return ran_out
         # Repeated rows run out before rows - 1. From there on, every column needs all the others.
         needs_all = len(found[-1].equation.terms) > max(0.9 * len(fit.kept), min(freedom / 2, 10))
@@ -243,8 +266,13 @@ def find_dependencies(
         return Dependencies(found, len(columns), False)
     matrix, all_searched = correlate(columns, columns), len(columns) == len(scaling.active)
     kept, ran_out = list(range(len(columns))), False
-    if rank != len(scaling.active):
-        kept, ran_out = _find_exact(_Search(columns, matrix, scaling, means, found), rank)
+    # A borderline relation may lower the rank and yet just miss being exact. The same leeway for
+    # all columns then finds that one, and not whichever column comes last.
+    for leeway in LEEWAYS if rank != len(scaling.active) else ():
+        found.clear()
+        kept, ran_out = _find_exact(_Search(columns, matrix, scaling, means, found), rank, leeway)
+        if ran_out or not rank or len(kept) <= rank:
+            break
     independent, last_listed = len(kept), columns[kept[-1] if ran_out else -1]
     if ran_out:
         # The later columns follow trivially and are not listed. They may still supply the

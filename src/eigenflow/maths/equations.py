@@ -7,6 +7,8 @@ import numpy as np
 from eigenflow.maths.blocks import Array
 
 FEWEST_DIGITS = 4
+SPARE_ROWS = 5  # beyond one for each term, which any equation can be made to fit
+WEIGHTY_ROWS = 3
 PRINTING_LOSS = 1e-5  # the share of variance that shortening the numbers may cost
 
 
@@ -15,7 +17,7 @@ class Equation:
     terms: list[int]
     coefficients: list[float]
     intercept: float
-    r2: float  # adjusted, of the numbers as printed
+    r2: float  # of the numbers as printed
 
 
 def _shortened(value: float, digits: int) -> float:
@@ -60,7 +62,32 @@ def fit_equation(
         lost = loss(np.array(coefficients) / units, intercept / deviations[-1])
         if lost <= allowed:
             break
-    if error is not None:
-        return Equation(terms, coefficients, intercept, 1.0)
-    r2 = 1 - (residual + lost) * (rows - 1) / (rows - 1 - len(terms))
-    return Equation(terms, coefficients, intercept, r2)
+    return Equation(terms, coefficients, intercept, 1 - residual - lost)
+
+
+@dataclass(frozen=True)
+class Check:
+    rows: int  # the complete ones
+    r2: float
+    usual_r2: float  # without the few rows that weigh most
+    is_anecdotal: bool  # the columns differ from their usual values in too few rows
+
+
+def _r2(errors: Array, values: Array) -> float:
+    spread = np.sum((values - values.mean()) ** 2)
+    return float(1 - errors @ errors / spread) if spread else 0.0
+
+
+def check_equation(equation: Equation, rows: Array, bases: Array) -> Check:
+    """Against rows of its terms and then its subject, which are stored less `bases`."""
+    rows = rows[~np.isnan(rows).any(axis=1)]
+    if len(rows) < 2:
+        return Check(len(rows), np.nan, np.nan, False)
+    signs, values = np.append(np.negative(equation.coefficients), 1), rows[:, -1]
+    usual = np.median(rows[:: max(len(rows) // 200, 1)], axis=0)
+    errors = (rows - usual) @ signs + ((usual + bases) @ signs - equation.intercept)
+    telling = int(np.any(rows != usual, axis=1).sum())
+    is_anecdotal = telling < min(len(rows) / 2, len(equation.terms) + SPARE_ROWS)
+    count = len(rows) - min(WEIGHTY_ROWS, len(rows) // 10)
+    rest = np.argpartition(np.abs(values - usual[-1]), count - 1)[:count]
+    return Check(len(rows), _r2(errors, values), _r2(errors[rest], values[rest]), is_anecdotal)

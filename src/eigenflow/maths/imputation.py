@@ -1,20 +1,57 @@
-"""Filling gaps by regularized iterative PCA, on standardized columns."""
+"""Filling gaps by factor analysis, fitted to standardized columns by expectation-maximisation.
 
+A gap's best guess has less spread than the value that it hides, and lies on the factors. `Doubt`
+holds what the guesses leave out, so that covariances can have it back.
+"""
+
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from eigenflow.maths.blocks import SEED, Array, cached_rows, slices
+from eigenflow.maths.blocks import SEED, Array, cached_rows, sample_positions, slices
 from eigenflow.maths.moments import Moments
+from eigenflow.maths.projection import Projection
 
 CANDIDATE_RANKS = (1, 2, 3, 5, 8, 12, 20)
 HELD_OUT = 0.1
-MAX_ITERATIONS = 200
+MAX_ITERATIONS = 60
 FITTED_CELLS = 1_000_000
+TRIAL_COLUMNS, TRIAL_CELLS = 2000, 150_000  # the rank is chosen on no more
+LEAST_NOISE = 1e-4  # of a column's variance
 
 
 def rows_to_fit(columns: int) -> int:
-    return max(500, FITTED_CELLS // columns)
+    return int(np.clip(FITTED_CELLS // columns, 500, 20_000))
+
+
+def _posterior(loadings: Array, noise: Array, known: Array, values: Array) -> tuple[Array, Array]:
+    """Each row's factors, given its `known` cells: their mean and their covariance."""
+    rank, weighted = loadings.shape[1], loadings / noise[:, None]
+    precision = np.tile(np.eye(rank).ravel(), (len(known), 1))
+    for columns in slices(len(loadings), 4096):
+        pairs = weighted[columns, :, None] * loadings[columns, None, :]
+        precision += known[:, columns] @ pairs.reshape(len(pairs), -1)
+    precision, is_complete = precision.reshape(len(known), rank, rank), known.all(axis=1)
+    covariance = np.empty_like(precision)
+    covariance[~is_complete] = np.linalg.inv(precision[~is_complete])
+    covariance[is_complete] = np.linalg.inv(precision[is_complete][:1])  # the same for them all
+    return np.einsum("ijk,ik->ij", covariance, values @ weighted), covariance
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """The covariance of filled cells' errors, summed over rows, in the columns' own units."""
+
+    products: Array  # for each pair of columns, or, for a wide table, for each column
+    by_row: Array  # for a wide table: each row's total in standard units, and in the columns' own
+
+    def merge(self, other: "Doubt") -> "Doubt":
+        return Doubt(self.products + other.products, np.vstack([self.by_row, other.by_row]))
+
+    @property
+    def by_column(self) -> Array:
+        return self.products if self.products.ndim == 1 else self.products.diagonal()
 
 
 @dataclass(frozen=True)
@@ -23,93 +60,148 @@ class Filler:
 
     mean: Array
     deviation: Array
-    loadings: Array  # columns x rank, each component shrunk by the noise
-    noise: float
+    loadings: Array  # columns x rank
+    noise: Array | float  # each column's own variance, in standard units
 
     @classmethod
     def of_means(cls, moments: Moments) -> "Filler":
         return cls(moments.mean, np.ones(len(moments.mean)), np.zeros((len(moments.mean), 0)), 1.0)
 
+    @classmethod
+    def of_components(cls, projection: Projection) -> "Filler":
+        """Probabilistic PCA, for a model that was fitted with no filler of its own."""
+        scaling, values = projection.scaling, projection.eigenvalues
+        spare = max(len(scaling.active) - len(values), 1)
+        noise = max((scaling.variances.sum() - values.sum()) / spare, 1e-6 * values[-1])
+        loadings = projection.eigenvectors.T * np.sqrt(np.maximum(values - noise, 0))
+        return cls(scaling.mean, scaling.divisor, loadings, float(noise))
+
     @property
     def rank(self) -> int:
         return self.loadings.shape[1]
 
+    def _guesses(self, table: Array, gaps: Array) -> Iterator[tuple[Array, Array, Array]]:
+        """Some incomplete rows' positions, with the means and covariances of their factors."""
+        incomplete = np.flatnonzero(gaps.any(axis=1))
+        noise = np.broadcast_to(self.noise, len(self.mean))
+        for part in slices(len(incomplete), cached_rows(self.rank**2 + 1, 256)):
+            rows = incomplete[part]
+            values = np.where(gaps[rows], 0, (table[rows] - self.mean) / self.deviation)
+            yield rows, *_posterior(self.loadings, noise, (~gaps[rows]).astype(float), values)
+
     def fill(self, table: Array) -> Array:
         gaps = np.isnan(table)
-        incomplete = np.flatnonzero(gaps.any(axis=1))
-        if not len(incomplete):
+        if not gaps.any():
             return table
         filled = np.where(gaps, self.mean, table)
-        if self.rank:
-            for part in slices(len(incomplete), cached_rows(self.rank**2, 256)):
-                rows = incomplete[part]
-                known = (filled[rows] - self.mean) / self.deviation
-                guess = self._predict(known, gaps[rows]) * self.deviation + self.mean
-                filled[rows] = np.where(gaps[rows], guess, filled[rows])
+        for rows, factors, _ in self._guesses(table, gaps) if self.rank else ():
+            filled[rows] += gaps[rows] * (factors @ self.loadings.T) * self.deviation
         return filled
 
-    def _predict(self, known: Array, gaps: Array) -> Array:
-        """The point where the iteration would settle, as one ridge regression per row."""
-        systems = np.tile(self.noise * np.eye(self.rank).ravel(), (len(known), 1))
-        for columns in slices(len(self.loadings), 4096):
-            loadings = self.loadings[columns]
-            pairs = (loadings[:, :, None] * loadings[:, None, :]).reshape(len(loadings), -1)
-            systems += (~gaps[:, columns]).astype(float) @ pairs
-        right = (known @ self.loadings)[:, :, None]
-        scores = np.linalg.solve(systems.reshape(-1, self.rank, self.rank), right)
-        return scores[:, :, 0] @ self.loadings.T
+    def doubt(self, table: Array, weights: Array | None, varies: Array, is_wide: bool) -> Doubt:
+        gaps, width = np.isnan(table) & varies, table.shape[1]
+        weights = np.ones(len(table)) if weights is None else weights
+        variances = gaps * np.broadcast_to(self.noise, width)
+        products = np.zeros(0 if is_wide else (width, width))
+        for rows, _, covariance in self._guesses(table, gaps) if self.rank else ():
+            roots = np.linalg.cholesky(covariance)
+            for factor in range(self.rank):
+                errors = (roots[:, :, factor] @ self.loadings.T) * gaps[rows]
+                if is_wide:
+                    variances[rows] += errors**2
+                else:
+                    errors *= np.sqrt(weights[rows, None])
+                    products += errors.T @ errors
+        squares = self.deviation**2
+        if is_wide:
+            by_row = np.column_stack([variances.sum(axis=1), variances @ squares])
+            return Doubt(weights @ variances * squares, by_row)
+        products[np.diag_indices(width)] += weights @ variances
+        return Doubt(products * self.deviation * self.deviation[:, None], np.empty((0, 2)))
 
 
-def _iterate(table: Array, gaps: Array, rank: int, tolerance: float) -> tuple[Array, Array, float]:
-    """Refill `table` at `gaps`, in place, until it settles. Returns mean, loadings and noise."""
-    rows, columns = table.shape
-    slots = min(columns, rows - 1)
-    flat = table.reshape(-1)
-    # Each round takes one step of subspace iteration in place of a whole SVD.
-    basis = np.random.default_rng(SEED).standard_normal((columns, min(rank + 5, slots)))
-    for iteration in range(MAX_ITERATIONS):
-        mean = table.mean(axis=0)
-        scores = table @ basis - mean @ basis
-        basis = np.linalg.qr(table.T @ scores)[0]
-        scores = table @ basis - mean @ basis
-        values, rotation = np.linalg.eigh(scores.T @ scores / (rows - 1))
-        values, rotation = np.maximum(values[::-1][:rank], 1e-12), rotation[:, ::-1][:, :rank]
-        total = (flat @ flat - rows * mean @ mean) / (rows - 1)
-        noise = max(float(total - values.sum()) / max(slots - rank, 1), 1e-12)
-        signal, vectors = np.maximum(values - noise, 0), basis @ rotation
-        guess = ((scores @ rotation * (signal / values)) @ vectors.T).take(gaps)
-        guess += mean[gaps % columns]
-        change = np.sum((guess - flat[gaps]) ** 2) / max(len(gaps), 1)
-        flat[gaps] = guess
-        if change < tolerance**2 and iteration >= 5:
+def _first_guess(table: Array, known: Array, rank: int) -> tuple[Array, Array]:
+    """Loadings and noise from the components of the table with its gaps at zero."""
+    basis = np.random.default_rng(SEED).standard_normal((table.shape[1], rank + 5))
+    for _ in range(4):
+        basis = np.linalg.qr(table.T @ (table @ basis))[0]
+    _, singular, turn = np.linalg.svd(table @ basis, full_matrices=False)
+    share = known.mean()
+    values = singular[:rank] ** 2 / len(table) / share
+    noise = max((table.shape[1] - values.sum()) / max(table.shape[1] - rank, 1), 0.02)
+    loadings = (basis @ turn[:rank].T) * np.sqrt(np.maximum(values - noise, 0.01) / share)
+    return loadings, np.full(table.shape[1], noise)
+
+
+def _factor_model(
+    table: Array, known: Array, weights: Array, rank: int, tolerance: float
+) -> tuple[Array, Array, Array]:
+    """Means, loadings and noise. `table` has zeros in its gaps, and `weights` average 1."""
+    (rows, width), size = table.shape, rank + 1
+    loadings, noise = _first_guess(table, known, rank)
+    mean, counted = np.zeros(width), known * weights[:, None]
+    weighted, counts = table * weights[:, None], counted.sum(axis=0)
+    squares = np.einsum("ij,ij->j", weighted, table)
+    for _ in range(MAX_ITERATIONS):
+        factors, covariance = _posterior(loadings, noise, known, table - known * mean)
+        design = np.column_stack([factors, np.ones(rows)])
+        seconds = design[:, :, None] * design[:, None, :]
+        seconds[:, :rank, :rank] += covariance
+        systems = (counted.T @ seconds.reshape(rows, -1)).reshape(width, size, size)
+        right = weighted.T @ design
+        # One imagined row that the factors say nothing about keeps a sparsely known column sane.
+        fitted = np.linalg.solve(systems + np.eye(size), right[:, :, None])[:, :, 0]
+        left = squares - np.einsum("ij,ij->i", fitted, right) - np.sum(fitted**2, axis=1)
+        new_noise = np.maximum((left + noise.mean()) / np.maximum(counts - rank, 1), LEAST_NOISE)
+        # Making the factors' own moments standard again speeds this up (Liu, Rubin and Wu).
+        second = np.tensordot(weights, seconds, 1) / rows
+        centre = second[:rank, rank]
+        mean = fitted[:, rank] + fitted[:, :rank] @ centre
+        spread = np.linalg.cholesky(second[:rank, :rank] - np.outer(centre, centre))
+        loadings = fitted[:, :rank] @ spread
+        change, noise = np.abs(np.log(new_noise / noise)).mean(), new_noise
+        if change < tolerance:
             break
-    return mean, vectors * np.sqrt(signal), noise
+    return mean, loadings, noise
 
 
-def _best_rank(table: Array, gaps: Array, most: int) -> int:
-    """The rank that best predicts known cells which were hidden from it."""
-    held = ~gaps
-    held[held] = np.random.default_rng(SEED).random(held.sum()) < HELD_OUT
-    trial, hidden, truth = np.where(held, 0, table), np.flatnonzero(gaps | held), table[held]
-    errors: dict[int, float] = {}
+def _best_rank(table: Array, known: Array, weights: Array, most: int) -> int:
+    """The least rank that predicts hidden cells about as well as any. 0 stands for the means."""
+    columns = sample_positions(table.shape[1], TRIAL_COLUMNS)
+    rows = sample_positions(len(table), max(TRIAL_CELLS // len(columns), 500))
+    table, known, weights = table[rows][:, columns], known[rows][:, columns], weights[rows]
+    held = (np.random.default_rng(SEED).random(table.shape) < HELD_OUT) & (known > 0)
+    trial, shown, truth = np.where(held, 0, table), known * ~held, table[held]
+    errors = {0: np.abs(truth)}
     for rank in sorted({min(rank, most) for rank in CANDIDATE_RANKS}):
-        _iterate(trial, hidden, rank, tolerance=1e-2)
-        errors[rank] = float(np.sum(np.abs(trial[held] - truth)))
-        if min(list(errors.values())[-2:]) > min(errors.values()):
+        mean, loadings, noise = _factor_model(trial, shown, weights, rank, tolerance=0.02)
+        factors, _ = _posterior(loadings, noise, shown, trial - shown * mean)
+        errors[rank] = np.abs((factors @ loadings.T + mean)[held] - truth)
+        totals = [error.sum() for error in errors.values()]
+        if min(totals[-2:]) > min(totals):
             break  # two larger ranks in a row did worse
-    return min(errors, key=errors.__getitem__)
+    best = min(errors, key=lambda rank: errors[rank].sum())
+    gain = errors[0] - errors[best]
+    return best if gain.sum() > np.sqrt(gain @ gain) or len(truth) < 20 else 0
 
 
-def fit_filler(sample: Array, moments: Moments, varies: Array, rank: int | None) -> Filler:
+def fit_filler(
+    sample: Array, weights: Array | None, moments: Moments, varies: Array, rank: int | None
+) -> Filler:
     """`sample` has NaN in its gaps; `moments` describe the known cells of the whole table."""
-    most = min(int(varies.sum()) - 1, len(sample) - 2)
-    if most < 1:
-        return Filler.of_means(moments)
+    weights = np.ones(len(sample)) if weights is None else weights
+    sample, weights = sample[weights > 0], weights[weights > 0] / weights[weights > 0].mean()
     deviation = np.where(varies, np.sqrt(moments.variance), 1.0)
     table = np.ascontiguousarray(((sample - moments.mean) / deviation)[:, varies])
-    gaps = np.isnan(table)
-    table[gaps] = 0
-    rank = min(rank, most) if rank else _best_rank(table, gaps, most)
-    shift, loadings = np.zeros(len(varies)), np.zeros((len(varies), rank))
-    shift[varies], loadings[varies], noise = _iterate(table, np.flatnonzero(gaps), rank, 1e-3)
+    known, table = (~np.isnan(table)).astype(float), np.nan_to_num(table, copy=False)
+    most = min(int(varies.sum()) - 1, len(sample) - 2)
+    if most < 1:
+        rank = 0
+    rank = _best_rank(table, known, weights, most) if rank is None else min(rank, max(most, 0))
+    shift, noise = np.zeros(len(varies)), np.ones(len(varies))
+    loadings = np.zeros((len(varies), rank))
+    if rank:
+        shift[varies], loadings[varies], noise[varies] = _factor_model(
+            table, known, weights, rank, 0.002
+        )
     return Filler(moments.mean + shift * deviation, deviation, loadings, noise)

@@ -13,6 +13,7 @@ from eigenflow.maths.spectrum import Spectrum
 SIMULATED_SIDE = 200
 GAP = 2  # how many times the noise behind it an overshadowed component must be
 MARGIN = 3  # standard deviations above the simulated mean
+JOINT_MARGIN = 1
 
 
 def _wishart_root(rng: np.random.Generator, size: int, freedom: float) -> Array:
@@ -45,7 +46,8 @@ def _wide_noise(rng: np.random.Generator, freedom: int, variances: Array) -> Arr
 
 
 @lru_cache(maxsize=8)  # cross-validation asks for the same shape in every fold
-def _levels(freedom: int, falling_variances: bytes) -> Array:
+def _draws(freedom: int, falling_variances: bytes) -> Array:
+    """Simulated spectra, a row each, in falling order."""
     variances = np.frombuffer(falling_variances)
     side = min(freedom, len(variances))
     shrink = min(1, SIMULATED_SIDE / side)
@@ -59,13 +61,35 @@ def _levels(freedom: int, falling_variances: bytes) -> Array:
     draws = np.array(
         [np.linalg.eigvalsh(simulate(rng, freedom, variances)) for _ in range(repeats)]
     )
-    levels = (draws.mean(axis=0) + MARGIN * draws.std(axis=0, ddof=1))[::-1]
-    return np.interp(np.linspace(0, 1, side), np.linspace(0, 1, len(levels)), levels)
+    return draws[:, ::-1]
+
+
+def _level(draws: Array, margin: float) -> Array:
+    return draws.mean(axis=0) + margin * draws.std(axis=0, ddof=1)
 
 
 def simulated_levels(rows: int, variances: Array) -> Array:
     """For each component, the eigenvalue to beat. The cost does not depend on `rows`."""
-    return _levels(rows - 1, np.sort(variances)[::-1].tobytes())
+    levels = _level(_draws(rows - 1, np.sort(variances)[::-1].tobytes()), MARGIN)
+    side = min(rows - 1, len(variances))
+    return np.interp(np.linspace(0, 1, side), np.linspace(0, 1, len(levels)), levels)
+
+
+def _jointly(levels: Array, eigenvalues: Array, rows: int, variances: Array) -> Array:
+    """Lower levels for a run of components that beat chance together, though none does alone.
+
+    Unscaled, a few large columns leave each leading eigenvalue much room, but their sum little.
+    """
+    found = count_above_noise(eigenvalues, levels)
+    if min(rows - 1, len(variances)) > SIMULATED_SIDE:
+        return levels
+    draws = _draws(rows - 1, np.sort(variances)[::-1].tobytes())[:, found : len(eigenvalues)]
+    values, lower = eigenvalues[found : found + draws.shape[1]], _level(draws, JOINT_MARGIN)
+    together = np.cumsum(values) > _level(np.cumsum(draws, axis=1), MARGIN)
+    ends = np.flatnonzero(together[: count_above_noise(values, lower)])
+    if len(ends):
+        levels[found : found + ends[-1] + 1] = lower[: ends[-1] + 1]
+    return levels
 
 
 def count_above_noise(eigenvalues: Array, levels: Array) -> int:
@@ -83,19 +107,22 @@ def noise_levels(scaling: Scaling, spectrum: Spectrum) -> Array:
     rank = len(spectrum.eigenvalues)
     levels = simulated_levels(rows, variances)[:rank]
     levels = np.pad(levels, (0, rank - len(levels)), constant_values=levels[-1])
+    if not scaling.scale:
+        levels = _jointly(levels, spectrum.eigenvalues, rows, variances)
     found = count_above_noise(spectrum.eigenvalues, levels)
     if found in (0, rank):
         return levels
     sides = sorted([rows - 1, len(variances)])
     values = spectrum.padded(sides[0])
     squares = spectrum.eigenvectors[:found] ** 2
+    own = 1.5 if scaling.scale else GAP
     left, free = variances - values[:found] @ squares, 1 - squares.sum(axis=0)
     for k in range(found, min(rank, sides[0] // 2)):
         # The upper edge of a noise spectrum with this mean (Marchenko and Pastur).
         edge = values[k + 1 :].mean() * (1 + np.sqrt((sides[0] - k - 1) / (sides[1] - k - 1))) ** 2
         # One noisy column can stand out as well, but not from its own variance. The earlier
         # components took some of that with them, which dividing by `free` restores.
-        level = max(GAP * values[k + 1], GAP * edge, 1.5 * np.max(left / np.maximum(free, 0.05)))
+        level = max(GAP * values[k + 1], GAP * edge, own * np.max(left / np.maximum(free, 0.05)))
         if values[k] > level:
             levels[found:] = level
         left -= values[k] * spectrum.eigenvectors[k] ** 2

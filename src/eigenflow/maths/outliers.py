@@ -1,4 +1,4 @@
-"""Limits for T squared and Q that normal data exceeds at a stated rate.
+"""Limits for a row's distances: from normal theory, and from the rows' own tails.
 
 Fitted rows lie closer to the components than new rows do, since they shaped them. Each therefore
 has limits of its own.
@@ -14,18 +14,64 @@ from eigenflow.maths.blocks import Array
 from eigenflow.maths.scaling import Scaling
 from eigenflow.maths.spectrum import Spectrum, rank_tolerance
 
+FEWEST_PAST = 5
+TAIL, FAR = 2.3, 3.5  # in standard deviations; 1% of normal values lie between
+MOST_STRAYS = 0.06
+
 
 @dataclass(frozen=True)
 class Limits:
     t2: float
     q: float
+    moved: float = inf  # how many of the columns that were constant may differ
 
-    def exceeded(self, t2: Array, q: Array) -> Array:
-        return (t2 > self.t2) | (q > self.q)
+    def parts(self, distances: Array) -> Array:
+        """Each of `Projection.distances` as a multiple of its limit."""
+        return distances / [self.t2, self.q, self.moved + 0.5]
 
-    def excess(self, t2: Array, q: Array) -> Array:
+    def excess(self, distances: Array) -> Array:
         """How unusual each row is: above 1, it is past a limit."""
-        return np.maximum(t2 / self.t2, q / self.q)
+        return self.parts(distances).max(axis=1)
+
+
+def without_strays(values: Array) -> Array:
+    """Where the bulk has a normal tail, values far past its end are no part of it."""
+    roots = np.cbrt(values)  # nearly normal for a sum of squares (Wilson and Hilferty)
+    low, middle, high = np.quantile(roots, [0.16, 0.5, 0.84])
+    deviation = max(high - middle, middle - low)
+    is_far = roots > middle + FAR * deviation
+    in_tail = np.sum(~is_far & (roots > middle + TAIL * deviation))
+    is_short = (
+        in_tail <= min(0.02 * len(values) + 1, 2 * is_far.sum()) and is_far.mean() <= MOST_STRAYS
+    )
+    return values[~is_far] if is_short and deviation > 0 else values
+
+
+def tail_limit(values: Array, chance: float) -> float:
+    """The value that a further one passes with this chance.
+
+    Where the values do not reach that far, their cube roots' tail is taken to be exponential.
+    """
+    if len(values) * chance >= FEWEST_PAST:
+        return float(np.quantile(values, 1 - chance, method="higher"))
+    count = min(max(len(values) // 10, 4), 25)
+    if len(values) <= count:
+        return 0.0
+    tail = np.cbrt(np.sort(values)[-count - 1 :])
+    reach = np.log(max((count + 1) / (len(values) + 1) / chance, 1))
+    return float(tail[0] + np.mean(tail[1:] - tail[0]) * reach) ** 3
+
+
+def moved_limit(table: Array, level: float) -> float:
+    """0, unless fitted rows are often alone in differing in some column, as in sparse counts."""
+    if len(table) < 3:
+        return 0
+    usual = np.where(table[0] == table[1], table[0], table[2])  # in any column that matters here
+    differs = table != usual
+    alone = differs[:, differs.sum(axis=0) == 1].sum(axis=1)
+    if np.count_nonzero(alone) < max(3, level * len(table)):
+        return 0
+    return max(float(np.quantile(alone, 1 - level / 2, method="higher")), 1)
 
 
 def _quantile(mean: float, variance: float, third: float, probability: float) -> float:
@@ -78,7 +124,7 @@ def _new_row_variances(eigenvalues: Array, rows: int, columns: int) -> Array:
     return variances * (eigenvalues.sum() / variances.sum()) * (1 + 1 / rows)
 
 
-def outlier_limits(
+def normal_limits(
     scaling: Scaling, spectrum: Spectrum, kept: int, level: float
 ) -> tuple[Limits, Limits]:
     """Limits for fitted rows and for new rows. `level` is the share that either test flags."""

@@ -78,6 +78,18 @@ class Projection:
                 q[rows] = np.einsum("ij,ij->i", centred, centred)
         return result.T
 
+    def moved(self, table: Array) -> Array:
+        """For each row and each column that was constant, whether the row differs there."""
+        scaling, constant = self.scaling, np.flatnonzero(~self.scaling.varies)
+        return (
+            np.abs(table[:, constant] - scaling.mean[constant]) > 8 * scaling.resolution[constant]
+        )
+
+    def distances(self, table: Array, scored: Array | None = None) -> Array:
+        """T squared, Q, and how many constant columns moved. `scored` spares some of the work."""
+        scored = self.scores_and_distances(table) if scored is None else scored
+        return np.array([scored[:, -2], scored[:, -1], self.moved(table).sum(axis=1)]).T
+
     def correlations(self) -> Array:
         """Of each non-constant column (rows) with each component."""
         loadings = self.eigenvectors[:, self.scaling.active].T * np.sqrt(self.eigenvalues)

@@ -40,4 +40,17 @@ def rounding_variance(sample: Array, precision: Array) -> Array:
     places = np.where(nonzero & (digits >= FEWEST_DIGITS), np.minimum(most, digits - leading), most)
     # Zeros mostly mean "none", not a small value that was rounded.
     variance = np.mean(nonzero * 100.0**-places, axis=0) / 12
-    return np.where((most > 0) & (most <= MOST_DECIMALS), variance, 0)
+    variance = np.where((most > 0) & (most <= MOST_DECIMALS), variance, 0)
+    for j in np.flatnonzero((most == 0) & (leading.max(axis=0) > FEWEST_DIGITS)):
+        variance[j] = _whole_variance(sample[:, j], leading[:, j])
+    return variance
+
+
+def _whole_variance(values: Array, leading: Array) -> float:
+    """Whole numbers are exact, unless their last digits are all zeros, as in 6462880."""
+    for digits in range(1, min(int(leading.max()), 16)):
+        steps = 10.0 ** np.maximum(leading - digits, 0)
+        if not np.any(values % steps):
+            is_rounded = digits >= FEWEST_DIGITS and np.count_nonzero(steps > 1) >= 3
+            return float(np.mean((steps > 1) * steps**2) / 12) if is_rounded else 0.0
+    return 0.0

@@ -1,6 +1,6 @@
 """Eigenvalues and eigenvectors, up to the rank and no further."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -68,6 +68,13 @@ def _signed(
     total = np.cumsum(eigenvalues)[-1] if len(eigenvalues) == rank else scaling.variances.sum()
     scores = None if scores is None else scores * signs
     return Spectrum(eigenvalues, eigenvectors, float(total), rank, scores)
+
+
+def orthonormal(spectrum: Spectrum) -> Spectrum:
+    """For the vectors of a Gram matrix that holds more than its rows do."""
+    q, r = np.linalg.qr(spectrum.eigenvectors.T)
+    vectors = (q * np.where(r.diagonal() < 0, -1, 1)).T
+    return replace(spectrum, eigenvectors=np.ascontiguousarray(vectors), scores=None)
 
 
 def _eigh(matrix: Array, wanted: int | None = None) -> tuple[Array, Array]:

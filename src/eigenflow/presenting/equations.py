@@ -26,4 +26,7 @@ def equation_text(dependency: Dependency, columns: Sequence[str]) -> str:
     if equation.intercept:
         parts.append((equation.intercept, f"{abs(equation.intercept):.15g}"))
     right = " ".join(f"{'-' if value < 0 else '+'} {text}" for value, text in parts)
-    return f"{_quoted(columns[dependency.column])} = {'-' if right[0] == '-' else ''}{right[2:]}"
+    sign = "≈" if dependency.kind == "near" else "="
+    return (
+        f"{_quoted(columns[dependency.column])} {sign} {'-' if right[0] == '-' else ''}{right[2:]}"
+    )

@@ -23,7 +23,7 @@ def _scores(scored: ScoredBlock) -> dict[str, Any]:
 
 
 def _diagnostics(scored: ScoredBlock) -> dict[str, Any]:
-    return {"t2": scored.t2, "q": scored.q, "outlier": scored.excess > 1}
+    return {"t2": scored.t2, "q": scored.q, "outlier": scored.excess > 1, "reason": scored.reasons}
 
 
 def scores_frame(scored: ScoredBlock) -> pl.DataFrame:
@@ -32,6 +32,10 @@ def scores_frame(scored: ScoredBlock) -> pl.DataFrame:
 
 def diagnostics_frame(scored: ScoredBlock) -> pl.DataFrame:
     return frame_of(dict([next(iter(scored.labels.items()))]), _diagnostics(scored))
+
+
+def projected_frame(scored: ScoredBlock) -> pl.DataFrame:
+    return frame_of(scored.labels, _scores(scored) | _diagnostics(scored))
 
 
 def written(
@@ -83,8 +87,7 @@ def new_row_frames(
     if give not in GIVES:
         raise EigenflowError(f"`give` must be one of {', '.join(GIVES)}, not {give!r}.")
     if give == "scores":
-        blocks = new_blocks(table, model)
-        return (frame_of(s.labels, _scores(s) | _diagnostics(s)) for s in blocks)
+        return map(projected_frame, new_blocks(table, model))
     if give == "cleaned":
         return column_frames(table, table.columns, list(table.labels))
     if kept is None:

@@ -29,6 +29,7 @@ def _headline(analysis: Analysis) -> Facts:
         "rank_bounded_by_rows": dimension.rank_bounded_by_rows,
         "constant_columns": analysis.constant_columns,
         "redundant_columns": [names[j] for j in dimension.redundant],
+        "shortlist": [names[j] for j in analysis.shortlist_found.columns],
         "near_dependent_columns": [
             names[found.column] for found in dimension.dependencies if found.kind == "near"
         ],
@@ -43,6 +44,7 @@ def _cleaning(analysis: Analysis) -> Facts:
         "numeric_labels": [name for name, kind in table.labels.items() if kind == "number"],
         "target": table.target,
         "target_type": table.target and ("class" if table.classes else "number"),
+        "groups": table.groups,
         "excluded_columns": account.columns.having(EXCLUDED),
         "dropped_columns": account.columns.having(COUNTER, EMPTY),
         "derived_columns": account.derived,
@@ -79,6 +81,7 @@ def _components(analysis: Analysis) -> Facts:
                 "label": label.label,
                 "kind": label.kind,
                 "strength": label.strength,
+                "tracked_by": None if label.tracked_by is None else f"PC{label.tracked_by + 1}",
                 "adjusted": label.adjusted[:SHOWN_COMPONENTS].tolist(),
             }
             for label in analysis.scoring.ranking
@@ -87,12 +90,17 @@ def _components(analysis: Analysis) -> Facts:
 
 
 def _rows(analysis: Analysis) -> Facts:
-    sample, limits = analysis.scoring.sample, asdict(analysis.model.fitted_limits)
+    sample, limits = analysis.scoring.sample, analysis.model.guard.fitted_limits
     return {
         "sampled_rows": int(sample.drawn.sum()),
         "outliers": analysis.scoring.outliers,
+        "gross_outliers": analysis.account.gross_rows or analysis.scoring.gross_outliers,
+        "robust": analysis.account.gross_rows is not None,
         "outlier_level": analysis.settings.outlier_level,
-        "outlier_limits": {key: v if np.isfinite(v) else None for key, v in limits.items()},
+        "outlier_limits": {
+            key: limit if np.isfinite(limit) else None
+            for key, limit in (("t2", limits.t2), ("q", limits.q))
+        },
         "most_unusual": sample.ids[sample.most_unusual(10)].tolist(),
         "projected": {stem: asdict(new) for stem, new in analysis.new_rows.items()},
     }

@@ -8,7 +8,14 @@ from typing import Any
 import numpy as np
 
 from eigenflow.analysis.model import Model
-from eigenflow.analysis.results import Dimension, LabelAssociation, Products, Screening, Trial
+from eigenflow.analysis.results import (
+    Dimension,
+    LabelAssociation,
+    Products,
+    Screening,
+    Shortlist,
+    Trial,
+)
 from eigenflow.base.names import component_names, unused_name
 from eigenflow.cleaning.results import Cleaned
 from eigenflow.maths.blocks import Array
@@ -106,6 +113,10 @@ def dependencies(names: list[str], dimension: Dimension) -> Sheet:
         "r2": [dependency.equation.r2 for dependency in found],
         "equation": [equation_text(dependency, names) for dependency in found],
     }
+
+
+def shortlist(names: list[str], found: Shortlist) -> Sheet:
+    return {"column": [names[j] for j in found.columns], "cumulative": found.cumulative}
 
 
 def selection(names: list[str], screening: Screening) -> Sheet:

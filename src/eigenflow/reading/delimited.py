@@ -151,6 +151,17 @@ def _after_lines(block: bytes, count: int) -> bytes:
     return b"".join(block.split(b"\n", count)[count:])
 
 
+def _quoted_codes(body: bytes, separator: str, names: list[str]) -> frozenset[int]:
+    """Columns of quoted whole numbers beside unquoted numbers, which is how R writes a factor."""
+    if b'"' not in body or not re.search(rb"\d", re.sub(rb'"[^"]*"', b"", body)):
+        return frozenset()
+    marked = re.sub(rb'"(\d+)"', _END.encode() + rb"\1", body)
+    rows = [row for row, _ in _records(marked, separator) if len(row) >= len(names)]
+    columns = [[row[j] for row in rows if row[j] not in ("", "NA")] for j in range(len(names))]
+    quoted = (j for j, cells in enumerate(columns) if cells and all(c[0] == _END for c in cells))
+    return frozenset(j for j in quoted if names[j])
+
+
 def read_delimited(path: Path, read: Read) -> RawTable:
     blocks = record_blocks(path, read.encoding)
     skipped = read.skip_rows or 0
@@ -176,6 +187,7 @@ def read_delimited(path: Path, read: Read) -> RawTable:
         (partial(parser, block) for block in chain([_after_lines(head, header_lines)], blocks)),
         lines_before=skipped + header_lines,
         rows=rows,
+        codes=_quoted_codes(_after_lines(sample, header_lines), separator, layout.names),
         comma_usual=separator == ";",
         notes=layout.notes,
     )

@@ -24,7 +24,7 @@ class Instructions:
             settings.recode,
             settings.transpose,
             [name for name in keys if name],
-            [name for name in [*settings.labels, settings.target] if name],
+            [name for name in [*settings.named_labels, settings.target] if name],
             [pivot.values] if pivot else [],
             comma_usual,
         )

@@ -9,7 +9,7 @@ import numpy as np
 
 from eigenflow.base import limits, progress
 from eigenflow.base.errors import EigenflowError, counted, listing
-from eigenflow.base.names import is_id_name, respelled, unused_name
+from eigenflow.base.names import is_id_name, may_number_rows, respelled, unused_name
 from eigenflow.maths.blocks import ordered_map
 from eigenflow.maths.moments import Moments, column_moments
 from eigenflow.reading.conversion import Conversion, Converted
@@ -22,6 +22,7 @@ from eigenflow.tables.stores import Store
 from eigenflow.tables.table import Block
 
 _UNNAMED = re.compile(r"|Unnamed: \d+(\.\d+)?|__index_level_\d+__|\.\.\.1")
+FIRST_COLUMNS = 50  # a case number comes early; later, such a name is a gene's or a lipid's
 COUNTER_NAMES = {"index", "level_0", "row", "#"}
 
 
@@ -180,6 +181,9 @@ def parse(raw: RawTable, name: str, how: Instructions, store: Store) -> ParsedFi
     key_positions = {j for j, name in enumerate(columns) if name in keys}
     label_positions = {j for j, name in enumerate(columns) if name in kept or is_id_name(name)}
     label_positions |= raw.codes
+    label_positions |= {
+        j for j, name in enumerate(columns[:FIRST_COLUMNS]) if may_number_rows(name)
+    }
 
     request = Request(frozenset(key_positions | label_positions), decimal=style.decimal)
     first, lines = _first_cells(raw, request)

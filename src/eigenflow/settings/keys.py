@@ -92,6 +92,8 @@ class Figures:
 
 _CODE = {"description": "a number, or null for missing", "type": ["number", "null"]}
 _EXPRESSION = {"description": "an expression as text", "type": "string"}
+NO_GROUPS = "none"
+SUSPECTS = ("gap_codes", "summary_rows", "correlation_matrix", "unmatched_metadata")
 _SIDE = kinds.count("a count", minimum=1)
 
 
@@ -110,6 +112,7 @@ class Settings:
     labels: list[str] = key(COLUMNS, list, "carry along without analysing")
     target: str | None = key(COLUMN, None, "the column to predict")
     target_type: str | None = key(choice("class", "number"))
+    groups: str | None = key(COLUMN, None, "a label whose rows are not independent, or none")
     columns: list[str] | None = key(COLUMNS, None, "analyse only these")
     exclude: list[str] = key(COLUMNS, list, "leave out")
 
@@ -130,6 +133,11 @@ class Settings:
     missing: str = key(
         choice("error", "drop_rows", "mean", "iterative"), "error", "what to do about gaps"
     )
+    accept: list[str] = key(
+        kinds.one_or_more(choice(*SUSPECTS)),
+        list,
+        f"analyse these all the same: {', '.join(SUSPECTS)}",
+    )
     missing_rank: int | None = key(
         kinds.count("a count from 1 to 50", minimum=1, maximum=50),
         None,
@@ -140,6 +148,7 @@ class Settings:
     components: int | float | str = key(
         kinds.COMPONENTS, "auto", "a count, a fraction of variance, all or auto"
     )
+    robust: bool = key(SWITCH, False, "fit the components without the gross outliers")
     whiten: bool = key(SWITCH, False, "give scores unit variance")
     near_r2: float = key(
         kinds.number("a number from 0.5 to 1", minimum=0.5, maximum=1),
@@ -149,19 +158,30 @@ class Settings:
     outlier_level: float = key(SHARE, 0.01, "the share of ordinary rows that is flagged")
     selection: Selection = key(section_of(Selection), Selection)
 
-    scores_csv: bool = key(SWITCH, False, "write scores.csv as well")
+    scores_csv: bool = key(SWITCH, False, "write the scores and the flags as CSV as well")
     image: list[int] | None = key(kinds.list_of(_SIDE, "[height, width]", minItems=2, maxItems=2))
     figures: Figures = key(section_of(Figures), Figures)
 
+    @property
+    def named_labels(self) -> list[str]:
+        """Those that other settings make labels too."""
+        groups = [] if self.groups in (None, NO_GROUPS, self.id) else [str(self.groups)]
+        return list(dict.fromkeys([*self.labels, *groups]))
+
 
 # The settings that each step may look at. A workflow's job reruns when one of its own changes.
-PARSING = ("recode", "transpose", "pivot", "id", "labels", "target")
+PARSING = ("recode", "transpose", "pivot", "id", "labels", "target", "groups")
 CLEANING = (
     *PARSING,
     *("read", "metadata", "target_type", "columns", "exclude", "derive", "where", "transform"),
-    *("missing", "missing_rank"),
+    *("missing", "missing_rank", "accept", "robust"),
 )
 FITTING = ("components", "whiten", "outlier_level")
 VALIDATING = ("scale", "components", "selection", "missing", "missing_rank")
 SUMMARIZING = ("name", "components", "outlier_level", "selection")
 EVERY = tuple(setting.name for setting in fields(Settings))
+
+
+def for_cleaning(settings: Settings) -> tuple[str, ...]:
+    """Telling which rows are gross outliers takes a first fit."""
+    return (*CLEANING, "scale", "components", "outlier_level") if settings.robust else CLEANING

@@ -32,6 +32,7 @@ class Block:
     weights: StoredNumbers | None = None  # one column; without it, all rows count alike
     positions: StoredNumbers | None = None  # one column: the rows' places in the input, from 0
     target: Array | None = None  # as numbers or class codes, for a block without labels
+    groups: Array | None = None  # likewise
 
     def values(self, rows: Any = slice(None), columns: Any = slice(None)) -> Array:
         return numbers_of(self.numbers, rows, columns)
@@ -50,6 +51,7 @@ class Table:
     classes: list[Any] = field(default_factory=list)  # of a class target, sorted
     bases: dict[str, int] = field(default_factory=dict)  # these columns are stored less this
     single_precision: list[str] = field(default_factory=list)
+    groups: str | None = None  # the label, or the id, whose rows are not independent
 
     @property
     def rows(self) -> int:
@@ -71,6 +73,10 @@ class Table:
     def copy(self) -> "Table":
         """Of a table in memory, with numbers that its caller cannot change."""
         return replace(self, blocks=[replace(b, numbers=b.values().copy()) for b in self.blocks])
+
+    @property
+    def is_wide(self) -> bool:
+        return is_wide(self.rows, len(self.columns))
 
     def of_file(self, file: int) -> "Table":
         return replace(self, blocks=[block for block in self.blocks if block.file == file])
@@ -128,9 +134,16 @@ class Table:
         return np.vstack([block.values(rows, columns) for block, rows in self.locate(positions)])
 
 
-def table_of(numbers: Array, columns: list[str], single_precision: list[str]) -> Table:
+def is_wide(rows: int, columns: int) -> bool:
+    return columns > rows
+
+
+def table_of(
+    numbers: Array, columns: list[str], single_precision: list[str], weights: Array | None = None
+) -> Table:
     """An array as it is, without ids or labels."""
-    return Table(columns, [Block(len(numbers), 0, numbers)], single_precision=single_precision)
+    block = Block(len(numbers), 0, numbers, weights=None if weights is None else weights[:, None])
+    return Table(columns, [block], single_precision=single_precision)
 
 
 def joined(first: Table, second: Table) -> Table:

@@ -86,6 +86,8 @@ def _row_figures(analysis: Analysis) -> Iterator[Entry]:
         "Dashed lines are the limits, orange rows are past them, and diamonds are the most "
         f"unusual.{many}"
     )
+    if analysis.model.guard.projection:
+        caption += " Both distances are from the components of the rows that are no gross outliers."
     yield Entry("outliers", "unusual", "T² against Q", caption, rows.outliers)
 
 
@@ -95,8 +97,9 @@ def _entries(analysis: Analysis) -> Iterator[Entry]:
         "scree",
         "dimensions",
         "Variance by component",
-        "Bars above the dashed line carry more variance than unrelated columns would give "
-        "by chance.",
+        "Bars above the dashed line, from the first on, stand out from noise. The line is what "
+        "unrelated columns of these sizes would reach by chance. Where it drops, a component is "
+        "held only against the variance that larger ones leave, or counts together with others.",
         components.scree,
     )
     yield from _row_figures(analysis)

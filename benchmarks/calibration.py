@@ -1,0 +1,83 @@
+"""How the conclusions hold on real tables, from scikit-learn and from R's packages.
+
+Needs Debian's r-cran-mlbench, -psychtools, -vegan, -pls, -rrcov and -robustbase. Every table's
+findings are written to findings.txt, to be read.
+"""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn import datasets
+
+from benchmarks.measure import emptied, heading, row
+from eigenflow import EigenflowError, analyze
+
+FEWEST_ROWS = 40
+PLANTED = {
+    "robustbase.hbk": (["X1", "X2", "X3"], range(1, 15)),
+    "rrcov.octane": ([f"V{j}" for j in range(1, 227)], [25, 26, 36, 37, 38, 39]),
+}
+
+
+def _tables(folder: Path) -> dict[str, pd.DataFrame]:
+    subprocess.run(["Rscript", Path(__file__).with_name("real_tables.R"), folder], check=True)
+    for name in ("breast_cancer", "diabetes", "digits", "iris", "wine"):
+        table = getattr(datasets, f"load_{name}")(as_frame=True).data
+        table.to_csv(folder / f"sklearn.{name}.csv", index=False)
+    return {path.stem: pd.read_csv(path) for path in sorted(folder.glob("*.csv"))}
+
+
+def _complete(table: pd.DataFrame) -> pd.DataFrame:
+    numbers = table.select_dtypes("number")
+    return numbers.loc[:, numbers.isna().mean() < 0.1].dropna().reset_index(drop=True)
+
+
+def _held_out_share(table: pd.DataFrame, seed: int) -> float:
+    order = np.random.default_rng(seed).permutation(len(table))
+    fitted, held = table.to_numpy()[order[::2]], table.to_numpy()[order[1::2]]
+    return float(analyze(fitted, accept="gap_codes").project(held)["outlier"].mean())
+
+
+def _flags(tables: dict[str, pd.DataFrame], repeats: int) -> None:
+    heading("Held-out rows flagged at a 1% level", "Tables", "Count", "Median", "Past 4%", "Worst")
+    complete = {name: _complete(table) for name, table in tables.items()}
+    shares = {
+        name: [_held_out_share(table, seed) for seed in range(repeats)]
+        for name, table in complete.items()
+        if len(table) >= FEWEST_ROWS and 4 <= table.shape[1] != len(table) and name not in PLANTED
+    }
+    for least in (FEWEST_ROWS, 100):
+        own = {name: share for name, share in shares.items() if len(complete[name]) >= least}
+        every, worst = np.array(list(own.values())), max(own, key=lambda name: np.mean(own[name]))
+        figures = f"{np.median(every.mean(axis=1)):.1%}", f"{np.mean(every > 0.04):.0%}"
+        row(f"{least} rows or more", len(own), *figures, f"{worst}, {np.mean(own[worst]):.1%}")
+    heading("Gross outliers", "Table", "Found", "Others flagged")
+    for name, (columns, planted) in PLANTED.items():
+        flagged = set(np.flatnonzero(analyze(tables[name][columns]).diagnostics["outlier"]) + 1)
+        row(name, f"{len(flagged & set(planted))} of {len(planted)}", len(flagged - set(planted)))
+
+
+def _filling(items: pd.DataFrame) -> None:
+    heading("Five components of bfi's 25 items", "Cells hidden", "Share of variance")
+    for hidden in (0, 0.1, 1 / 3, 0.5):
+        gaps = np.random.default_rng(0).random(items.shape) < hidden
+        analysis = analyze(items.mask(gaps), missing="iterative", components=5)
+        row(f"{hidden:.0%}", f"{analysis.explained:.1%}")
+
+
+def run(folder: Path, repeats: int) -> None:
+    if not shutil.which("Rscript"):
+        print("\nThe calibration needs R and its packages: see benchmarks/calibration.py.")
+        return
+    tables = _tables(folder := emptied(folder / "real"))
+    _flags(tables, repeats)
+    _filling(tables["psychTools.bfi"].iloc[:, :25].dropna())
+    with (folder / "findings.txt").open("w", encoding="utf-8") as file:
+        for name in tables:
+            try:
+                print(analyze(folder / f"{name}.csv", missing="iterative"), file=file)
+            except EigenflowError as error:
+                print(f"Refused: {error}", file=file)

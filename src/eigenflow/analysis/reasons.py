@@ -1,0 +1,93 @@
+"""Why a row is unusual: the columns most to blame, with their values and what was expected."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from eigenflow.base.names import shortened
+from eigenflow.cleaning.results import Recipe
+from eigenflow.maths.blocks import Array
+from eigenflow.maths.projection import Projection
+from eigenflow.maths.transforms import TRANSFORMS
+
+if TYPE_CHECKING:
+    import polars as pl
+
+MOST_BLAMED = 3
+
+
+@dataclass(frozen=True)
+class Blame:
+    """For each row, up to MOST_BLAMED columns, the worst first."""
+
+    columns: Array  # -1 where no further column is to blame
+    values: Array
+    expected: Array
+    was_constant: Array  # per row: its columns never moved in the fitted rows
+
+
+def blame(projection: Projection, rows: Array, parts: Array) -> Blame:
+    """`parts` are the rows' distances as multiples of their limits."""
+    scaling, vectors = projection.scaling, projection.eigenvectors
+    centred = scaling.centred(rows)
+    decomposed = centred * scaling.factors(scaling.scale)
+    scores = decomposed @ vectors.T
+    # Off the components, a value is held against what the rest of its row predicts. Along them,
+    # the whole row is extreme, and each value is held against its column's mean.
+    free = np.maximum(1 - np.sum(vectors**2, axis=0), 1e-6)
+    off = (decomposed - scores @ vectors) / free
+    along = decomposed * ((scores / projection.eigenvalues) @ vectors)
+    is_off, was_constant = (parts[:, 1] > parts[:, 0])[:, None], parts[:, 2] > 1
+    weight = np.where(is_off, off**2 * free, along)
+    surprise = np.where(is_off & ~was_constant[:, None], off * scaling.divisor, centred)
+    weight[was_constant] = 0
+    weight[np.ix_(was_constant, ~scaling.varies)] = projection.moved(rows[was_constant])
+    count = min(MOST_BLAMED, rows.shape[1])
+    worst = np.sort(np.argpartition(-weight, count - 1, axis=1)[:, :count], axis=1)
+    order = np.argsort(-np.take_along_axis(weight, worst, 1), axis=1, kind="stable")
+    worst = np.take_along_axis(worst, order, 1)
+    weight, values, surprise = (np.take_along_axis(a, worst, 1) for a in (weight, rows, surprise))
+    columns = np.where(weight >= weight[:, :1] / 3, worst, -1)
+    return Blame(columns, values.astype(float), values - surprise, was_constant)
+
+
+def _numbers(values: Array, digits: Array) -> "pl.Series":
+    import polars as pl
+
+    # Multiplying and dividing by exact powers of ten gives floats that print short.
+    places = digits - 1 - np.floor(np.log10(np.where(values == 0, 1, np.abs(values))))
+    up, down = 10.0 ** np.maximum(places, 0), 10.0 ** np.maximum(-places, 0)
+    rounded = np.rint(values * up / down) * down / up + 0.0
+    return pl.Series(rounded).cast(pl.String).str.strip_suffix(".0")
+
+
+def reason_text(found: Blame, recipe: Recipe) -> "pl.Series":
+    """In the input's own units, such as "depth = 41 (expected 12.3)"."""
+    import polars as pl
+
+    used, position = np.unique(found.columns, return_inverse=True)
+    own = [recipe.columns[j] for j in used.tolist()]
+    names = pl.Series([shortened(name, 60) for name in own])
+    bases = np.array([float(recipe.bases.get(name, 0)) for name in own])
+    position = position.reshape(found.columns.shape)
+    values, expected = found.values + bases[position], found.expected + bases[position]
+    if recipe.settings.transform:
+        values, expected = map(TRANSFORMS[recipe.settings.transform].inverse, (values, expected))
+    # Enough digits to show how the two differ.
+    with np.errstate(all="ignore"):
+        closeness = np.nan_to_num(np.log10(np.abs(values) / np.abs(values - expected)), posinf=0)
+    digits = np.clip(np.floor(closeness), 0, 12) + 3
+    verb = pl.Series(np.where(found.was_constant, " (was always ", " (expected ").tolist())
+    parts = [
+        (
+            names.gather(position[:, k])
+            + " = "
+            + _numbers(values[:, k], digits[:, k] + 1)
+            + verb
+            + _numbers(expected[:, k], digits[:, k])
+            + ")"
+        ).set(pl.Series(found.columns[:, k] < 0), None)
+        for k in range(found.columns.shape[1])
+    ]
+    return pl.select(pl.concat_str(parts, separator="; ", ignore_nulls=True)).to_series().alias("")

@@ -1,0 +1,96 @@
+"""Gross outliers: rows that stand far apart from the rest, even if they hide each other.
+
+Concentration steps (Rousseeuw and Van Driessen) find a core of the rows. A gap in the distances
+from it proposes a set of outliers, and a fit to all the other rows confirms or rejects it.
+"""
+
+import numpy as np
+
+from eigenflow.maths.blocks import SEED, Array
+
+CORE = 0.75  # so at most a quarter of the rows can be outliers
+FEWEST_ROWS = 12
+MOST_COMPONENTS = 10
+STEPS = 3
+FOLDS = 5
+# The nearest outlier lies this many times as far out as the farthest other row. A smaller gap
+# will do where the other rows' own tail is so short that it could not have produced it.
+CLEAR_GAP, LEAST_GAP, TAIL_LENGTHS = 2.0, 1.3, 4
+SMALL_SAMPLE = 12  # few rows have gaps by chance, so theirs must be wider
+
+
+def _plane(rows: Array) -> tuple[Array, Array, Array]:
+    """The mean, and the variances and directions that make up nine tenths of the variance."""
+    mean = rows.mean(axis=0)
+    centred = rows - mean
+    most = max(min(MOST_COMPONENTS, rows.shape[1], len(rows) // 5), 1)
+    basis = np.random.default_rng(SEED).standard_normal((rows.shape[1], most + 5))
+    for _ in range(3):  # subspace iteration: the plane need not be exact, but must be quick
+        basis = np.linalg.qr(centred.T @ (centred @ basis))[0]
+    _, singular, turn = np.linalg.svd(centred @ basis, full_matrices=False)
+    count = min(int(np.searchsorted(np.cumsum(singular**2), 0.9 * np.sum(centred**2))) + 1, most)
+    return mean, singular[:count] ** 2 / len(rows), turn[:count] @ basis.T
+
+
+def _distances(fitted: Array, rows: Array) -> Array:
+    """Two columns: each row's squared distance within the plane of `fitted`, and from it."""
+    mean, variances, directions = _plane(fitted)
+    centred = rows - mean
+    scores = centred @ directions.T
+    floor = 1e-6 * variances.sum() + 1e-300
+    off = np.sum((centred - scores @ directions) ** 2, axis=1)
+    return np.column_stack([scores**2 @ (1 / (variances + floor)), off + floor])
+
+
+def _combined(distances: Array, usual: Array) -> Array:
+    units = np.quantile(distances[usual], 0.9, axis=0) + 1e-300
+    return np.sqrt(np.max(distances / units, axis=1)) + 1e-12
+
+
+def _stands_apart(table: Array, suspects: Array) -> bool:
+    """The other rows are judged held out too, or overfitting alone would open a gap."""
+    others = np.setdiff1d(np.arange(len(table)), suspects)
+    distances = np.zeros((len(table), 2))
+    for fold in range(FOLDS):
+        held = np.append(others[fold::FOLDS], suspects)
+        own = _distances(table[np.setdiff1d(others, held)], table[held])
+        distances[held] += own / np.where(np.isin(held, suspects), FOLDS, 1)[:, None]
+    logs = np.log(_combined(distances, others))
+    tail = np.sort(logs[others])[-max(len(others) // 10, 5) :]
+    gap, tail_length = logs[suspects].min() - tail[-1], np.mean(tail[1:] - tail[0])
+    needed = np.clip(TAIL_LENGTHS * tail_length, np.log(LEAST_GAP), np.log(CLEAR_GAP))
+    return bool(gap > needed + SMALL_SAMPLE / len(others))
+
+
+def _resistant_units(table: Array, scale: bool) -> Array:
+    centred = table - np.median(table, axis=0)
+    if not scale:
+        return centred / np.abs(centred).max()
+    spread = np.quantile(np.abs(centred), CORE, axis=0)
+    # A column that is mostly one value has no resistant spread. Its others count as one step.
+    steps = np.abs(centred).sum(axis=0) / np.maximum(np.count_nonzero(centred, axis=0), 1)
+    units = np.where(spread > 0, np.maximum(spread, steps / 20), steps)
+    return centred / np.where(units > 0, units, 1)
+
+
+def gross_outliers(table: Array, scale: bool) -> Array:
+    """Their positions, in order."""
+    rows, nothing = len(table), np.empty(0, int)
+    if rows < FEWEST_ROWS or not np.ptp(table, axis=0).any():
+        return nothing
+    # The rarer answer to a yes-or-no question is no gross outlier, unless all are such questions.
+    is_binary = np.all((table == table.min(axis=0)) | (table == table.max(axis=0)), axis=0)
+    table = table if is_binary.mean() > 0.5 else table[:, ~is_binary]
+    table, size = _resistant_units(table.astype(float), scale), int(np.ceil(CORE * rows))
+    order = np.argsort(np.einsum("ij,ij->i", table, table), kind="stable")
+    for _ in range(STEPS):
+        distances = _combined(_distances(table[order[:size]], table), order[:size])
+        order = np.argsort(distances, kind="stable")
+    gaps = np.diff(np.log(distances[order[size - 1 :]]))
+    # In a smooth tail, a gap shrinks with the number of rows beyond it.
+    surprise = np.where(gaps > np.log(LEAST_GAP), gaps * np.arange(len(gaps), 0, -1), 0)
+    widest = np.argsort(-surprise, kind="stable")[:3]
+    for cut in sorted(widest[surprise[widest] > 0]):  # the largest set first
+        if _stands_apart(table, suspects := order[size + cut :]):
+            return np.sort(suspects)
+    return nothing

@@ -1,0 +1,79 @@
+"""Choosing a few columns, one at a time, that say what all of them do."""
+
+import numpy as np
+
+from eigenflow.maths.blocks import Array
+
+SPENT = 1e-9  # a column with less of its own variance left has nothing to add
+WORK = 1e9  # steps times the cells that each reads
+FEWEST_STEPS = 50
+CANDIDATES = 2000
+
+
+def _most_steps(cells: int) -> int:
+    return max(int(WORK / cells), FEWEST_STEPS)
+
+
+def for_variance(
+    eigenvalues: Array, eigenvectors: Array, total: float, wanted: float
+) -> tuple[list[int], list[float]]:
+    """Columns, and the share of the whole variance that those so far reproduce by regression."""
+    shares = eigenvalues / total
+    columns = eigenvectors * np.sqrt(shares)[:, None]  # each in the components' coordinates
+    own = np.einsum("ij,ij->j", columns, columns)
+    reach = np.einsum("i,ij,ij->j", shares, columns, columns)
+    # Of very many columns, the best for each component in turn are enough to choose from.
+    pool = np.arange(columns.shape[1])
+    if len(pool) > CANDIDATES + len(shares):
+        strongest = np.argsort(-reach / own, kind="stable")[:CANDIDATES]
+        pool = np.union1d(strongest, np.abs(eigenvectors).argmax(axis=1))
+        columns, own, reach = np.ascontiguousarray(columns[:, pool]), own[pool], reach[pool]
+    floor, steps = SPENT * own, min(_most_steps(columns.size), len(shares))
+    basis = np.zeros((steps, len(shares)))
+    chosen: list[int] = []
+    cumulative = [0.0]
+    while len(chosen) < steps and cumulative[-1] < wanted - 1e-9 and np.any(own > floor):
+        gains = np.where(own > floor, reach / np.maximum(own, floor), -1)
+        best, earlier = int(np.argmax(gains.round(12))), basis[: len(chosen)]
+        direction = columns[:, best] - (earlier @ columns[:, best]) @ earlier
+        direction -= (earlier @ direction) @ earlier
+        direction /= np.linalg.norm(direction)
+        pulled = shares * direction
+        gain = float(direction @ pulled)
+        along, towards = np.array([direction, pulled - (earlier @ pulled) @ earlier]) @ columns
+        own, reach = own - along**2, reach - along * (2 * towards - along * gain)
+        basis[len(chosen)] = direction
+        chosen.append(int(pool[best]))
+        cumulative.append(min(cumulative[-1] + gain, 1))
+    return chosen, cumulative[1:]
+
+
+def for_target(
+    matrix: Array, shared: Array, rows: int, slack: float
+) -> tuple[list[int], list[float]]:
+    """Columns, and the R squared of those so far, averaged over the target's columns.
+
+    `matrix` has the columns' correlations, and `shared` theirs with uncorrelated targets. The list
+    ends where the R squared to expect on new rows comes within `slack` of the best.
+    """
+    width, targets = shared.shape
+    own, shared = np.ones(width), shared.copy()
+    steps = min(width, max(rows // 3, 1), _most_steps(width**2 // 4 + 1))
+    directions = np.zeros((steps, width))
+    chosen: list[int] = []
+    cumulative = [0.0]
+    while len(chosen) < steps and np.any(own > SPENT):
+        gains = np.where(own > SPENT, np.sum(shared**2, axis=1) / np.maximum(own, SPENT), -1)
+        best, earlier = int(np.argmax(gains.round(12))), directions[: len(chosen)]
+        direction = (matrix[best] - earlier[:, best] @ earlier) / np.sqrt(own[best])
+        shared -= np.outer(direction, shared[best] / np.sqrt(own[best]))
+        own = own - direction**2
+        directions[len(chosen)] = direction
+        chosen.append(best)
+        cumulative.append(min(cumulative[-1] + gains[best] / targets, 1))
+    # Generalised cross-validation. The best of many columns fits by chance too, so costs more.
+    cost = 1 if width < rows / 3 else 2
+    used = np.minimum((cost * np.arange(len(cumulative)) + 1) / rows, 0.99)
+    errors = ((1 - np.array(cumulative)) / (1 - used) ** 2)[1:]
+    count = int(np.argmax(errors <= errors.min() + slack)) + 1
+    return chosen[:count], cumulative[1 : count + 1]

@@ -1,0 +1,26 @@
+"""The main results as plain sentences. Each is a claim, and appears only where it holds."""
+
+from eigenflow.analysis.steps import Analysis
+from eigenflow.presenting.findings import columns, components, rows, table
+
+
+def findings(analysis: Analysis) -> list[str]:
+    kinds = [
+        components.size_effect,
+        table.dimension,
+        components.kept,
+        columns.shortlist,
+        components.units,
+        components.drivers,
+        components.few_rows,
+        components.labels,
+        columns.redundancy,
+        columns.target,
+        table.groups,
+        rows.unusual,
+        rows.new_rows,
+        table.left_out,
+        table.doubtful_columns,
+        table.changes,
+    ]
+    return [sentence for kind in kinds for sentence in kind(analysis)]

@@ -1,0 +1,76 @@
+"""Which columns are needed, and which are not."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from eigenflow.analysis.dimension import SHORTLIST_SHARE
+from eigenflow.analysis.steps import Analysis
+from eigenflow.base.errors import counted, percent
+from eigenflow.presenting.equations import equation_text
+from eigenflow.presenting.findings.wording import agreeing, in_words, subject
+
+
+def _scores(analysis: Analysis) -> str:
+    trials = {trial.representation: trial for trial in analysis.validation}
+    if not trials:
+        return "There are too few rows to cross-validate it."
+    short, every = trials["shortlist"], trials["all columns"]
+    return (
+        f"In cross-validated {short.model}, such a list scores {short.score:.3f} "
+        f"({short.metric}), and all columns {every.score:.3f}."
+    )
+
+
+def shortlist(analysis: Analysis) -> Iterator[str]:
+    table, found = analysis.table, analysis.shortlist_found
+    names, width = [table.columns[j] for j in found.columns], len(table.columns)
+    if not names or width == 1:
+        return
+    some = f"{len(names):,} of the {width:,} columns"
+    if table.target:
+        yield (
+            f"The shortlist for predicting {in_words([table.target])} has {some}: "
+            f"{in_words(names, 5)}. {_scores(analysis)}"
+        )
+    elif len(names) == width:
+        yield f"It takes all {width:,} columns to reproduce {SHORTLIST_SHARE:.0%} of the variance."
+    elif not analysis.dimension.rank_bounded_by_rows:  # or any columns would do, given enough
+        share = percent(found.cumulative[-1])
+        yield f"A shortlist of {some} reproduces {share} of the variance: {in_words(names, 5)}."
+
+
+def redundancy(analysis: Analysis) -> Iterator[str]:
+    columns, found = analysis.table.columns, analysis.dimension
+    if names := analysis.constant_columns:
+        yield f"{subject(len(names), 'column', 'is', 'are')} constant: {in_words(names)}."
+    if names := [columns[j] for j in found.sparse]:
+        yield (
+            f"{subject(len(names), 'column', 'varies', 'vary')} in too few rows to add a "
+            f"dimension: {in_words(names)}."
+        )
+    for is_near, one, many in (
+        (False, "is redundant", "are redundant"),
+        (True, "nearly follows from others", "nearly follow from others"),
+    ):
+        if own := [d for d in found.dependencies if (d.kind == "near") == is_near]:
+            equation, r2 = equation_text(own[0], columns), own[0].equation.r2
+            fit = f", R² {np.floor(r2 * 1e4) / 1e4:.4g}" if is_near else ""
+            shown = f" ({equation}{fit})" if len(equation) < 120 else ""
+            names = [columns[dependency.column] for dependency in own]
+            yield f"{subject(len(own), 'column', one, many)}: {in_words(names)}{shown}."
+
+
+def target(analysis: Analysis) -> Iterator[str]:
+    table, count = analysis.table, len(analysis.kept_columns)
+    if not (table.target and analysis.screening):
+        return
+    name, width = in_words([table.target]), len(table.columns)
+    if not count:
+        yield f"No column has a significant relation to the target, {name}."
+        return
+    text = f"{count:,} of the {counted(width, 'column')} {agreeing(count, 'has', 'have')}"
+    text = f"All {width:,} columns have" if count == width > 1 else text
+    text += f" a significant relation to {name} and {agreeing(count, 'is', 'are')} not redundant"
+    expected = width * analysis.settings.selection.significance
+    yield f"{text}; chance alone would pass about {expected:,.0f}." if expected >= 1 else f"{text}."

@@ -1,0 +1,62 @@
+"""Unusual rows, among the fitted ones and new ones."""
+
+from collections.abc import Iterator
+
+from eigenflow.analysis.results import NewRows
+from eigenflow.analysis.steps import Analysis
+from eigenflow.base.errors import counted, percent
+from eigenflow.presenting.findings.wording import agreeing, in_words, subject
+
+
+def unusual(analysis: Analysis) -> Iterator[str]:
+    count, sample = analysis.scoring.outliers, analysis.scoring.sample
+    if not count:
+        # A few rows that make a component are unusual, though the limits cannot show it.
+        if not analysis.scoring.few_rows:
+            yield "No row is past the limits for unusual rows."
+        return
+    worst = sample.most_unusual(3)
+    ids, key = sample.ids[worst].tolist(), analysis.table.id
+    gross = analysis.account.gross_rows or analysis.scoring.gross_outliers
+    level = f"{100 * analysis.settings.outlier_level:g}%"
+    if gross:
+        text = f"{subject(gross, 'row', 'stands', 'stand')} far apart from the rest"
+        if analysis.account.gross_rows:
+            text += f", and {agreeing(gross, 'was', 'were')} left out of the fit"
+        if count > gross:
+            text += f"; {count - gross:,} more {agreeing(count - gross, 'is', 'are')} flagged"
+    else:
+        text = (
+            f"{subject(count, 'row', 'is', 'are')} past limits set to flag {level} of ordinary rows"
+        )
+    reason = sample.reasons[worst[0]].split("; ")[0]
+    if count == 1:
+        yield f"{text}: {key} {in_words(ids)}, with {reason}."
+    else:
+        yield f"{text}. The most unusual are {key} {in_words(ids)}; the first has {reason}."
+
+
+def new_rows_sentence(name: str, new: NewRows) -> str:
+    rows = f"of the {counted(new.rows, 'new row')} in {in_words([name])}"
+    if not new.outliers:
+        text = f"None {rows} is flagged as unusual."
+    else:
+        verb = agreeing(new.outliers, "is", "are")
+        share = percent(new.outliers / new.rows)
+        text = f"{new.outliers:,} {rows} ({share}) {verb} flagged as unusual"
+        causes = []
+        if new.moved:
+            names = [f"{column} ({count:,})" for column, count in list(new.moved.items())[:3]]
+            causes.append(f"a change in {in_words(names)}, constant in the fitted rows")
+        if new.blamed:
+            causes.append(
+                in_words([f"{c} ({count:,})" for c, count in list(new.blamed.items())[:3]])
+            )
+        text += f", most often for {', or for '.join(causes)}."
+    if new.filled_cells:
+        text += f" {subject(new.filled_cells, 'missing value', 'was', 'were')} filled in them."
+    return text
+
+
+def new_rows(analysis: Analysis) -> Iterator[str]:
+    return (new_rows_sentence(stem, new) for stem, new in analysis.new_rows.items())

@@ -1,0 +1,86 @@
+"""What the table is, and what was and was not analysed."""
+
+from collections.abc import Iterator
+
+from eigenflow.analysis.steps import Analysis
+from eigenflow.base.errors import counted
+from eigenflow.cleaning.results import COUNTER, EMPTY, EXCLUDED, LABEL
+from eigenflow.presenting.findings.wording import agreeing, in_words, subject
+
+
+def dimension(analysis: Analysis) -> Iterator[str]:
+    found, columns = analysis.dimension, len(analysis.table.columns)
+    rows = counted(analysis.account.rows, "row")
+    size = f"The table has {rows} and {counted(columns, 'analysed column')}."
+    near = sum(dependency.kind == "near" for dependency in found.dependencies)
+    nearly = f"{near:,} nearly {agreeing(near, 'follows', 'follow')} from others"
+    if columns == 1:
+        yield size
+    elif found.rank_bounded_by_rows:
+        span = counted(found.rank or found.dimension, "dimension")
+        yield (
+            f"{size} The rows bound its rank: they can span only {span}, which does not tell how "
+            "many columns are independent."
+        )
+    elif found.dimension == columns:
+        independent = f"{size} None follows exactly from the others"
+        yield f"{independent}, but {nearly}." if near else f"{independent}."
+    else:
+        count = found.dimension
+        text = f"{size} Of these, {count:,} {agreeing(count, 'is', 'are')} linearly independent"
+        if found.rank and found.rank > count:
+            text += f" (the rank is {found.rank:,}, but the rest is rounding)"
+        yield f"{text}, and of those {nearly}." if near else f"{text}."
+
+
+def groups(analysis: Analysis) -> Iterator[str]:
+    if analysis.account.groups_were_found and (name := analysis.table.groups):
+        tests = "the tests allow for that, and no fold splits a group"
+        yield (
+            f"Rows with the same {in_words([name])} are much alike, so they are taken as "
+            f"replicates: {tests if analysis.table.target else 'the tests allow for that'}. "
+            "`groups: none` turns this off."
+        )
+
+
+def left_out(analysis: Analysis) -> Iterator[str]:
+    facts = analysis.account.columns
+    parts = [
+        f"{subject(len(names), 'column', one, many)} ({in_words(names)})"
+        for role, one, many in (
+            (LABEL, "is a label", "are labels"),
+            (EXCLUDED, "is excluded", "are excluded"),
+            (COUNTER, "only counts the rows", "only count the rows"),
+            (EMPTY, "is empty", "are empty"),
+        )
+        if (names := facts.having(role))
+    ]
+    if parts:
+        yield f"Not analysed: {'; '.join(parts)}."
+    if lacking := analysis.account.rows_without_metadata:
+        yield f"{subject(lacking, 'row', 'has', 'have')} no match in the metadata."
+
+
+def doubtful_columns(analysis: Analysis) -> Iterator[str]:
+    if names := analysis.account.code_like:
+        looks = agreeing(len(names), "looks like a code", "look like codes")
+        yield (
+            f"{in_words(names)} {looks}, but {agreeing(len(names), 'was', 'were')} analysed as "
+            "measured. List any that is a code under `labels`."
+        )
+    if names := analysis.account.weight_like:
+        looks = agreeing(len(names), "looks like a sampling weight", "look like sampling weights")
+        yield (
+            f"{in_words(names)} {looks}, but {agreeing(len(names), 'was', 'were')} analysed as "
+            "measured. If so, name it as `weights`."
+        )
+
+
+def changes(analysis: Analysis) -> Iterator[str]:
+    account, done = analysis.account, []
+    if account.dropped_rows:
+        done.append(f"dropped {counted(account.dropped_rows, 'row')}")
+    if account.filled_cells:
+        done.append(f"filled {counted(account.filled_cells, 'missing value')}")
+    if done:
+        yield f"Cleaning {' and '.join(done)}."

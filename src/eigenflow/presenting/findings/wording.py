@@ -1,0 +1,22 @@
+"""Lists and counts in words."""
+
+from collections.abc import Sequence
+
+from eigenflow.base.errors import counted
+from eigenflow.base.names import shortened
+
+
+def in_words(items: Sequence[str], most: int = 4) -> str:
+    items = [shortened(item, 80) for item in items]
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
+    return " and ".join([", ".join(items[:-1]), items[-1]]) if len(items) > 1 else items[0]
+
+
+def agreeing(count: int, one: str, many: str) -> str:
+    return one if count == 1 else many
+
+
+def subject(count: int, noun: str, one: str, many: str) -> str:
+    """Such as "1 row is", or "2 rows are"."""
+    return f"{counted(count, noun)} {agreeing(count, one, many)}"
