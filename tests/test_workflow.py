@@ -80,7 +80,7 @@ def test_a_setting_reruns_only_what_it_affects(folder, change, rules):
     [
         ("reading/layout.py", "parse"),
         ("cleaning/pivot.py", "clean"),
-        ("maths/outliers.py", "project"),
+        ("analysis/scoring.py", "project"),
         ("presenting/figures/style.py", "plot"),
         ("presenting/pages/templates/report.html", "report"),
         ("cli/main.py", None),

@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -83,5 +84,6 @@ class Code:
 
     def remember(self) -> None:
         if len(self._known) > self._remembered:
-            with replacing(self._memory) as draft:
+            # It only saves time. If the disk is full, the first job says so.
+            with suppress(OSError), replacing(self._memory) as draft:
                 draft.write_text(json.dumps(self._known))
