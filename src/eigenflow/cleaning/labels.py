@@ -31,9 +31,12 @@ class LabelType:
         # Not "Nan" or "Na", which are a name and an element.
         return cls(pl.String, (*words, *map(str.upper, words), "NaN", "NaT", "Null"))
 
+    def without_gap_words(self, column: pl.Series) -> pl.Series:
+        return column.set(column.is_in(self.missing).fill_null(False), None)
+
     def convert(self, column: pl.Series, style: Style) -> pl.Series:
         if column.dtype != pl.String:
             return column
         if self.dtype == pl.String:
-            return column.set(column.is_in(self.missing).fill_null(False), None)
+            return self.without_gap_words(column)
         return pl.Series(style.numbers(column).values, nan_to_null=True).cast(self.dtype)

@@ -45,7 +45,7 @@ class Metadata:
         }
         self._ids = ids.gather(order)
         self.first_id = ids.drop_nulls().first()
-        self._labels = {new: columns[old].gather(order) for old, new in names.items()}
+        self.labels = {new: columns[old].gather(order) for old, new in names.items()}
 
     def look_up(self, ids: pl.Series) -> tuple[dict[str, pl.Series], Array]:
         """The labels of these ids, and which ids have no row."""
@@ -54,5 +54,5 @@ class Metadata:
         nearest = self._ids.search_sorted(ids).clip(0, len(self._ids) - 1)
         rows = nearest.set(self._ids.gather(nearest) != ids, None)
         return {
-            name: column.gather(rows) for name, column in self._labels.items()
+            name: column.gather(rows) for name, column in self.labels.items()
         }, rows.is_null().to_numpy()

@@ -5,6 +5,7 @@ import polars as pl
 from eigenflow.base.errors import EigenflowError, require_columns
 from eigenflow.base.names import respelled, unused_name
 from eigenflow.cleaning import roles
+from eigenflow.cleaning.dates import date_order
 from eigenflow.cleaning.expressions import Expression
 from eigenflow.cleaning.labels import LabelType
 from eigenflow.cleaning.metadata import Metadata
@@ -94,6 +95,11 @@ class Preparation:
             )
         return True
 
+    def _date_order(self, name: str) -> str | None:
+        joined = self.metadata.labels if self.metadata else {}
+        blocks = [joined[name]] if name in joined else self.parsed.text_column(name)
+        return date_order(name, map(self.label_types[name].without_gap_words, blocks))
+
     def _check_expressions(self, names: list[str]) -> None:
         def result_type(expression: Expression) -> pl.DataType:
             require_columns(expression.columns, [*names, *self.derived_numbers], expression.setting)
@@ -103,7 +109,11 @@ class Preparation:
                 pl.Float64 if name in measured or self._label_is_number(name) else pl.String
                 for name in expression.columns
             ]
-            return expression.evaluate([pl.Series(dtype=dtype) for dtype in types], 0).dtype
+            for name in dict.fromkeys(expression.may_be_dates):
+                is_text = types[expression.columns.index(name)] == pl.String
+                if is_text and name in self.profiles and (order := self._date_order(name)):
+                    expression.date_orders[name] = order
+            return expression.evaluate([pl.Series([None] * 2, dtype=t) for t in types], 2).dtype
 
         for name, expression in self.derive.items():
             if name in names:
