@@ -11,6 +11,7 @@ from eigenflow.base.errors import EigenflowError
 from eigenflow.cli.arguments import build_parser
 from eigenflow.cli.options import given_settings
 from eigenflow.settings.checking import check_config, schema
+from eigenflow.settings.document import as_written, parse_config
 from eigenflow.settings.keys import Settings
 from eigenflow.settings.kinds import build, plain
 
@@ -84,3 +85,37 @@ def test_the_workflow_stops_before_any_job(tmp_path, entry, words):
     configure(tmp_path, entry)
     assert words in snakemake(tmp_path, check=False)
     assert not (tmp_path / "work").exists()
+
+
+WRITTEN = """
+datasets:
+  - name: 007
+    source: t.csv
+    read: {sheet: 01}
+    labels: [no, 1.10, 2026-01-31]
+    recode: {Yes: 1, No: 2, 0: null, Off: 1e-3}
+    scale: no
+    outlier_level: 1e-3
+"""
+
+
+def test_what_the_user_wrote_is_what_counts(tmp_path):
+    (tmp_path / "c.yaml").write_text(WRITTEN)
+    (settings,) = check_config(as_written(yaml.safe_load(WRITTEN), [tmp_path / "c.yaml"]))
+    assert (settings.name, settings.read.sheet) == ("007", "01")
+    assert settings.labels == ["no", "1.10", "2026-01-31"]
+    assert settings.recode == {"Yes": 1, "No": 2, "0": None, "Off": 0.001}
+    assert (settings.scale, settings.outlier_level) == (False, 0.001)
+
+
+def test_a_repeated_key_is_named():
+    with pytest.raises(EigenflowError, match="line 10.*'scale' is there twice"):
+        parse_config(f"{WRITTEN}    scale: yes\n", "c.yaml")
+
+
+def test_merged_entries_give_way_to_an_entrys_own():
+    text = "datasets:\n- &a {name: a, source: t.csv, scale: no}\n- {<<: *a, name: b}"
+    assert [(s.name, s.scale) for s in check_config(parse_config(text, ""))] == [
+        ("a", False),
+        ("b", False),
+    ]

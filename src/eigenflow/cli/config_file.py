@@ -17,6 +17,7 @@ from eigenflow.base.filenames import stem_of
 from eigenflow.folder.session import STATE
 from eigenflow.folder.writing import replacing
 from eigenflow.settings.checking import check_config
+from eigenflow.settings.document import load_config, parse_config
 from eigenflow.settings.keys import Settings
 from eigenflow.settings.kinds import plain
 
@@ -30,25 +31,8 @@ datasets:
 """
 
 
-def load_config(path: Path) -> dict[str, Any]:
-    try:
-        config = yaml.safe_load(path.read_bytes())
-    except FileNotFoundError:
-        raise EigenflowError(f"There is no file {path}. Check the path.") from None
-    except yaml.YAMLError as error:
-        # Not the error's own text, which quotes the line, and so perhaps a password.
-        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", "")
-        place = f" at line {mark.line + 1}, column {mark.column + 1} ({problem})" if mark else ""
-        raise EigenflowError(
-            f"{path} is not valid YAML{place}. Check its indentation and quotes."
-        ) from None
-    if not isinstance(config, dict):
-        raise EigenflowError(f"{path} must start with `datasets:`.")
-    return config
-
-
 def _quoted(value: Any) -> Any:
-    """The editor writes YAML 1.2 and Snakemake reads 1.1, where a bare `no` is a boolean."""
+    """So that it is text to any reader of YAML, for some of which a bare `no` is a boolean."""
     if isinstance(value, list):
         return [_quoted(item) for item in value]
     is_plain = not isinstance(value, str) or yaml.safe_dump(value).startswith(f"{value}\n")
@@ -160,7 +144,7 @@ def update_config(
         entry.setdefault(key, value)
     if document != before:
         editor.dump(document, text := io.StringIO())
-        check_config(yaml.safe_load(text.getvalue()))
+        check_config(parse_config(text.getvalue(), path))
         _replace(path, text.getvalue())
     _replace(memory, json.dumps(remembered | {name: earlier | options}))
     return notes

@@ -12,7 +12,7 @@ from typing import Any
 from eigenflow.base.errors import EigenflowError
 from eigenflow.base.filenames import format_of, stem_of
 from eigenflow.base.terminal import say
-from eigenflow.cli.config_file import LAST_OPTIONS, choose_name, load_config, update_config
+from eigenflow.cli.config_file import LAST_OPTIONS, choose_name, update_config
 from eigenflow.cli.launching import LOG, launch, stop_on_signals
 from eigenflow.cli.options import given_settings
 from eigenflow.folder.ledger import LEDGER, Ledger
@@ -20,6 +20,7 @@ from eigenflow.folder.ownership import Claim, in_the_way, is_our_log
 from eigenflow.folder.results import summary_in
 from eigenflow.folder.session import ONLY_VARIABLE, STATE, Messages, take_turn
 from eigenflow.settings.checking import check_config
+from eigenflow.settings.document import load_config
 
 CONFIG_NAME = "config.yaml"
 

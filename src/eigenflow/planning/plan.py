@@ -23,6 +23,7 @@ from eigenflow.planning.dataset import DataSet
 from eigenflow.planning.jobs import Job, Per, Value
 from eigenflow.planning.locations import PACKAGE, ROOT, WORKFLOW
 from eigenflow.settings.checking import check_config
+from eigenflow.settings.document import as_written
 
 PYTHON = sys.executable  # before the Snakefile quotes it
 
@@ -37,6 +38,7 @@ class Plan:
         self._ledger, self._jobs = Ledger(self._root / LEDGER), dict[str, Job]()
         self._code = Code(self._ledger.folder / "imports.json")
         self._methods = workflow.deployment_settings.deployment_method
+        config = as_written(config, workflow.configfiles)
         every, only = check_config(config), os.environ.get(session.ONLY_VARIABLE)
         self.datasets = {s.name: DataSet(s) for s in every if only in (None, s.name)}
         self._configured = [settings.name for settings in every]

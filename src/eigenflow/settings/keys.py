@@ -30,7 +30,7 @@ def _file(entry: str | dict[str, Any]) -> "File":
     return File(entry) if isinstance(entry, str) else kinds.build(File, entry)
 
 
-FILE = Kind({"$ref": "#/$defs/file"}, _file)
+FILE = Kind({"$ref": "#/$defs/file"}, _file, is_text=True)
 FILES = kinds.one_or_more(FILE)
 
 

@@ -9,7 +9,7 @@ from eigenflow.base.errors import EigenflowError
 
 Section = TypeVar("Section")
 Schema = dict[str, Any]  # JSON Schema. A description completes "... but needs <description>."
-# YAML turns all of these words into booleans, so a boolean key stands for each of them.
+# A key that another program's YAML made a boolean may have been any of these words.
 BOOLEAN_WORDS = {True: ("yes", "true", "on"), False: ("no", "false", "off")}
 
 
@@ -26,6 +26,7 @@ class Kind:
     parse: Callable[[str], Any] = str
     placeholder: str | None = None
     section: type | None = None
+    is_text: bool = False  # so that a config's 01 or No is taken as it is written
 
 
 def key(kind: Kind, default: Any = None, meaning: str = "") -> Any:
@@ -72,12 +73,14 @@ def one_or_more(kind: Kind, **rules: Any) -> Kind:
         return [kind.convert(item) for item in (value if isinstance(value, list) else [value])]
 
     schema = {"if": {"type": "array"}, "then": {"items": kind.schema, **rules}, "else": kind.schema}
-    return Kind(schema, convert, "list" if kind.option else None, placeholder="C,C")
+    return Kind(
+        schema, convert, "list" if kind.option else None, placeholder="C,C", is_text=kind.is_text
+    )
 
 
 def list_of(kind: Kind, description: str, **rules: Any) -> Kind:
     schema = {"description": description, "type": "array", "items": kind.schema, **rules}
-    return Kind(schema, lambda items: [kind.convert(item) for item in items])
+    return Kind(schema, lambda items: [kind.convert(item) for item in items], is_text=kind.is_text)
 
 
 def mapping_to(values: Schema, description: str) -> Kind:
@@ -89,16 +92,16 @@ def mapping_to(values: Schema, description: str) -> Kind:
         }
 
     schema = {"description": description, "type": "object", "additionalProperties": values}
-    return Kind(schema, convert)
+    return Kind(schema, convert, is_text=values["type"] == "string")
 
 
 def choice(*words: str) -> Kind:
-    return Kind({"enum": list(words)}, option="value", placeholder="|".join(words))
+    return Kind({"enum": list(words)}, option="value", placeholder="|".join(words), is_text=True)
 
 
 def text(description: str, placeholder: str, **rules: Any) -> Kind:
     schema = {"description": description, "type": "string", **rules}
-    return Kind(schema, option="value", placeholder=placeholder)
+    return Kind(schema, option="value", placeholder=placeholder, is_text=True)
 
 
 def number(description: str, **rules: float) -> Kind:
@@ -132,12 +135,13 @@ SWITCH = Kind({"description": "true or false", "type": "boolean"}, option="switc
 SHARE = number("a decimal between 0 and 1, such as 0.01", exclusiveMinimum=0, exclusiveMaximum=1)
 COLUMN = Kind(
     {
-        "description": "a column name (in quotes if it reads as yes, no or a date)",
+        "description": "a column name",
         "type": ["string", "number"],
     },
     str,
     "value",
     placeholder="C",
+    is_text=True,
 )
 COLUMNS = one_or_more(COLUMN, uniqueItems=True)
 FOLDER_NAME = Kind(
@@ -148,6 +152,7 @@ FOLDER_NAME = Kind(
         "maxLength": 200,
     },
     str,
+    is_text=True,
 )
 COMPONENTS = Kind(
     {
@@ -171,8 +176,9 @@ SEPARATOR = Kind(
     lambda name: "\t" if name in ("tab", "\\t") else name,
     "value",
     placeholder="S",
+    is_text=True,
 )
-ENCODING = Kind({"type": "string"}, _known_encoding, "value", placeholder="E")
+ENCODING = Kind({"type": "string"}, _known_encoding, "value", placeholder="E", is_text=True)
 SHEET = Kind(
     {"type": ["string", "integer"]},
     option="value",
@@ -192,4 +198,5 @@ ADDRESSES = Kind(
 CHECKSUM = Kind(
     {"description": "64 hexadecimal digits", "type": "string", "pattern": "^[0-9a-fA-F]{64}$"},
     str.lower,
+    is_text=True,
 )
