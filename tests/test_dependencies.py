@@ -20,7 +20,9 @@ def search(columns):
     if not isinstance(columns, dict):
         columns = {f"x{j}": column for j, column in enumerate(columns.T)}
     names, numbers = list(columns), np.column_stack(list(columns.values()))
-    table = table_of(numbers, names, names if numbers.dtype == np.float32 else [])
+    table = table_of(
+        numbers, names, dict.fromkeys(names, 2.0**-23) if numbers.dtype == np.float32 else {}
+    )
     moments = measure(table)
     rank = reduce_table(table, moments, Scaling.of(moments, table.precision, True), "all")[0].rank
     # The search is told the rank, so the rank is held to an independent one.

@@ -17,7 +17,7 @@ FUNCTIONS = ["abs", "sqrt", "exp", "log", "log2", "log10", "log1p", "floor", "ce
 formulas = st.recursive(
     st.sampled_from(["a", "b", "(a / 100)", "(a // 49)", "(b * 0.57)", "(3 - a)", "(b ** 2)"]),
     lambda inner: (
-        st.builds("({} {} {})".format, inner, st.sampled_from("+ - * / // % **".split()), inner)
+        st.builds("({} {} {})".format, inner, st.sampled_from([*"+-*/%", "//", "**"]), inner)
         | st.builds("{}({})".format, st.sampled_from(FUNCTIONS), inner)
     ),
     max_leaves=5,

@@ -240,7 +240,7 @@ def test_a_bad_row_is_named(read, request, last, words, chunked):
         ("a,b\n1.5,2,3\n4.1,1,1\n", "one name short|has 3 cells"),
         ("region,a,b\nN,1,2\nS,3,1\nTotal,4,3\n", "'Total' looks like the sum"),
         ("400,410,420,430\n1.5,2,1,3\n2,1,5,3\n", "could be column names or data"),
-        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not text"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "format is not supported"),
     ],
 )
 def test_refusals_name_the_file_and_the_cause(read, content, words):
@@ -297,7 +297,7 @@ def test_idx_with_its_labels(tmp_path):
 
 def test_typed_dates_booleans_and_lists_are_labels(tmp_path):
     frame = survey(6).assign(
-        day=pd.date_range("2026-01-01", periods=6), flag=True, tags=[[1, 2]] * 6
+        day=pd.date_range("2026-01-01", periods=6), flag=True, tags=[[1, 2], [3]] * 3
     )
     frame.to_parquet(tmp_path / "t.parquet")
     frame.to_excel(tmp_path / "t.xlsx", index=False)

@@ -3,7 +3,7 @@ channels:
   - conda-forge
 dependencies:
   - python >=3.11
-  - charset-normalizer
+  - beautifulsoup4
   - jinja2
   - matplotlib-base
   - numpy
@@ -12,6 +12,7 @@ dependencies:
   - polars >=2.2,<3
   - pooch
   - pyarrow
+  - pyreadstat
   - python-calamine
   - pyyaml
   - scikit-learn

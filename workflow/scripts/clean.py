@@ -2,7 +2,7 @@ from eigenflow.analysis.robust import without_gross_outliers
 from eigenflow.cleaning.build import clean
 from eigenflow.reading.files import parse_file
 from eigenflow.reading.instructions import Instructions
-from eigenflow.reading.parsing import ParsedFile
+from eigenflow.reading.parsed_file import ParsedFile
 from eigenflow.stages.inputs import RECORD, load_path, settings_of, sources_of
 from eigenflow.stages.job import Order, job
 from eigenflow.tables.records import save_record

@@ -34,7 +34,7 @@ class Guard:
 def _fit(
     like: Table, rows: Array, scale: bool, count: int | str
 ) -> tuple[Scaling, Spectrum] | None:
-    table = table_of(rows, like.columns, like.single_precision)
+    table = table_of(rows, like.columns, like.precisions)
     moments = measure(table)
     scaling = Scaling.of(moments, table.precision, scale)
     return (

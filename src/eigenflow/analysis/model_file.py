@@ -21,7 +21,17 @@ from eigenflow.settings.keys import Settings
 from eigenflow.settings.kinds import build, plain
 
 FORMAT_VERSION = 2
-_REPLAYED = ("recode", "transpose", "pivot", "derive", "transform", "missing", "id", "labels")
+_REPLAYED = (
+    "recode",
+    "transpose",
+    "samples",
+    "pivot",
+    "derive",
+    "transform",
+    "missing",
+    "id",
+    "labels",
+)
 
 
 def _recipe_json(recipe: Recipe) -> str:

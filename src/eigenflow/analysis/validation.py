@@ -49,13 +49,13 @@ class _Fold:
         self.settings, self.sample, self.train = settings, sample, train
         self.is_class, self.target = bool(table.classes), sample.values[train]
         self.weights = None if sample.weights is None else sample.weights[train]
-        training = table_of(numbers[train], table.columns, table.single_precision, self.weights)
+        training = table_of(numbers[train], table.columns, table.precisions, self.weights)
         if np.isnan(numbers).any():
             moments = column_moments(numbers[train], self.weights)
             filler = choose_filler(training, moments, settings.missing, settings.missing_rank)
             assert filler
             numbers = filler.fill(numbers)
-            training = table_of(numbers[train], table.columns, table.single_precision, self.weights)
+            training = table_of(numbers[train], table.columns, table.precisions, self.weights)
         self.numbers, self.training, self.moments = numbers, training, measure(training)
 
     def _scaling(self, scale: bool) -> Scaling:

@@ -29,7 +29,7 @@ from eigenflow.presenting.summary import summarize, write_summary
 from eigenflow.reading.files import parse_file
 from eigenflow.reading.instructions import Instructions
 from eigenflow.reading.memory import parse_in_memory
-from eigenflow.reading.parsing import ParsedFile
+from eigenflow.reading.parsed_file import ParsedFile
 from eigenflow.settings.checking import check_config
 from eigenflow.settings.keys import Settings
 from eigenflow.sources.downloads import fetch_required

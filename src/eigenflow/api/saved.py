@@ -75,7 +75,7 @@ class SavedAnalysis(PresentedAnalysis):
         if not (path := self._folder / f"{stem}.csv").exists():
             return None
         text = dict.fromkeys([0, *(() if stem == "covariance" else _TEXT)], unguarded)
-        frame = pd.read_csv(path, converters=text, float_precision="round_trip")
+        frame = pd.read_csv(path, converters=text)
         return frame.set_index(frame.columns[0]).rename(columns=unguarded)
 
     def _write(self, folder: Path, also: list[str]) -> None:

@@ -6,6 +6,8 @@ from typing import Any
 
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip")
 FORMATS = {".parquet": "parquet", ".pq": "parquet", ".npy": "npy", ".idx": "idx"}
+FORMATS |= {".feather": "feather", ".arrow": "feather", ".sav": "spss", ".zsav": "spss"}
+FORMATS |= {".dta": "stata"}
 FORMATS |= dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], "excel")
 
 

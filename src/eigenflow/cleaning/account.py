@@ -9,6 +9,7 @@ from eigenflow.cleaning.results import COUNTER, EMPTY, EXCLUDED, LABEL, Account,
 from eigenflow.cleaning.writing import Tally
 from eigenflow.maths.imputation import Filler
 from eigenflow.maths.moments import Moments
+from eigenflow.reading.instructions import Instructions
 from eigenflow.settings.keys import Settings
 from eigenflow.tables.table import Table
 
@@ -20,9 +21,10 @@ def _column_decisions(plan: Preparation, table: Table, settings: Settings) -> li
         notes = [f"'{table.id}' names the rows and is not analysed."]
     if settings.transpose:
         notes.append("The table was transposed: its columns are the samples.")
-    if recode := settings.recode:
+    how = Instructions.of(settings, settings.read)
+    for where, recode in {"": how.recode, **how.own_recodes}.items():
         pairs = [f"'{old}' as {'missing' if new is None else new}" for old, new in recode.items()]
-        notes.append(f"Read {listing(pairs, 12)}.")
+        notes += [f"Read {listing(pairs, 12)}{where and f' in {where}'}."] if pairs else []
     notes += [f"Computed {name} = {text}." for name, text in settings.derive.items()]
     for role, sentence in {
         COUNTER: "Dropped as only counting the rows",
@@ -92,7 +94,7 @@ def _column_facts(plan: Preparation, table: Table, tally: Tally, moments: Moment
 def account_of(
     plan: Preparation, table: Table, tally: Tally, moments: Moments, filler: Filler | None
 ) -> Account:
-    settings = plan.settings
+    settings, described = plan.settings, plan.parsed.files[0].descriptions
     gaps = {table.columns[j]: int(tally.gaps[j]) for j in np.flatnonzero(tally.gaps)}
     return Account(
         name=plan.parsed.name,
@@ -111,4 +113,5 @@ def account_of(
             *_row_decisions(plan, table, settings, tally, filler),
         ],
         checksums=plan.parsed.checksums,
+        descriptions={n: text for n, text in described.items() if n in plan.roles},
     )

@@ -1,11 +1,13 @@
 """Cleaning from start to finish, for the table to fit and for new rows alike."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from eigenflow.base import limits
-from eigenflow.base.errors import EigenflowError, counted, listing
+from eigenflow.base.errors import EigenflowError, counted, listing, require_columns
+from eigenflow.base.patterns import expanded
 from eigenflow.cleaning import gaps, hints, suspects
 from eigenflow.cleaning.account import account_of
 from eigenflow.cleaning.expressions import Expression
@@ -13,11 +15,12 @@ from eigenflow.cleaning.parsed import ParsedTable
 from eigenflow.cleaning.pivot import pivot
 from eigenflow.cleaning.preparation import Preparation
 from eigenflow.cleaning.results import ID, LABEL, Cleaned, Recipe
+from eigenflow.cleaning.roles import TRANSPOSE_HINT, with_names
 from eigenflow.cleaning.targets import classes_of, looks_like_classes
 from eigenflow.cleaning.writing import Tally, write_blocks
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.imputation import Filler
-from eigenflow.reading.parsing import ParsedFile
+from eigenflow.reading.parsed_file import ParsedFile
 from eigenflow.settings.keys import NO_GROUPS, Read, Settings
 from eigenflow.tables.stores import Store
 from eigenflow.tables.table import Table, check_range
@@ -70,7 +73,7 @@ def _table(plan: Preparation, tally: Tally) -> Table:
             or looks_like_classes(tally.label_values[name], rows - tally.label_gaps[name])
         )
     }
-    single = {name for file in plan.parsed.files for name in file.single_precision}
+    coarse = {n: p for file in plan.parsed.files for n, p in file.precisions.items()}
     return Table(
         columns=plan.columns,
         blocks=tally.blocks,
@@ -79,8 +82,14 @@ def _table(plan: Preparation, tally: Tally) -> Table:
         target=target,
         classes=classes,
         bases=plan.bases,
-        single_precision=[name for name in plan.columns if name in single],
+        precisions={name: coarse[name] for name in plan.columns if name in coarse},
     )
+
+
+def _recode_by_name(plan: Preparation) -> dict[str, Any]:
+    """Ranges and a format's own labels are spelt out, since new rows may have neither."""
+    general = {old: new for old, new in plan.settings.recode.items() if not isinstance(new, dict)}
+    return general | plan.parsed.files[0].style.own
 
 
 def _recipe(plan: Preparation, filler: Filler | None) -> Recipe:
@@ -96,13 +105,14 @@ def _recipe(plan: Preparation, filler: Filler | None) -> Recipe:
         id=None if plan.numbered else plan.id,
         labels=plan.labels,
         transpose=settings.transpose,
-        recode=settings.recode,
+        samples=settings.samples,
+        recode=_recode_by_name(plan),
         pivot=settings.pivot,
         derive=settings.derive,
         transform=settings.transform,
         missing=settings.missing,
     )
-    comma_usual = plan.parsed.files[0].style.decimal == ","
+    comma_usual = plan.parsed.files[0].shows_commas
     return Recipe(replayed, plan.columns, comma_usual, plan.bases, filler)
 
 
@@ -146,6 +156,11 @@ def _check_metadata(plan: Preparation, table: Table, tally: Tally) -> None:
     none_matches = tally.rows["unmatched"] == table.rows
     if plan.metadata and none_matches and "unmatched_metadata" not in plan.settings.accept:
         own_id = table.labels_of(table.blocks[0])[table.id][0]
+        if plan.metadata.describes(table.columns):
+            raise EigenflowError(
+                f"{plan.metadata.file} describes the columns of {plan.parsed.name}, not its rows. "
+                f"{TRANSPOSE_HINT}"
+            )
         raise suspects.unmatched_metadata(
             plan.parsed.name, own_id, plan.metadata.file, str(plan.metadata.first_id)
         )
@@ -169,12 +184,18 @@ def preparation(
 ) -> Preparation:
     if settings.pivot:
         settings = replace(settings, id=settings.pivot.index)
+    if not fitted:
+        settings = with_names(settings, parsed, metadata)
     return Preparation(parsed, settings, metadata, fitted)
 
 
 def clean(
     files: list[ParsedFile], metadata: list[ParsedFile], settings: Settings, store: Store
 ) -> Cleaned:
+    if settings.samples and not settings.transpose:
+        raise EigenflowError("`samples` names columns that become rows, so it needs `transpose`.")
+    chosen = [entry for entry, own in settings.recode.items() if isinstance(own, dict)]
+    require_columns(expanded(chosen, files[0].columns), files[0].columns, "recode")
     parsed = join_files(files, settings, store, expected=[])
     labels = ParsedTable(metadata, []) if metadata else None
     if labels:

@@ -1,6 +1,5 @@
 """Giving labels their types."""
 
-import re
 from dataclasses import dataclass
 
 import polars as pl
@@ -16,6 +15,7 @@ class LabelType:
 
     dtype: type[pl.DataType]
     missing: tuple[str, ...] = ()
+    is_boolean: bool = False  # and spelt in several ways
 
     @classmethod
     def of(cls, name: str, profile: TextProfile, as_number: bool) -> "LabelType":
@@ -25,11 +25,15 @@ class LabelType:
         if as_number or (profile.is_numeric and is_plain and (fits or not profile.whole)):
             return cls(pl.Int64 if profile.whole and fits else pl.Float64)
         # Among codes like EU and ZA, NA is North America or Namibia.
-        codes = any(re.fullmatch("[A-Z]{2,5}", word) for word in profile.distinct_words)
-        codes &= not {"TRUE", "FALSE", "YES"} & set(profile.distinct_words)
+        codes = profile.has_codes and not {"TRUE", "FALSE", "YES"} & set(profile.distinct_words)
         words = [word for word in MISSING_LABELS if word != "na" or not codes]
         # Not "Nan" or "Na", which are a name and an element.
-        return cls(pl.String, (*words, *map(str.upper, words), "NaN", "NaT", "Null"))
+        missing = (*words, *map(str.upper, words), "NaN", "NaT", "Null")
+        # Programs spell booleans differently, and one table may come from several.
+        spelt = profile.distinct_words
+        cases = {(word.isupper(), word.islower()) for word in spelt}
+        is_boolean = {word.lower() for word in spelt} <= {"true", "false"}
+        return cls(pl.String, missing, is_boolean and len(cases) > 1)
 
     def without_gap_words(self, column: pl.Series) -> pl.Series:
         return column.set(column.is_in(self.missing).fill_null(False), None)
@@ -38,5 +42,6 @@ class LabelType:
         if column.dtype != pl.String:
             return column
         if self.dtype == pl.String:
-            return self.without_gap_words(column)
+            column = self.without_gap_words(column)
+            return column.str.to_titlecase() if self.is_boolean else column
         return pl.Series(style.numbers(column).values, nan_to_null=True).cast(self.dtype)

@@ -1,6 +1,6 @@
 """Labels from a second table, joined by id."""
 
-from collections.abc import Collection
+from itertools import islice
 
 import polars as pl
 
@@ -10,13 +10,21 @@ from eigenflow.cleaning.parsed import ParsedTable
 from eigenflow.maths.blocks import Array
 
 
+def _matching_column(parsed: ParsedTable, table: ParsedTable, table_id: str) -> str:
+    """The one with most of the table's ids. In a tie, the one named like them, or the first."""
+    alike = [name for name in parsed.columns if name.casefold() == table_id.casefold()]
+    if table_id not in table.profiles:
+        return [*alike, *parsed.columns][0]
+    own = {name: pl.concat(parsed.text_column(name)).drop_nulls() for name in parsed.columns}
+    ids = pl.concat(ids.unique() for ids in islice(table.text_column(table_id), 10)).implode()
+    return max([*alike, *parsed.columns], key=lambda name: own[name].unique().is_in(ids).sum())
+
+
 class Metadata:
     def __init__(
-        self, parsed: ParsedTable, key: str | None, table_id: str, taken: Collection[str]
+        self, parsed: ParsedTable, key: str | None, table: ParsedTable, table_id: str
     ) -> None:
-        if key is None:
-            named_alike = table_id in respelled(parsed.columns, [table_id])
-            key = table_id if named_alike else parsed.columns[0]
+        key, taken = key or _matching_column(parsed, table, table_id), table.columns
         spelling = dict(zip(respelled(parsed.columns, [key]), parsed.columns, strict=True))
         require_columns([key], spelling, "metadata: id")
         self.key = key = spelling[key]
@@ -46,6 +54,11 @@ class Metadata:
         self._ids = ids.gather(order)
         self.first_id = ids.drop_nulls().first()
         self.labels = {new: columns[old].gather(order) for old, new in names.items()}
+
+    def describes(self, names: list[str]) -> bool:
+        """Whether any one of its columns has most of these names."""
+        columns = [self._ids, *self.labels.values()]
+        return any(2 * column.unique().is_in(names).sum() > len(names) for column in columns)
 
     def look_up(self, ids: pl.Series) -> tuple[dict[str, pl.Series], Array]:
         """The labels of these ids, and which ids have no row."""

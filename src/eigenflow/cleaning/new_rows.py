@@ -7,7 +7,7 @@ from eigenflow.cleaning.build import build_table, join_files, preparation
 from eigenflow.cleaning.expressions import Expression
 from eigenflow.cleaning.results import Cleaned, Recipe
 from eigenflow.reading.instructions import Instructions
-from eigenflow.reading.parsing import ParsedFile
+from eigenflow.reading.parsed_file import ParsedFile
 from eigenflow.settings.keys import Read
 from eigenflow.tables.stores import Store
 
@@ -15,7 +15,8 @@ from eigenflow.tables.stores import Store
 def instructions_for(recipe: Recipe, read: Read) -> Instructions:
     """`read` has what is known of the new file itself."""
     read = recipe.settings.read.overridden(read)
-    return Instructions.of(recipe.settings, read, recipe.comma_usual)
+    how = Instructions.of(recipe.settings, read)
+    return replace(how, is_new=True, comma_usual=recipe.comma_usual)
 
 
 def _needs(

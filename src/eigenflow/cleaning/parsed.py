@@ -1,5 +1,6 @@
 """Several parsed files seen as one table, with columns matched by name."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -10,7 +11,7 @@ import polars as pl
 from eigenflow.base.errors import EigenflowError, listing, suggestion
 from eigenflow.base.names import respelled
 from eigenflow.maths.blocks import Array
-from eigenflow.reading.parsing import ParsedFile
+from eigenflow.reading.parsed_file import ParsedFile
 from eigenflow.reading.profiles import TextProfile
 from eigenflow.tables.stores import Columns, columns_of
 from eigenflow.tables.table import Block
@@ -48,7 +49,8 @@ class ParsedBlock:
             if name not in position:
                 column = text[name]
                 is_text = column.dtype == pl.String
-                matrix[:, j] = file.style.numbers(column).values if is_text else column.to_numpy()
+                style = file.style.of(name)
+                matrix[:, j] = style.numbers(column).values if is_text else column.to_numpy()
             if shift := file.bases.get(name, 0) - bases.get(name, 0):
                 matrix[:, j] += float(shift)
         return matrix
@@ -62,11 +64,12 @@ def _respelled(file: ParsedFile, wanted: list[str]) -> ParsedFile:
     spelling = {old: new for old, new in zip(file.columns, names, strict=True) if old != new}
     if not spelling:
         return file
-    lists = ("columns", "numeric", "textual", "single_precision")
+    lists = ("columns", "numeric", "textual")
     changes: dict = {key: [spelling.get(n, n) for n in getattr(file, key)] for key in lists}
-    for key in ("bases", "profiles", "strays"):
+    for key in ("bases", "profiles", "strays", "precisions", "descriptions"):
         changes[key] = {spelling.get(n, n): value for n, value in getattr(file, key).items()}
-    return replace(file, **changes)
+    own = {spelling.get(name, name): recode for name, recode in file.style.own.items()}
+    return replace(file, style=replace(file.style, own=own), **changes)
 
 
 def _check_same_columns(first: ParsedFile, other: ParsedFile) -> None:
@@ -115,6 +118,12 @@ class ParsedTable:
         if strays:
             name, place = strays[0]
             others = list(dict.fromkeys(other for other, _ in strays if other != name))
+            if re.search(r": '[+-]?\d*[.,]\d+'$", place):
+                raise EigenflowError(
+                    f"{place} has another decimal mark than the rest of the file. Use one mark "
+                    f"throughout, or, if the column is not a measurement, list '{name}' under "
+                    "`labels` or `exclude`."
+                )
             raise EigenflowError(
                 f"{place} is not a finite number. Correct the cell, give it a value with `recode` "
                 f"(null makes it missing), or, if the column is not a measurement, list '{name}' "

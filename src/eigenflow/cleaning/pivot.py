@@ -9,7 +9,7 @@ from eigenflow.base.names import respelled
 from eigenflow.cleaning.parsed import ParsedTable
 from eigenflow.maths.blocks import Array, slices
 from eigenflow.maths.moments import column_moments
-from eigenflow.reading.parsing import ParsedFile
+from eigenflow.reading.parsed_file import ParsedFile
 from eigenflow.reading.profiles import TextProfile
 from eigenflow.reading.raw import block_rows
 from eigenflow.settings.keys import Settings
@@ -100,6 +100,7 @@ def pivot(parsed: ParsedTable, settings: Settings, store: Store, expected: list[
         )
 
     text, first_file = {index: ids, **labels}, parsed.files[0]
+    precision = first_file.precisions.get(value)
     blocks = [
         Block(
             rows.stop - rows.start,
@@ -117,10 +118,11 @@ def pivot(parsed: ParsedTable, settings: Settings, store: Store, expected: list[
         moments=column_moments(wide),
         blocks=blocks,
         declared_labels=list(labels),
-        single_precision=names if value in first_file.single_precision else [],
+        precisions=dict.fromkeys(names, precision) if precision else {},
         bases=dict.fromkeys(names, base[value]) if base else {},
         style=first_file.style,
-        profiles={index: TextProfile.of(ids, None)} | {n: parsed.profiles[n] for n in labels},
+        shows_commas=first_file.shows_commas,
+        profiles={index: TextProfile(words=len(ids))} | {n: parsed.profiles[n] for n in labels},
         strays={n: file.strays[n] for file in parsed.files for n in labels if n in file.strays},
         notes=notes,
     )

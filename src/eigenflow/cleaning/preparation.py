@@ -68,7 +68,7 @@ class Preparation:
 
     def _join(self, parsed: ParsedTable) -> Metadata:
         assert self.settings.metadata
-        metadata = Metadata(parsed, self.settings.metadata.id, self.id, self.parsed.columns)
+        metadata = Metadata(parsed, self.settings.metadata.id, self.parsed, self.id)
         # Row numbers, or an id that was only guessed, could match the metadata's by accident.
         key = metadata.key
         is_doubtful = self.numbered or key in respelled(self.parsed.columns, [key])

@@ -47,6 +47,7 @@ class Account:
     rows_without_metadata: int
     decisions: list[str]
     checksums: list[list[str]]  # each input file's name and SHA-256
+    descriptions: dict[str, str] = field(default_factory=dict)  # units or question texts
     code_like: list[str] = field(default_factory=list)  # analysed columns that look like codes
     weight_like: list[str] = field(default_factory=list)
     groups_were_found: bool = False

@@ -1,13 +1,41 @@
 """What each column is for: the id, a label, the target, a measurement, or nothing."""
 
+from dataclasses import replace
+
 from eigenflow.base.errors import EigenflowError, listing, require_columns
 from eigenflow.base.names import is_id_name, may_number_rows
+from eigenflow.base.patterns import expanded
 from eigenflow.cleaning.counters import counters_by_value, rises
 from eigenflow.cleaning.parsed import ParsedTable
 from eigenflow.cleaning.results import ANALYSED, COUNTER, EMPTY, EXCLUDED, ID, LABEL, TARGET
-from eigenflow.reading.parsing import COUNTER_NAMES
 from eigenflow.reading.profiles import TextProfile
+from eigenflow.reading.storing import COUNTER_NAMES
 from eigenflow.settings.keys import Settings
+
+TRANSPOSE_HINT = (
+    "If the samples are in columns, set `transpose: true` (on the command line, --transpose)."
+)
+
+
+def with_names(settings: Settings, parsed: ParsedTable, metadata: ParsedTable | None) -> Settings:
+    """The settings with their patterns and ranges spelt out."""
+    own = [*parsed.columns, *settings.derive]
+    names = list(dict.fromkeys([*own, *(metadata.columns if metadata else [])]))
+    single = {name for name in (settings.id, settings.target) if name}
+    labels = expanded(settings.labels, names, single)
+    words = {name for name in parsed.profiles if not parsed.is_numeric(name)}
+    exclude = expanded(settings.exclude, names, single)
+    spared = {*single, *labels, *words, *settings.named_labels}
+    columns = settings.columns and expanded(settings.columns, own, spared)
+    absent = {*filter(None, [settings.target]), *labels, *exclude, *(columns or [])} - set(names)
+    first = parsed.columns[0]
+    if absent and first in parsed.profiles and not settings.transpose:
+        for name in next(parsed.text_column(first)).drop_nulls().unique().sort():
+            if name in absent:
+                raise EigenflowError(
+                    f"'{name}' is a row of {parsed.name}, not a column. {TRANSPOSE_HINT}"
+                )
+    return replace(settings, labels=labels, exclude=exclude, columns=columns)
 
 
 def _is_whole(profile: TextProfile) -> bool:

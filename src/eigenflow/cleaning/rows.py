@@ -43,7 +43,7 @@ def _label(plan: Preparation, block: ParsedBlock, name: str, text: Columns) -> p
         return text[name]
     if plan.metadata and name in plan.metadata.profiles:
         return plan.label_types[name].convert(text[name], plan.metadata.style)
-    return plan.label_types[name].convert(text[name], block.file.style)
+    return plan.label_types[name].convert(text[name], block.file.style.of(name))
 
 
 def _evaluate(

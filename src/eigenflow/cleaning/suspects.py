@@ -71,12 +71,13 @@ def _gap_codes(column: Array) -> Array:
 def check_gap_codes(name: str, table: Table, sample: Array, settings: Settings) -> None:
     if settings.transform:
         sample = TRANSFORMS[settings.transform].inverse(sample.astype(float))
-    if settings.transform or table.single_precision:
+    if settings.transform or table.precisions:
         sample = np.where(np.abs(sample) < 1e4, sample.astype(float).round(3), np.rint(sample))
     lowest, highest = np.fmin.reduce(sample), np.fmax.reduce(sample)
     may_have = np.isin(highest, GAP_CODES) | np.isin(-lowest.astype(float), GAP_CODES)
     may_have |= (lowest < 0) & (lowest % 1 == 0)
-    meant = [value for value in settings.recode.values() if value is not None]
+    recodes = [own if isinstance(own, dict) else {"": own} for own in settings.recode.values()]
+    meant = [value for recode in recodes for value in recode.values() if value is not None]
     if settings.pivot and settings.pivot.fill is not None:
         meant.append(settings.pivot.fill)
     found: dict[float, list[int]] = {}
@@ -93,6 +94,8 @@ def check_gap_codes(name: str, table: Table, sample: Array, settings: Settings) 
     first = sample[:, columns[0]]
     others = first[~np.isnan(first) & ~np.isin(first, list(found))]
     recoding = ", ".join(f"{value:.15g}: null" for value in sorted(found))
+    if np.any(np.delete(sample, columns, axis=1) == code):  # elsewhere it is an ordinary value
+        recoding = ", ".join(f'"{table.columns[j]}": {{{code:.15g}: null}}' for j in columns[:8])
     raise EigenflowError(
         f"{name}: {code:.15g} looks like a code for a missing value in "
         f"{listing([table.columns[j] for j in columns])}: the other values of "

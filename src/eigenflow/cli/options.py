@@ -1,6 +1,7 @@
 """A command-line option for each setting that has a simple value."""
 
 import argparse
+import csv
 from collections.abc import Iterator
 from dataclasses import Field, fields
 from typing import Any
@@ -20,7 +21,8 @@ def _simple_settings(section: type, path: str) -> Iterator[tuple[str, Field[Any]
 
 
 def _names(typed: str) -> list[str]:
-    return [name.strip() for name in typed.split(",")]
+    """A name with a comma may stand in quotes. Without them, it is put together again later."""
+    return [name.strip() for name in next(csv.reader([typed], skipinitialspace=True), [])]
 
 
 def _how_typed(kind: Kind) -> dict[str, Any]:

@@ -25,13 +25,18 @@ from eigenflow.settings.document import load_config
 CONFIG_NAME = "config.yaml"
 
 
+def _seen_from(folder: Path, file: str) -> str:
+    """Relative where the file is near, so that the two can be moved together."""
+    path = Path(os.path.abspath(file))
+    near = os.path.relpath(path.parent.resolve() / path.name, folder.resolve())
+    return str(path) if near.startswith("../../../") else near
+
+
 def _table_options(arguments: argparse.Namespace, folder: Path) -> dict[str, Any]:
-    """Paths are relative where the table is near, so that the two can be moved together."""
-    sources = []
-    for table in map(os.path.abspath, arguments.inputs):
-        near = os.path.relpath(Path(table).parent.resolve() / Path(table).name, folder.resolve())
-        sources.append(table if near.startswith("../../../") else near)
-    return {"source": sources if len(sources) > 1 else sources[0]} | given_settings(arguments)
+    sources, options = [_seen_from(folder, t) for t in arguments.inputs], given_settings(arguments)
+    if "metadata" in options:
+        options["metadata.source"] = _seen_from(folder, options.pop("metadata"))
+    return {"source": sources if len(sources) > 1 else sources[0]} | options
 
 
 def _show_findings(folder: Path, names: list[str]) -> None:
@@ -72,8 +77,11 @@ def run(arguments: argparse.Namespace, extra: list[str]) -> int:
         config, folder = first, arguments.out or _config_folder(first)
         names = [settings.name for settings in check_config(load_config(config))]
     else:
-        for table in arguments.inputs:
-            if not os.path.isfile(table) and not any(map(os.path.isfile, glob.glob(table))):
+        for table in [
+            *arguments.inputs,
+            *filter(None, [given_settings(arguments).get("metadata")]),
+        ]:
+            if not os.path.exists(table) and not any(map(os.path.isfile, glob.glob(table))):
                 raise EigenflowError(f"There is no file {table}. Check the path.")
         names = [arguments.name or stem_of(first.name)]
         folder = arguments.out or Path(f"eigenflow-{names[0]}")
@@ -87,7 +95,8 @@ def run(arguments: argparse.Namespace, extra: list[str]) -> int:
         if not is_config:
             options = _table_options(arguments, folder)
             name, notes = choose_name(config, names[0], options["source"], bool(arguments.name))
-            is_text = format_of(first.name) in ("text", "excel")
+            is_text = format_of(first.name) in ("text", "excel", "spss", "stata")
+            is_text &= not first.is_dir()
             defaults = {"scores_csv": True} if is_text else {}
             _check_room(folder, name)
             for note in notes + update_config(config, name, options, defaults):

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.utils.validation import check_array, validate_data
 
 from eigenflow.maths.blocks import Array
-from eigenflow.maths.scaling import LARGE_INTEGER
+from eigenflow.maths.scaling import LARGE_INTEGER, SINGLE_PRECISION
 from eigenflow.tables.table import Table, table_of
 
 # Converted a block at a time, so these need no float64 copy of the table.
@@ -39,7 +39,7 @@ def as_table(estimator: Any, original: Any, numbers: Array) -> Table:
         ]
     else:
         single = names if numbers.dtype == np.float32 else []
-    return table_of(numbers, names, single)
+    return table_of(numbers, names, dict.fromkeys(single, SINGLE_PRECISION))
 
 
 def _exact_columns(table: Any, positions: list[int]) -> dict[int, Array]:

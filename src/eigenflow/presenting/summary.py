@@ -58,6 +58,7 @@ def _cleaning(analysis: Analysis) -> Facts:
         "first_incomplete_ids": account.first_incomplete_ids,
         "rows_without_metadata": account.rows_without_metadata,
         "decisions": account.decisions,
+        "descriptions": account.descriptions,
         "inputs": [{"file": name, "sha256": sha256} for name, sha256 in account.checksums],
     }
 

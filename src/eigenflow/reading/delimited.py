@@ -1,61 +1,32 @@
 """CSV, TSV and space-separated text."""
 
-import csv
 import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
-
-import numpy as np
-import polars as pl
 
 from eigenflow.base import limits
-from eigenflow.reading.grid import grid_cells
-from eigenflow.reading.layout import SAMPLE_ROWS, find_layout, is_number
-from eigenflow.reading.raw import Cells, LineError, RawTable, Request, end_to_end
-from eigenflow.reading.streams import record_blocks
-from eigenflow.settings.keys import Read
+from eigenflow.base.errors import counted
+from eigenflow.reading.instructions import Instructions
+from eigenflow.reading.layout import COMMENT, SAMPLE_ROWS, find_layout, is_number, is_remark
+from eigenflow.reading.raw import RawTable
+from eigenflow.reading.streams import record_blocks, record_end
+from eigenflow.reading.text_cells import END_MARK, BlockParser, records_of, tabbed
 
 SPACES = "whitespace"
 SEPARATORS = ["\t", ";", "|", ","]  # in a tie the comma loses, as it may be a decimal mark
 SAMPLE_BYTES = 2 << 20
-TYPED_COLUMNS = 3000  # past this, polars' cost per column outweighs its faster parsing
-_TOKEN = re.compile(rb'(?:"[^"]*")+|\S+')
-_END = "\x1e"
-
-csv.field_size_limit(2**31 - 1)
-
-
-def _tabbed(block: bytes) -> bytes:
-    """Runs of spaces as single tabs."""
-    if b'"' in block:
-        return b"\n".join(b"\t".join(_TOKEN.findall(line)) for line in block.split(b"\n"))
-    codes = np.frombuffer(block.replace(b" ", b"\t"), np.uint8)
-    is_tab = codes == ord("\t")
-    after_gap = np.append(True, is_tab[:-1] | (codes[:-1] == ord("\n")))
-    codes = codes[~(is_tab & after_gap)]
-    trailing = np.append((codes[:-1] == ord("\t")) & (codes[1:] == ord("\n")), False)
-    return codes[~trailing].tobytes() if trailing.any() else codes.tobytes()
-
-
-def _records(block: bytes, separator: str) -> Iterator[tuple[list[str], int]]:
-    """Each record with the line that it ends on."""
-    lines = io.StringIO(block.decode(), newline="\n")
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    return ((row, reader.line_num) for row in reader)
 
 
 def _find_separator(sample: bytes) -> str:
     """The one that cuts the most rows into the same number of cells, and those into numbers."""
 
     def merit(separator: str) -> float:
-        text, mark = (_tabbed(sample), "\t") if separator == SPACES else (sample, separator)
-        rows = [row for row, _ in _records(text, mark) if row]
+        text, mark = (tabbed(sample), "\t") if separator == SPACES else (sample, separator)
+        rows = [row for row, _ in records_of(text, mark) if row]
         lower = rows[len(rows) // 2 :] or [[""]]
         usual = Counter(map(len, lower)).most_common(1)[0][0]
         if usual == 1:
@@ -77,76 +48,6 @@ def _find_separator(sample: bytes) -> str:
     return SPACES if lead > (0 if only_decimal else 0.5) else best
 
 
-@dataclass(frozen=True)
-class _Parser:
-    separator: str
-    spaces: bool
-    width: int
-    cells_per_row: int
-
-    def __call__(self, block: bytes, request: Request) -> Cells:
-        block = _tabbed(block) if self.spaces else block
-        quick = request.known and self.width <= TYPED_COLUMNS
-        return (quick and self._typed(block, request)) or self._as_text(block)
-
-    def _typed(self, block: bytes, request: Request) -> Cells | None:
-        """The quick way, for a tidy block. None if anything needs a closer look."""
-        comma, quoted = request.decimal == ",", b'"' in block
-        if comma and self.separator == ",":
-            return None
-        numeric = [j for j in range(self.width) if j not in request.as_text]
-        schema: dict[str, Any] = dict.fromkeys(map(str, range(self.cells_per_row)), pl.String)
-        schema.update(dict.fromkeys(map(str, numeric), pl.Float64))
-        try:
-            frame = pl.read_csv(
-                block,
-                has_header=False,
-                separator=self.separator,
-                schema=schema,
-                quote_char='"' if quoted else None,
-                decimal_comma=comma,
-                null_values={str(j): "NA" for j in numeric} if b"N" in block else None,
-            )
-        except pl.exceptions.PolarsError:
-            return None
-        columns, textual = frame.get_columns(), sorted(request.as_text)
-        text = end_to_end([columns[j] for j in textual])
-
-        def outside_text(mark: str) -> int:
-            return block.count(mark.encode()) - int(
-                text.str.count_matches(mark, literal=True).sum()
-            )
-
-        if columns[-1].has_nulls():  # polars pads short and empty rows without saying so
-            if outside_text(self.separator) != frame.height * (self.cells_per_row - 1):
-                return None
-            if frame.select(pl.all_horizontal(pl.all().is_null()).any()).item():
-                return None
-        if any(extra.count() for extra in columns[self.width :]):
-            return None
-        if quoted and (frame.height != block.count(b"\n") or text.str.starts_with('"').any()):
-            return None
-        if (comma or request.decimal is None and self.separator == ";") and outside_text("."):
-            return None
-        numbers = pl.DataFrame([columns[j] for j in numeric]).to_numpy()
-        numbers = numbers.reshape(frame.height, len(numeric))
-        return Cells(numeric, numbers, textual, text, np.arange(frame.height) + 1, frame.height)
-
-    def _as_text(self, block: bytes) -> Cells:
-        line_count = block.count(b"\n")
-        if b'"' not in block:
-            rows = pl.Series(block.decode().split("\n")).str.split(self.separator)
-            flat, lengths = rows.explode(), rows.list.len().to_numpy().astype(int)
-            return grid_cells(flat, lengths, np.arange(len(rows)) + 1, line_count, self.width)
-        *records, last = _records(block + _END.encode(), self.separator)
-        lines = np.array([0, *(end for _, end in records)]) + 1
-        if last[0] != [_END]:
-            raise LineError(int(lines[-1]), 'a quote (") is never closed. Close it or remove it.')
-        flat = pl.Series([cell for row, _ in records for cell in row], dtype=pl.String)
-        lengths = np.array([len(row) for row, _ in records], int)
-        return grid_cells(flat, lengths, lines[:-1], line_count, self.width)
-
-
 def _after_lines(block: bytes, count: int) -> bytes:
     return b"".join(block.split(b"\n", count)[count:])
 
@@ -155,39 +56,119 @@ def _quoted_codes(body: bytes, separator: str, names: list[str]) -> frozenset[in
     """Columns of quoted whole numbers beside unquoted numbers, which is how R writes a factor."""
     if b'"' not in body or not re.search(rb"\d", re.sub(rb'"[^"]*"', b"", body)):
         return frozenset()
-    marked = re.sub(rb'"(\d+)"', _END.encode() + rb"\1", body)
-    rows = [row for row, _ in _records(marked, separator) if len(row) >= len(names)]
+    marked = re.sub(rb'"(\d+)"', END_MARK.encode() + rb"\1", body)
+    rows = [row for row, _ in records_of(marked, separator) if len(row) >= len(names)]
     columns = [[row[j] for row in rows if row[j] not in ("", "NA")] for j in range(len(names))]
-    quoted = (j for j, cells in enumerate(columns) if cells and all(c[0] == _END for c in cells))
+    quoted = (
+        j for j, cells in enumerate(columns) if cells and all(c[0] == END_MARK for c in cells)
+    )
     return frozenset(j for j in quoted if names[j])
 
 
-def read_delimited(path: Path, read: Read) -> RawTable:
-    blocks = record_blocks(path, read.encoding)
-    skipped = read.skip_rows or 0
-    head = _after_lines(next(blocks, b""), skipped)
-    sample = b""
+def _sample(head: bytes) -> bytes:
+    """The first lines, and at least as far as the end of a quoted cell that starts in them."""
+    size = 0
     for number, line in enumerate(islice(io.BytesIO(head), SAMPLE_ROWS)):
-        if len(sample) > SAMPLE_BYTES and number > 3:
+        if size > SAMPLE_BYTES and number > 3:
             break
-        sample += line
+        size += len(line)
+    return head[:size] if record_end(head[:size]) == size else head
+
+
+def _leading_comments(head: bytes) -> int:
+    """How many lines to pass over unread. The last two are left for the layout to judge."""
+    lines = (line.decode().strip() for line in io.BytesIO(head))
+    count = next((n for n, line in enumerate(lines) if line and not COMMENT.match(line)), 0)
+    return max(count - 2, 0)
+
+
+def _without_doubled_tabs(rows: list[list[str]]) -> list[list[str]]:
+    """Where tabs only line the cells up, the fullest rows have different numbers of them."""
+    filled = [[cell for cell in row if cell] for row in rows]
+    most = max(map(len, filled), default=0)
+    fullest = [row for row, cells in zip(rows, filled, strict=True) if len(cells) == most]
+    extents = {len("\t".join("x" * bool(c) for c in row).rstrip("\t")) for row in fullest}
+    if len(extents) < 2 or len(set(map(len, fullest))) < 2:
+        return rows
+    return [cells if len(cells) == most else row for row, cells in zip(rows, filled, strict=True)]
+
+
+def _without_headers(blocks: Iterator[bytes], header: bytes, notes: list[str]) -> Iterator[bytes]:
+    """Files that were joined end to end repeat their header."""
+    count = 0
+    for block in blocks:
+        if header in block:
+            pattern = b"(?m)^(\xef\xbb\xbf)?" + re.escape(header)
+            block, found = re.subn(pattern, b"\n", block)
+            count += found
+        yield block
+    if count:
+        notes.append(f"Skipped the header where it comes again, {counted(count, 'time')}.")
+
+
+def _without_footer(
+    blocks: Iterator[bytes], parser: BlockParser, notes: list[str]
+) -> Iterator[bytes]:
+    """Remarks at a block's end are held back, and dropped if no row follows them."""
+    held = b""
+    for block in blocks:
+        block = held + block if held else block
+        end = len(block)
+        while end:
+            start = block.rfind(b"\n", 0, end - 1) + 1
+            line = tabbed(block[start:end]) if parser.spaces else block[start:end]
+            row = [
+                cell.strip() for cells, _ in records_of(line, parser.separator) for cell in cells
+            ]
+            is_comment = parser.spaces and row and COMMENT.match(row[0])
+            if line.count(b'"') % 2 or not (is_comment or is_remark(row, parser.width)):
+                break
+            end = start
+        held = block[end:]
+        yield block[:end] if held else block
+    lines = (line.strip(f" {parser.separator}") for line in held.decode().split("\n"))
+    if remarks := list(filter(None, lines)):
+        notes.append(
+            f"Skipped {counted(len(remarks), 'line')} below the table: '{remarks[0][:80]}'."
+        )
+
+
+def read_delimited(path: Path, how: Instructions) -> RawTable:
+    read, notes = how.read, list[str]()
+    blocks = record_blocks(path, read.encoding, notes)
+    head = next(blocks, b"")
+    skipped = _leading_comments(head) if read.skip_rows is None else read.skip_rows
+    if skipped and read.skip_rows is None:
+        notes.append(f"Skipped {counted(skipped, 'line')} of comments at the top.")
+    head = _after_lines(head, skipped)
+    sample = _sample(head)
     separator = read.separator or _find_separator(sample)
     spaces = separator in (SPACES, " ")
     if spaces:
-        sample, separator = _tabbed(sample), "\t"
-    records = list(_records(sample, separator))
-    layout = find_layout([[cell.strip() for cell in row] for row, _ in records], read)
+        sample, separator = tabbed(sample), "\t"
+    records = list(islice(records_of(sample, separator), SAMPLE_ROWS))
+    rows = [[cell.strip() for cell in row] for row, _ in records]
+    layout = find_layout(_without_doubled_tabs(rows) if separator == "\t" else rows, how)
+    notes += layout.notes
     header_lines = records[layout.rows_before - 1][1] if layout.rows_before else 0
-    parser = _Parser(separator, spaces, len(layout.names), layout.cells_per_row)
-    rows = None
+    parser = BlockParser(separator, spaces, len(layout.names), layout.cells_per_row)
+    body: Iterator[bytes] = chain([_after_lines(head, header_lines)], blocks)
+    # A short header of small whole numbers could well be a row of data too.
+    is_telling = parser.width > 8 or not all(n.isdigit() and len(n) < 3 for n in layout.names)
+    if layout.header is not None and is_telling:
+        line = head.split(b"\n", records[layout.header][1])[records[layout.header][1] - 1]
+        body = _without_headers(body, line + b"\n", notes)
+    count = None
     if parser.width > limits.SMALLER_SIDE:  # counting lines is far quicker than parsing them
-        rows = sum(c.count(b"\n") for c in record_blocks(path, read.encoding)) - header_lines
+        count = sum(c.count(b"\n") for c in record_blocks(path, read.encoding, [])) - header_lines
     return RawTable(
         layout.names,
-        (partial(parser, block) for block in chain([_after_lines(head, header_lines)], blocks)),
+        (partial(parser, block) for block in _without_footer(body, parser, notes) if block),
         lines_before=skipped + header_lines,
-        rows=rows,
+        rows=count,
         codes=_quoted_codes(_after_lines(sample, header_lines), separator, layout.names),
         comma_usual=separator == ";",
-        notes=layout.notes,
+        is_text=True,
+        descriptions=layout.descriptions,
+        notes=notes,
     )

@@ -10,19 +10,31 @@ import polars as pl
 from eigenflow.base.checksums import sha256_of
 from eigenflow.base.errors import EigenflowError
 from eigenflow.base.filenames import format_of
-from eigenflow.reading.binary import read_idx, read_npy, read_parquet
+from eigenflow.reading.arrays import read_idx, read_npy
 from eigenflow.reading.delimited import read_delimited
 from eigenflow.reading.instructions import Instructions
-from eigenflow.reading.parsing import ParsedFile, parse
+from eigenflow.reading.labelled import read_labelled
+from eigenflow.reading.parsed_file import ParsedFile
+from eigenflow.reading.parsing import parse
 from eigenflow.reading.raw import RawTable, damaged
 from eigenflow.reading.workbook import read_workbook
 from eigenflow.tables.stores import Store
 
+
+def _read_arrow(path: Path, how: Instructions, is_parquet: bool) -> RawTable:
+    from eigenflow.reading.arrow import read_arrow  # pyarrow is slow to import
+
+    return read_arrow(path, how, is_parquet)
+
+
 # Each is given the table's file, then any file of labels.
 READERS: dict[str, Callable[[list[Path], Instructions], RawTable]] = {
-    "text": lambda files, how: read_delimited(files[0], how.read),
-    "excel": lambda files, how: read_workbook(files[0], how.read),
-    "parquet": lambda files, how: read_parquet(files[0]),
+    "text": lambda files, how: read_delimited(files[0], how),
+    "excel": lambda files, how: read_workbook(files[0], how),
+    "parquet": lambda files, how: _read_arrow(files[0], how, is_parquet=True),
+    "feather": lambda files, how: _read_arrow(files[0], how, is_parquet=False),
+    "spss": lambda files, how: read_labelled(files[0], is_spss=True),
+    "stata": lambda files, how: read_labelled(files[0], is_spss=False),
     "npy": lambda files, how: read_npy(files[0], how.read, how.transpose),
     "idx": lambda files, how: read_idx(files[0], how.read, *files[1:]),
 }
@@ -36,14 +48,14 @@ def parse_file(files: list[Path], how: Instructions, store: Store) -> ParsedFile
     with ThreadPoolExecutor(1) as pool:
         checksums = pool.map(sha256_of, files)
         try:
-            raw = READERS[how.read.format or format_of(path.name)](files, how)
-            parsed = parse(raw, path.name, how, store)
+            reader = READERS[how.read.format or format_of(path.name)]
+            parsed = parse(lambda: reader(files, how), path.name, how, store)
         except EigenflowError as error:
             raise EigenflowError(f"{path}: {error}") from None
         except UnicodeError:
             raise EigenflowError(
-                f"{path}: This is not text in UTF-8, Windows-1252 or marked UTF-16. Name its "
-                "encoding with `read: {encoding: ...}`, or its format with `read: {format: ...}`."
+                f"{path}: This is not text in UTF-8, Windows-1252 or marked UTF-16 throughout. "
+                "Name its encoding with `read: {encoding: ...}`."
             ) from None
         except (EOFError, zipfile.BadZipFile, pl.exceptions.PolarsError) as error:
             if "os error" in str(error):

@@ -8,9 +8,26 @@ from eigenflow.maths.blocks import Array
 from eigenflow.reading.raw import Cells, LineError, trimmed
 
 
-def grid_cells(flat: pl.Series, lengths: Array, lines: Array, line_count: int, width: int) -> Cells:
+def _without_doubled(flat: pl.Series, lengths: Array, width: int) -> tuple[pl.Series, Array]:
+    """A row that is too long, but has just enough filled cells, loses its empty ones."""
+    rows, is_filled = np.repeat(np.arange(len(lengths)), lengths), flat.is_not_null().to_numpy()
+    is_doubled = (lengths > width) & (np.bincount(rows, is_filled, len(lengths)) == width)
+    return flat.filter(is_filled | ~is_doubled[rows]), np.where(is_doubled, width, lengths)
+
+
+def grid_cells(
+    flat: pl.Series,
+    lengths: Array,
+    lines: Array,
+    line_count: int,
+    width: int,
+    tabs: bool = False,
+    is_typed: Array | None = None,
+) -> Cells:
     """`flat` holds the cells row after row. Rows with nothing in them are skipped."""
     flat = trimmed(flat)
+    if tabs and lengths.max(initial=0) > width:
+        flat, lengths = _without_doubled(flat, lengths, width)
     ends = np.cumsum(lengths)
     starts = ends - lengths
     filled_before = np.concatenate([[0], np.cumsum(flat.is_not_null().to_numpy(), dtype=np.int32)])
@@ -29,5 +46,12 @@ def grid_cells(flat: pl.Series, lengths: Array, lines: Array, line_count: int, w
     by_column = (np.arange(width)[:, None] + starts[used]).ravel()
     no_numbers = np.empty((int(used.sum()), 0))
     return Cells(
-        [], no_numbers, list(range(width)), flat.gather(by_column), lines[used], line_count
+        [],
+        no_numbers,
+        list(range(width)),
+        flat.gather(by_column),
+        lines[used],
+        line_count,
+        empty_lines=int(np.sum(~used[:line_count])),
+        is_typed=None if is_typed is None else is_typed[by_column],
     )

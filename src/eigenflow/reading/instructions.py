@@ -9,26 +9,36 @@ from eigenflow.settings.keys import Read, Settings
 class Instructions:
     read: Read = Read()
     recode: dict[str, float | None] = field(default_factory=dict)
+    own_recodes: dict[str, dict[str, float | None]] = field(default_factory=dict)  # by column
     transpose: bool = False
+    samples: list[str] | None = None
     keys: list[str] = field(default_factory=list)  # columns that are never numbers
     labels: list[str] | None = field(default_factory=list)  # kept as text too; None for all
     known: list[str] = field(default_factory=list)  # other names, for their spelling
+    is_new: bool = False  # these rows are for a model that has been fitted
     comma_usual: bool = False  # as the decimal mark
 
     @classmethod
-    def of(cls, settings: Settings, read: Read, comma_usual: bool = False) -> "Instructions":
-        pivot = settings.pivot
+    def of(cls, settings: Settings, read: Read) -> "Instructions":
+        pivot, recode = settings.pivot, settings.recode
         keys = [pivot.index, pivot.columns] if pivot else [settings.id]
         return cls(
             read,
-            settings.recode,
+            {old: new for old, new in recode.items() if not isinstance(new, dict)},
+            {name: own for name, own in recode.items() if isinstance(own, dict)},
             settings.transpose,
+            settings.samples,
             [name for name in keys if name],
             [name for name in [*settings.named_labels, settings.target] if name],
             [pivot.values] if pivot else [],
-            comma_usual,
         )
 
     @classmethod
     def for_metadata(cls, read: Read) -> "Instructions":
         return cls(read, labels=None)
+
+    @property
+    def answers(self) -> set[str]:
+        """The words that stand for values, in lower case."""
+        recodes = [self.recode, *self.own_recodes.values()]
+        return {word.lower() for recode in recodes for word in recode}

@@ -1,25 +1,31 @@
-"""Finding the header among a file's first rows."""
+"""Finding the header among a file's first rows, and telling remarks from rows."""
 
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from eigenflow.base.errors import EigenflowError, counted, listing
+from eigenflow.reading.instructions import Instructions
 from eigenflow.reading.numbers import MISSING
-from eigenflow.settings.keys import Read
 
 SAMPLE_ROWS = 200
+MOST_ROWS_UNDER_HEADER = 6
+JUDGED_COLUMNS = 1000
+COMMENT = re.compile(r"(#|!|%|//)(?!\d)")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+_NAMES_ROWS = re.compile(r"(?i)sample|name|label|wave|spectr|m/?z|\bid\b")
 _MEASURED = re.compile(r"[<>$€£(+-]*\s*\d[\d., ]*[%€)]?")  # a number, however it is dressed
 
 
 @dataclass(frozen=True)
 class Layout:
     names: list[str]
+    header: int | None  # its row in the sample
     rows_before: int  # of the sample, before the first row of data
     cells_per_row: int  # as saved: trailing separators make it more than len(names)
     notes: list[str]
+    descriptions: dict[int, str]
 
 
 def _filled(row: list[str]) -> int:
@@ -86,7 +92,10 @@ def _is_header(row: list[str], body: list[list[str]]) -> bool:
     if numbers == list(range(len(numbers))) or (words and ordered and (unlike_data or series)):
         return True
     distinct = len(set(numbers)) == len(numbers)
-    if not (ordered and (whole or len(steps) > 2)) and not (words and whole and distinct):
+    # A word unlike any below it, such as "sample" above s01 and s02, may head any numbers.
+    is_unlike = words == [0] and all(re.search(r"\d", cell) for cell in below[0])
+    may_be_names = whole or is_unlike or (words == [0] and _NAMES_ROWS.search(row[0]))
+    if not (ordered and (whole or len(steps) > 2)) and not (words and may_be_names and distinct):
         return False
     raise EigenflowError(
         f"The first row ({listing(row, 5)}) could be column names or data. Add "
@@ -95,25 +104,84 @@ def _is_header(row: list[str], body: list[list[str]]) -> bool:
     )
 
 
-def find_layout(rows: list[list[str]], read: Read) -> Layout:
+def is_remark(row: list[str], width: int) -> bool:
+    """Whether a row below the table is a comment or a footnote."""
+    filled = [cell for cell in row if cell]
+    if not filled or width < 2 or any(map(is_number, filled[1:])) and len(row) >= width:
+        return not filled
+    if len(row) >= width and len(filled) > max(width / 2, 1):
+        return False
+    is_prose = re.match(r"[^\W\d][^:]*:(\s|$)|[*†©]", filled[0]) or len(filled[0].split()) > 5
+    is_phrase = len(row) == 1 and " " in filled[0]
+    return bool(COMMENT.match(filled[0]) or is_prose or is_phrase)
+
+
+def _is_value(cell: str, answers: set[str]) -> bool:
+    return is_number(cell) or bool(_MEASURED.fullmatch(cell)) or cell.lower() in answers
+
+
+def _rows_under_header(body: list[list[str]], answers: set[str]) -> int:
+    """How many rows of units, question texts or types come before the data."""
+    columns = list(zip_longest(*(row[:JUDGED_COLUMNS] for row in body[:60]), fillvalue=""))
+    numeric = []
+    for j, column in enumerate(columns):
+        lower = [cell for cell in column[min(len(column) // 2, MOST_ROWS_UNDER_HEADER) :] if cell]
+        if 2 * sum(_is_value(cell, answers) for cell in lower) > len(lower):
+            numeric.append(j)
+    for count, row in enumerate(body[: MOST_ROWS_UNDER_HEADER + 1] if numeric else []):
+        cells = {j: columns[j][count] for j in numeric}
+        words = {j: cell for j, cell in cells.items() if cell.lower() not in MISSING}
+        if any(_is_value(cell, answers) for cell in words.values()):
+            return count
+        # A word like "absent" comes again further down, and a row of gaps is data too.
+        if any(cell in columns[j][MOST_ROWS_UNDER_HEADER:] for j, cell in words.items()):
+            return count
+        names_the_index = count and 0 not in numeric and not re.search(r"\d", row[0])
+        names_the_index = names_the_index and bool(re.search(r"\d", columns[0][-1]))
+        has_no_units = 0 not in numeric and set(row) == {"", "-"} and not row[0]
+        if not (words or names_the_index or has_no_units):
+            return count
+    return 0
+
+
+def _first_uncommented(rows: list[list[str]]) -> int:
+    """Past a run of comments, though the last of them may be the header."""
+    present = [i for i, row in enumerate(rows) if any(row)]
+    count = next((n for n, i in enumerate(present) if not COMMENT.match(rows[i][0])), 0)
+    if count < 2:
+        return 0
+    is_header_next = not any(map(is_number, rows[present[count]]))
+    return present[count if is_header_next else count - 1]
+
+
+def find_layout(rows: list[list[str]], how: Instructions) -> Layout:
     """`rows` are the file's first rows, with trimmed cells."""
+    read = how.read
     if not any(map(any, rows)):
         raise EigenflowError("The file is empty: it has no header and no rows.")
     if read.skip_rows is not None:
         start = next(i for i, row in enumerate(rows) if any(row))
     else:
-        start = _first_table_row(rows)
+        start = _first_uncommented(rows)
+        start += _first_table_row(rows[start:])
     first, body = rows[start], [row for row in rows[start + 1 :] if any(row)]
     notes = []
     if titles := [" ".join(filter(None, row)) for row in rows[:start] if any(row)]:
         notes.append(f"Skipped {counted(len(titles), 'line')} above the table: '{titles[0][:80]}'.")
 
-    given = read.column_names
+    given, others = read.column_names, [row for row in body if row != first]
     has_header = read.header
     if has_header is None:
-        has_header = first == given if given else _is_header(first, body)
+        has_header = first == given if given else _is_header(first, others)
+    rows_before, descriptions = start + has_header, {}
     if not has_header:
         body = [first, *body]
+    elif not how.transpose and (count := _rows_under_header(body, how.answers)):
+        shown = listing([" ".join(filter(None, row))[:60] for row in body[:count]])
+        notes.append(f"Skipped {counted(count, 'row')} under the header with no numbers: {shown}.")
+        descriptions = {j: cell for j, cell in enumerate(body[0]) if cell}
+        rows_before = [i for i in range(rows_before, len(rows)) if any(rows[i])][count]
+        body = body[count:]
     length = Counter(map(len, body or [first])).most_common(1)[0][0]
     width = max((_extent(row) for row in body if len(row) == length), default=0)
     if given:
@@ -131,4 +199,6 @@ def find_layout(rows: list[list[str]], read: Read) -> Layout:
     else:
         names = [f"V{number}" for number in range(1, width + 1)]
         notes.append(f"The file has no header, so its columns are named V1 to V{width}.")
-    return Layout(names, start + has_header, max(length, len(names)), notes)
+    descriptions = {j: text for j, text in descriptions.items() if j < len(names)}
+    header = start if has_header else None
+    return Layout(names, header, rows_before, max(length, len(names)), notes, descriptions)

@@ -9,9 +9,11 @@ import polars as pl
 from eigenflow.base.errors import EigenflowError
 from eigenflow.base.names import unused_name
 from eigenflow.maths.blocks import slices
-from eigenflow.reading.binary import array_table, default_names, frames_table, read_array
+from eigenflow.reading.arrays import array_table, default_names, read_array
+from eigenflow.reading.frames import frames_table, vector_lengths
 from eigenflow.reading.instructions import Instructions
-from eigenflow.reading.parsing import ParsedFile, parse
+from eigenflow.reading.parsed_file import ParsedFile
+from eigenflow.reading.parsing import parse
 from eigenflow.reading.raw import RawTable, block_rows
 from eigenflow.tables.stores import Store
 
@@ -20,7 +22,7 @@ _NUMBERS = ("floating", "integer", "mixed-integer-float", "decimal")
 
 
 def is_pandas(table: Any) -> bool:
-    return hasattr(table, "columns") and hasattr(table, "iloc")
+    return hasattr(table, "iloc") and hasattr(table, "columns")
 
 
 def column_name(label: object) -> str:
@@ -35,6 +37,22 @@ def _text(column: Any) -> pl.Series:
     )
 
 
+def _vectors(column: Any) -> pl.Series | None:
+    """A pandas column whose cells are all lists of numbers, as embeddings are."""
+    if not all(isinstance(cell, list | tuple | np.ndarray) for cell in column.dropna()):
+        return None
+    known = column.notna().to_numpy()
+    try:
+        stacked = np.array(column[known].tolist())
+    except ValueError:  # their lengths differ
+        return None
+    if stacked.ndim != 2 or stacked.dtype.kind not in "iuf":
+        return None
+    return pl.Series("", stacked).gather(
+        pl.Series(np.cumsum(known) - 1).set(pl.Series(~known), None)
+    )
+
+
 def _series(column: Any) -> pl.Series:
     """A pandas column as numbers, categories or text."""
     import pandas as pd
@@ -43,6 +61,10 @@ def _series(column: Any) -> pl.Series:
         column = column.sparse.to_dense()
     if column.dtype == object and pd.api.types.infer_dtype(column) in _NUMBERS:
         column = pd.to_numeric(column)
+    if column.dtype.kind == "O" and (vectors := _vectors(column)) is not None:
+        return vectors
+    if column.dtype == np.float16:
+        return pl.Series("", column.to_numpy(np.float32)).cast(pl.Float16)
     if column.dtype.kind in "iuf":
         return pl.Series("", column)
     if isinstance(column.dtype, pd.StringDtype):
@@ -61,20 +83,22 @@ def _has_own_index(frame: Any) -> bool:
     return index.name is not None or not counts
 
 
-def _from_columns(names: list[str], columns: list[pl.Series]) -> RawTable:
+def _from_columns(names: list[str], columns: list[pl.Series], how: Instructions) -> RawTable:
     """Plain numbers held as text are codes, unless the whole frame is text."""
     frame = pl.DataFrame({str(j): column for j, column in enumerate(columns)})
     blocks = (frame[rows] for rows in slices(len(frame), max(block_rows(len(names)), 2000)))
-    raw = frames_table(frame.schema, blocks, len(frame))
-    raw.header = names
+    spared = [str(j) for j, name in enumerate(names) if name in (how.labels or ())]
+    vectors = list(map(vector_lengths(frame.lazy(), spared).get, frame.columns))
+    raw = frames_table(names, frame.dtypes, blocks, len(frame), vectors)
     if any(column.dtype.is_numeric() for column in columns):
-        raw.codes |= {
-            j
-            for j, column in enumerate(columns)
+        codes = {
+            name.strip()
+            for name, column in zip(names, columns, strict=True)
             if column.dtype == pl.String
             and column.head(1).cast(pl.Int128, strict=False).count() == column.head(1).count()
             and column.cast(pl.Int128, strict=False).count() == column.count()
         }
+        raw.codes |= {j for j, name in enumerate(raw.header) if name in codes}
     return raw
 
 
@@ -90,11 +114,11 @@ def _from_pandas(frame: Any, how: Instructions, only: Collection[str] | None) ->
     columns = [_series(frame.iloc[:, j]) for j in used]
     levels = [level for level in frame.index.names if level is not None]
     if not has_index or (how.keys and not levels and not how.transpose):
-        return _from_columns(names, columns)
+        return _from_columns(names, columns, how)
     parts = [_text(frame.index.get_level_values(j).to_series()) for j in range(frame.index.nlevels)]
     ids = pl.select(pl.concat_str([p.fill_null("none") for p in parts], separator=" ")).to_series()
     name = unused_name(column_name(tuple(levels)) or "index", names)
-    raw = _from_columns(["" if how.transpose else name, *names], [ids, *columns])
+    raw = _from_columns(["" if how.transpose else name, *names], [ids, *columns], how)
     raw.id = None if how.transpose else name
     return raw
 
@@ -105,7 +129,7 @@ def _raw_table(table: Any, how: Instructions, only: Collection[str] | None) -> R
     if isinstance(table, pl.DataFrame | pl.LazyFrame):
         frame = table.collect() if isinstance(table, pl.LazyFrame) else table
         used = [c for c in frame if only is None or c.name.strip().casefold() in only]
-        return _from_columns([column.name.strip() for column in used], used)
+        return _from_columns([column.name.strip() for column in used], used, how)
     if hasattr(table, "tocsr"):
         matrix = (table.T if how.transpose else table).tocsr()
         (rows, width), step = matrix.shape, block_rows(matrix.shape[1])
@@ -126,7 +150,9 @@ def _raw_table(table: Any, how: Instructions, only: Collection[str] | None) -> R
 def parse_in_memory(table: Any, how: Instructions, only: list[str] | None = None) -> ParsedFile:
     """With `only`, a frame's other columns and its index are never looked at."""
     wanted = None if only is None else {name.casefold() for name in only}
+    if wanted:  # a column of vectors goes by the name that its parts share
+        wanted |= {name.rpartition("_")[0] for name in wanted if name.rpartition("_")[2] == "1"}
     try:
-        return parse(_raw_table(table, how, wanted), NAME, how, Store())
+        return parse(lambda: _raw_table(table, how, wanted), NAME, how, Store())
     except EigenflowError as error:
         raise EigenflowError(f"{NAME}: {error}") from None

@@ -5,27 +5,26 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import polars as pl
 
-from eigenflow.base.errors import EigenflowError
 from eigenflow.maths.blocks import Array
 
 # In any letter case. The first group also means "missing" in a label; the second may be a category.
 MISSING_LABELS = ["", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "-nan", "null", "\\n"]
-MISSING = [*MISSING_LABELS, "none", "missing", "-", "--", "–", "—", "?", "."]
+MISSING = [*MISSING_LABELS, "none", "missing", "-", "--", "–", "—", "?", ".", "..", ":"]
 
 _SPACES = " '’\u00a0\u202f"
 _SYMBOLS = r"\s*[$€£¥%]\s*"
-_OTHER_MARK = {".": ",", ",": "."}
+OTHER_MARK = {".": ",", ",": "."}
 
 
-def _pattern(decimal: str) -> str:
-    grouped = rf"[1-9]\d{{0,2}}([{_OTHER_MARK[decimal]}{_SPACES}]\d{{3}})+"
+def number_pattern(decimal: str) -> str:
+    grouped = rf"[1-9]\d{{0,2}}([{OTHER_MARK[decimal]}{_SPACES}]\d{{3}})+"
     return rf"^[+-]?(({grouped}|\d+)([{decimal}]\d*)?|[{decimal}]\d+)([eE][+-]?\d+)?$"
 
 
-def _bare(text: pl.Series) -> pl.Series:
-    """Without currency and percent signs, and with a plain minus for "−1" and "(1)"."""
+def bare(text: pl.Series) -> pl.Series:
+    """Without currency and percent signs, and with a plain minus for "−1", "(1)" and "0.5-"."""
     text = text.str.replace_all(_SYMBOLS, "").str.replace("−", "-", literal=True)
-    return text.str.replace(r"^\((.+)\)$", "-$1")
+    return text.str.replace(r"^(?:\((.+)\)|(.*\d[.,]\d+)-)$", "-$1$2")
 
 
 def _as_float(text: pl.Series) -> pl.Series:
@@ -43,44 +42,39 @@ class Numbers:
 
 @dataclass(frozen=True)
 class Style:
-    """How a file writes its numbers. With no `decimal` yet, each lot of cells shows its own."""
+    """How a file writes its numbers."""
 
-    decimal: str | None = None
-    comma_usual: bool = False  # as the decimal mark, which is so in files with semicolons
+    decimal: str = "."
     recode: dict[str, float | None] = field(default_factory=dict)
+    own: dict[str, dict[str, float | None]] = field(default_factory=dict)  # recodes, by column
 
-    def with_other_mark(self) -> "Style":
-        return replace(self, decimal=_OTHER_MARK[self.decimal or "."])
+    def of(self, column: str) -> "Style":
+        return Style(self.decimal, self.own[column]) if column in self.own else self
 
-    def learn(self, text: pl.Series) -> "Style":
-        """This style with the decimal mark that the cells show, if they show one."""
-        if self.decimal:
-            return self
-        dotted, with_comma = (text.filter(text.str.contains(m, literal=True)) for m in ".,")
-        if len(dotted) and not len(with_comma) and not self.comma_usual:
-            return replace(self, decimal=".")
-        marked = _bare(pl.concat([dotted.head(50_000), with_comma.head(50_000)]))
-        as_dot, as_comma = (marked.str.contains(_pattern(mark)) for mark in ".,")
-        for_dot, for_comma = (as_dot & ~as_comma).sum(), (as_comma & ~as_dot).sum()
-        doubtful = marked.filter(as_dot & as_comma)
-        # A few answers like "1,2" must not turn every 1.234 of an ordinary file into thousands.
-        outvoted = not self.comma_usual and doubtful.str.contains(".", literal=True).any()
-        if for_dot >= max(for_comma, 1) or (for_comma and not outvoted):
-            return replace(self, decimal="." if for_dot >= for_comma else ",")
-        if not len(doubtful):
-            return self
-        # Only cells like 1.234 or 1,234. They are decimals if that is the file's custom.
-        usual = "," if self.comma_usual else "."
-        unusual = doubtful.filter(
-            doubtful.str.contains("." if for_comma else _OTHER_MARK[usual], literal=True)
-        )
-        if not len(unusual):
-            return replace(self, decimal=usual)
-        raise EigenflowError(
-            f"The mark in '{unusual[0]}' could separate decimals or thousands. Name the decimal "
-            'mark with `read: {decimal: "."}` or `read: {decimal: ","}` (on the command line, '
-            "--decimal)."
-        )
+    def with_own(
+        self, recodes: dict[str, dict[str, float | None]], answers: dict[str, dict[str, float]]
+    ) -> "Style":
+        """`answers` are the codes that a format gives for a column's words."""
+        own = {}
+        for name in recodes | answers:
+            recode, words = self.recode | recodes.get(name, {}), answers.get(name, {})
+            codes = Style(self.decimal, recode).recode_numbers(
+                np.array(list(words.values()), float)
+            )
+            given = {word.lower() for word in recode}
+            pairs = zip(words, codes.tolist(), strict=True)
+            own[name] = recode | {
+                word: None if np.isnan(code) else code
+                for word, code in pairs
+                if word.lower() not in given
+            }
+        return replace(self, own=own)
+
+    def may_be_numbers(self, text: pl.Series) -> pl.Series:
+        """A quick test, which every cell passes that `numbers` understands or nearly does."""
+        words = "|".join(map(pl.escape_regex, [*MISSING[1:], *self.recode]))
+        digits = rf"[^\pL\d]*\d[\d.,{_SPACES}]*(e[+-]?\d+)?\D{{0,5}}"
+        return text.str.contains(rf"(?i)^({digits}|[+-]?(inf|infinity|nan)|{words})$")
 
     def recode_numbers(self, values: Array) -> Array:
         """Apply the recoding's numeric keys, such as -999 for a missing value."""
@@ -102,7 +96,7 @@ class Style:
         return words.is_in(list(mapping)).to_numpy(), values.to_numpy()
 
     def numbers(self, text: pl.Series) -> Numbers:
-        decimal = self.decimal or (self.learn(text).decimal if self.comma_usual else None)
+        decimal = self.decimal
         swapped = text.str.replace_many([",", "."], [".", "!"]) if decimal == "," else text
         plain = _as_float(swapped)
         values = plain.to_numpy(writable=True)
@@ -116,15 +110,14 @@ class Style:
         cells = text.gather(rest)
         words = cells.unique(maintain_order=True)
         which = cells.cast(pl.Enum(words)).to_physical().to_numpy()
-        decimal = decimal or self.learn(text).decimal or "."
-        bare = _bare(words)
-        digits = bare.str.replace_all(f"[{_OTHER_MARK[decimal]}{_SPACES}]", "").str.replace(
+        unsigned = bare(words)
+        digits = unsigned.str.replace_all(f"[{OTHER_MARK[decimal]}{_SPACES}]", "").str.replace(
             ",", "."
         )
         percent = words.str.contains("%", literal=True).to_numpy()
         found = _as_float(digits).to_numpy().copy()
         found[percent] = _as_float(digits.filter(percent) + "e-2").to_numpy()
-        is_number = bare.str.contains(_pattern(decimal)).to_numpy() & ~np.isnan(found)
+        is_number = unsigned.str.contains(number_pattern(decimal)).to_numpy() & ~np.isnan(found)
         values[rest] = np.where(is_number, found, np.nan)[which]
         values = self.recode_numbers(values)
         # Beside recoded answers such as "mild", "None" is an answer too.

@@ -1,57 +1,93 @@
-"""What a column that was kept as text turned out to hold."""
+"""What a column that was kept as text holds. Profiles merge, so row order makes no difference."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
 
-from eigenflow.reading.numbers import MISSING, Numbers
+from eigenflow.reading.numbers import OTHER_MARK, Style, bare, number_pattern
 
 EXAMPLES = 30
 ZERO_PADDED = r"^0\d+$"
+# A number with a mark beside it: <0.5, 104 b, 12*, 3 (e), 7-.
+_FLAGGED = (
+    r"^[<>≤≥~]=?\s*-?[\d.,]+$|^-?\d[\d.,]*(\s+[a-z]{1,2}|\s*[*†-]+|\s*\(\w\))$"
+    r"|^-?\d+[.,]\d+\s*[A-Za-z]{1,2}$"
+)
+
+
+def _distinct(cells: pl.Series) -> list:
+    """All of them, or EXAMPLES if there are more."""
+    few = cells.head(1000).unique()
+    return (few if len(few) >= EXAMPLES else cells.unique()).sort().head(EXAMPLES).to_list()
 
 
 @dataclass
 class TextProfile:
     numbers: int = 0
     words: int = 0
+    flagged: int = 0  # of the words
+    with_other_mark: int = 0  # of the words: numbers with the other decimal mark
     whole: bool = True
     zero_padded: bool = False
     recoded: bool = False
+    has_codes: bool = False  # words like EU and ZA
     is_code: bool = False  # by its type, as a categorical is
+    is_nominal: bool = False  # by the format, whatever numbers its words stand for
     lowest: float = np.inf
     highest: float = -np.inf
     distinct_numbers: list[float] = field(default_factory=list)  # up to EXAMPLES of each
     distinct_words: list[str] = field(default_factory=list)
 
     @classmethod
-    def of(cls, text: pl.Series, parsed: Numbers | None) -> "TextProfile":
-        """Without `parsed`, the column is known to be words and only its start is looked at."""
-        if parsed is None:
-            start = text.drop_nulls().head(1000).unique(maintain_order=True).to_list()
-            examples = [word for word in start if word.lower() not in MISSING]
-            return cls(words=text.count(), distinct_words=examples[:EXAMPLES])
-        values, words = parsed.values[~np.isnan(parsed.values)], text.filter(parsed.is_text)
-        return cls(
+    def of(cls, text: pl.Series, style: Style) -> tuple["TextProfile", int | None]:
+        """With the row of the first cell that is no finite number."""
+        if len(text) > 1000 and text.head(1000).n_unique() < 100:
+            distinct = text.unique().drop_nulls()
+            if (
+                0 < len(distinct) <= 1000 and not style.may_be_numbers(distinct).any()
+            ):  # a plain category
+                profile = replace(cls.of(distinct, style)[0], words=text.count())
+                return profile, text.is_not_null().arg_max()
+        rows = style.may_be_numbers(text).arg_true().to_numpy()
+        close = text if len(rows) == len(text) else text.gather(rows)
+        parsed, is_word = style.numbers(close), text.is_not_null().to_numpy(writable=True)
+        is_word[rows] = parsed.is_text
+        values, near = parsed.values[~np.isnan(parsed.values)], close.filter(parsed.is_text)
+        words = text.filter(is_word)
+        examples = _distinct(words)
+        codes = words if len(examples) == EXAMPLES else pl.Series(examples, dtype=pl.String)
+        profile = cls(
             numbers=len(values),
             words=len(words),
+            flagged=int(near.str.contains(_FLAGGED).sum()),
+            with_other_mark=int(
+                bare(near).str.contains(number_pattern(OTHER_MARK[style.decimal])).sum()
+            ),
             whole=bool(np.all(values == np.floor(values))),
-            zero_padded=text.str.contains(ZERO_PADDED).any(),
+            zero_padded=close.str.contains(ZERO_PADDED).any(),
             recoded=parsed.any_recoded,
+            has_codes=codes.str.contains("^[A-Z]{2,5}$").any(),
             lowest=float(values.min(initial=np.inf)),
             highest=float(values.max(initial=-np.inf)),
-            distinct_numbers=np.unique(values[:1000])[:EXAMPLES].tolist(),
-            distinct_words=words.head(1000).unique(maintain_order=True).head(EXAMPLES).to_list(),
+            distinct_numbers=_distinct(pl.Series(values)),
+            distinct_words=examples,
         )
+        is_word[rows] |= np.isinf(parsed.values)
+        return profile, int(is_word.argmax()) if is_word.any() else None
 
     def merge(self, other: "TextProfile") -> "TextProfile":
         return TextProfile(
             self.numbers + other.numbers,
             self.words + other.words,
+            self.flagged + other.flagged,
+            self.with_other_mark + other.with_other_mark,
             self.whole and other.whole,
             self.zero_padded or other.zero_padded,
             self.recoded or other.recoded,
+            self.has_codes or other.has_codes,
             self.is_code or other.is_code,
+            self.is_nominal or other.is_nominal,
             min(self.lowest, other.lowest),
             max(self.highest, other.highest),
             sorted({*self.distinct_numbers, *other.distinct_numbers})[:EXAMPLES],
@@ -65,6 +101,10 @@ class TextProfile:
     @property
     def is_numeric(self) -> bool:
         """Meant as numbers, perhaps with stray text. Codes such as 007 are not."""
-        mostly = self.numbers >= self.words or len(self.distinct_numbers) > len(self.distinct_words)
+        # A few classes such as "<5" and "10 mg" are words, unless plain numbers stand among them.
+        flags_count = self.numbers or len(self.distinct_words) == EXAMPLES
+        meant = self.numbers + self.with_other_mark + (self.flagged if flags_count else 0)
+        mostly = 2 * meant >= self.numbers + self.words
+        mostly |= len(self.distinct_numbers) > len(self.distinct_words)
         is_code = (self.zero_padded and self.whole) or (self.is_code and not self.recoded)
-        return self.numbers > 0 and mostly and not is_code
+        return meant > 0 and mostly and not (is_code or self.is_nominal)

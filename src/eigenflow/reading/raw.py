@@ -31,6 +31,8 @@ class Cells:
     text: pl.Series  # the textual columns end to end, trimmed, with null for an empty cell
     lines: Array | None = None  # each row's line within the block, from 1
     line_count: int = 0
+    empty_lines: int = 0
+    is_typed: Array | None = None  # which cells of `text` were numbers in a sheet
 
     @property
     def rows(self) -> int:
@@ -56,14 +58,17 @@ class RawTable:
     lines_before: int = 0
     rows: int | None = None  # where it is known before reading
     comma_usual: bool = False
-    decimal: str | None = None  # where the format settles it
+    is_text: bool = False  # its numbers were all written out, with whatever marks
     index: list[str] = field(default_factory=list)  # columns that it marks as naming the rows
     id: str | None = None  # a column that names the rows, unless the settings choose another
     labels: list[str] = field(default_factory=list)  # columns that the format makes labels
     codes: frozenset[int] = frozenset()  # columns whose type says that they are not numbers
     is_turned: bool = False  # the reader has seen to any `transpose` itself
-    single_precision: frozenset[int] = frozenset()
-    notes: list[str] = field(default_factory=list)
+    precisions: dict[int, float] = field(default_factory=dict)  # where it is less than double
+    answers: dict[int, dict[str, float]] = field(default_factory=dict)  # what words stand for
+    descriptions: dict[int, str] = field(default_factory=dict)  # units or question texts
+    notes: list[str] = field(default_factory=list)  # a reader may add to them as it goes
+    place: Callable[[int, int], str] | None = None  # a turned row and column, in the file's terms
 
 
 class LineError(Exception):

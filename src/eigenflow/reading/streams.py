@@ -1,22 +1,25 @@
 """A text file as blocks of UTF-8 that end where a record ends."""
 
 import codecs
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from charset_normalizer import from_bytes
 from xopen import xopen
 
 from eigenflow.base.errors import EigenflowError, listing
 from eigenflow.reading.raw import damaged
 
-ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252"]
+ENCODINGS = ["utf-8", "windows-1252"]  # in this order, unless a byte-order mark names another
 FIRST_BYTES = 1 << 20
 BLOCK_BYTES = 12 << 20
+LONGEST_CELL = 32 << 20
 FIRST_LINES = 40
+_BINARY = re.compile(rb"[\x00-\x08]")
+_BETWEEN_CELLS = b",;\t| \n"
 
 
 @contextmanager
@@ -37,42 +40,80 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
         raise damaged(error) from None
 
 
-def _utf8(path: Path, encoding: str | None) -> Iterator[bytes]:
+def _check_is_text(start: bytes) -> None:
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or not _BINARY.search(start):
+        return
+    if not start[1:40:2].strip(b"\0") and b"\0" not in start[:40:2]:
+        raise UnicodeError  # UTF-16 without its mark
+    raise EigenflowError(
+        "This is not text, and its format is not supported, or not the one that its name says. "
+        "Save the table as CSV, Parquet, Feather, Excel, SPSS, Stata or .npy."
+    )
+
+
+def _encoding_of(raw: bytes) -> str:
+    from bs4 import UnicodeDammit  # most files are ASCII, and never need it
+
+    found = UnicodeDammit(raw, user_encodings=ENCODINGS).original_encoding
+    if found not in (*ENCODINGS, "utf-16le", "utf-16be", "utf-32le"):
+        raise UnicodeError
+    return found
+
+
+def _utf8(path: Path, encoding: str | None, notes: list[str]) -> Iterator[bytes]:
     decoder = codecs.getincrementaldecoder(encoding)() if encoding else None
     with open_bytes(path) as stream:
-        size = FIRST_BYTES
-        while raw := stream.read(size):
-            size = BLOCK_BYTES
+        raw = stream.read(FIRST_BYTES)
+        if not encoding:
+            _check_is_text(raw[:65536])
+        while raw:
             # ASCII reads alike in every candidate, so the first other bytes name the encoding.
             if encoding is None and not raw.isascii():
                 while raw[-1] > 127 and (rest_of_character := stream.read(2)):
                     raw += rest_of_character
-                match = from_bytes(raw, cp_isolation=ENCODINGS, threshold=100).best()
-                if match is None:
-                    raise UnicodeError
-                encoding = match.encoding
-                decoder = None if encoding == "utf_8" else codecs.getincrementaldecoder(encoding)()
+                if (encoding := _encoding_of(raw)) != "utf-8":
+                    decoder = codecs.getincrementaldecoder(encoding)()
+                    notes.append(
+                        f"Read the text as {encoding.upper().replace('INDOWS', 'indows')}."
+                    )
             yield decoder.decode(raw).encode() if decoder else raw
+            raw = stream.read(BLOCK_BYTES)
 
 
-def _record_end(data: bytes) -> int:
+def _open_quote(data: bytes, end: int) -> int | None:
+    """Where the quoted cell starts that is still open at `end`, if one is.
+
+    Going back, the first quote that plainly opens or closes a cell settles it. An inch mark counts
+    as closing, and a quote alone between separators does the opposite of the one before.
+    """
+    latest, is_flipped = None, False
+    while (last := data.rfind(b'"', 0, end)) >= 0:
+        end = last
+        while end and data[end - 1] == data[last]:
+            end -= 1
+        if (last - end) % 2:
+            continue  # doubled
+        latest = end if latest is None else latest
+        if end and data[end - 1] not in _BETWEEN_CELLS:
+            break
+        is_flipped = not is_flipped
+        if data[last + 1] not in _BETWEEN_CELLS:
+            break
+    return latest if is_flipped else None
+
+
+def record_end(data: bytes) -> int:
     """Just past the last line end that is outside quotes, or 0."""
     end = last = data.rfind(b"\n") + 1
-    if b'"' in data:
-        quotes = data.count(b'"', 0, end)
-        while quotes % 2 and end:
-            earlier = data.rfind(b"\n", 0, end - 1) + 1
-            quotes -= data.count(b'"', earlier, end)
-            end = earlier
-            if last - end > FIRST_BYTES // 4:
-                return last  # no quoted cell is this long: the odd quote is an inch mark or such
-    return end
+    while (start := _open_quote(data, end)) is not None:
+        end = data.rfind(b"\n", 0, start) + 1
+    return last if last - end > LONGEST_CELL else end
 
 
-def record_blocks(path: Path, encoding: str | None) -> Iterator[bytes]:
+def record_blocks(path: Path, encoding: str | None, notes: list[str]) -> Iterator[bytes]:
     """Every block ends with a line feed, and has no other kind of line end."""
     rest, first, after_return = b"", True, False
-    for data in _utf8(path, encoding):
+    for data in _utf8(path, encoding, notes):
         if after_return:
             data = data.removeprefix(b"\n")
         after_return = data.endswith(b"\r")
@@ -82,10 +123,8 @@ def record_blocks(path: Path, encoding: str | None) -> Iterator[bytes]:
             data, rest = rest + data, b""
         if first:
             data = data.removeprefix(codecs.BOM_UTF8)
-            if b"\0" in data:
-                raise UnicodeError
         too_few = first and len(data) < BLOCK_BYTES and data.count(b"\n") < FIRST_LINES
-        if not too_few and (end := _record_end(data)):
+        if not too_few and (end := record_end(data)):
             yield b"".join([rest, memoryview(data)[:end]])
             first, rest = False, data[end:]
         else:

@@ -1,98 +1,202 @@
 """Turning a table whose samples are columns."""
 
 import re
-from collections.abc import Collection
-from dataclasses import replace
-from itertools import chain
+from collections import Counter
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from eigenflow.base import limits
-from eigenflow.base.errors import listing
-from eigenflow.base.names import unused_name
+from eigenflow.base.errors import EigenflowError, listing, require_columns
+from eigenflow.base.names import is_id_name, unused_name, words_of
+from eigenflow.base.patterns import expanded
 from eigenflow.maths.blocks import Array, ordered_map
 from eigenflow.maths.scaling import LARGE_INTEGER
+from eigenflow.reading.instructions import Instructions
 from eigenflow.reading.numbers import Style
-from eigenflow.reading.raw import Cells, RawBlock, RawTable, Request, end_to_end
+from eigenflow.reading.profiles import ZERO_PADDED
+from eigenflow.reading.raw import Cells, LineError, RawBlock, RawTable, Request, end_to_end
+
+# What describes a feature, though it is a number.
+ANNOTATIONS = {"chr", "chrom", "chromosome", "start", "end", "stop", "length", "width", "pos"}
+ANNOTATIONS |= {"position", "mz", "rt", "mass", "charge", "total", "mean", "sum", "entrez"}
+
+
+@dataclass
+class _Strip:
+    """Some rows of the file, with one row of `values` for each of its columns."""
+
+    names: pl.Series  # its first column
+    values: Array
+    words: Array  # per column, in the rows that have any number
+    places: Array  # of the cells that are kept as they were written: column * rows + row
+    written: pl.Series
+    lines: Array | None
+    line_count: int
+
+    @classmethod
+    def of(cls, cells: Cells, style: Style, wanted: set[str]) -> "_Strip":
+        # Recoding is left until the table has been turned.
+        parsed, shape = Style(style.decimal).numbers(cells.text), (len(cells.textual), cells.rows)
+        values = np.empty((len(cells.numeric) + len(cells.textual), cells.rows))
+        values[cells.numeric], values[cells.textual] = cells.numbers.T, parsed.values.reshape(shape)
+        names, words = cells.text_of([0]), np.zeros(len(values), int)
+        is_word = (style.numbers(cells.text) if style.recode else parsed).is_text.reshape(shape)
+        words[cells.textual] = is_word[:, ~np.isnan(values[1:]).all(axis=0)].sum(axis=1)
+        keep = (~parsed.is_plain if style.recode else parsed.is_text).reshape(shape)
+        keep[1:] |= (
+            cells.text[cells.rows :]
+            .str.contains(ZERO_PADDED)
+            .fill_null(False)
+            .to_numpy()
+            .reshape(-1, cells.rows)
+        )
+        keep |= np.abs(values[cells.textual]) > LARGE_INTEGER
+        keep |= names.str.to_lowercase().is_in(list(wanted)).fill_null(False).to_numpy()
+        own, rows = np.nonzero(keep)
+        places = np.array(cells.textual)[own] * cells.rows + rows
+        written = cells.text.gather(own * cells.rows + rows)
+        return cls(names, values, words, places, written, cells.lines, cells.line_count)
+
+    def as_text(self, rows: Array, samples: Array, decimal: str) -> pl.Series:
+        """These rows' cells, end to end."""
+        places = (samples * len(self.names) + rows[:, None]).ravel()
+        text = pl.Series(self.values.ravel()[places], nan_to_null=True).cast(pl.String)
+        text = text.str.strip_suffix(".0").str.replace(".", decimal, literal=True)
+        is_written = np.isin(places, self.places)
+        written = self.written.gather(np.searchsorted(self.places, places[is_written]))
+        return text.scatter(np.flatnonzero(is_written), written)
 
 
 def _holds_names(column: pl.Series, style: Style, header: list[str]) -> bool:
-    """Words do. So do distinct whole numbers (gene ids) and a steady series (wavelengths)."""
-    parsed = style.numbers(column)
+    """Words do. So do distinct whole numbers (gene ids) and an even series (wavelengths)."""
+    parsed = Style(style.decimal).numbers(column)
     if not header[0] or parsed.is_text.mean() > 0.5:
         return True
     if len({re.sub(r"\d+", "0", name) for name in header[:2]}) == 1:
         return False  # named like the sample beside it
-    steps = np.diff(parsed.values)
-    counts = np.all(parsed.values % 1 == 0) and column.is_unique().all()
-    return bool(counts or np.all(steps > 0) or np.all(steps < 0))
+    steps = np.diff(np.sort(parsed.values))
+    is_even = np.all(steps > 0) and steps.max(initial=0) <= 3 * steps.min(initial=1)
+    is_alone = len({re.sub(r"\d+", "0", name) for name in header[1:]}) == 1 and len(header) > 2
+    is_monotone = len(set(np.sign(np.diff(parsed.values)))) == 1
+    is_distinct = column.is_unique().all()
+    return bool(
+        is_even or is_monotone or (is_distinct and (is_alone or not np.any(parsed.values % 1)))
+    )
 
 
-def _annotations(head: Cells, style: Style) -> list[int]:
-    """Columns of words, such as a gene's description, among the first few of a numeric table."""
-    wordy = [
-        j
-        for i, j in enumerate(head.textual[:20])
-        if j and style.numbers(head.text_of([i])).is_text.all()
+def _samples(header: list[str], strips: list[_Strip], first: int, how: Instructions) -> Array:
+    """The positions of the columns that become rows."""
+    names = header[first:]
+    chosen = expanded(how.samples or [], names)
+    if how.is_new:  # they have samples of their own, which a pattern may still fit
+        chosen = [name for name in chosen if name in names and name not in (how.samples or [])]
+    if chosen:
+        require_columns(chosen, names, "samples")
+        return first + np.flatnonzero(np.isin(names, chosen))
+    numbers = sum(np.sum(~np.isnan(strip.values), axis=1) for strip in strips)
+    words = sum(strip.words for strip in strips)
+    is_sample = np.asarray(numbers >= words)[first:]
+    is_sample &= (np.asarray(numbers)[first:] > 0) | (np.array(names) != "")
+    samples = first + np.flatnonzero(is_sample)
+    before = np.flatnonzero(np.asarray(words > numbers)[: len(header) // 2]).max(initial=0)
+    odd = [
+        header[j]
+        for j in samples
+        if j < before or is_id_name(header[j]) or set(words_of(header[j])[-1:]) & ANNOTATIONS
     ]
-    return wordy if len(wordy) < min(len(head.numeric) + len(head.textual), 20) - 1 else []
+    if 0 < len(odd) < len(samples):
+        last = next(header[j] for j in samples[::-1] if header[j] not in odd)
+        start = next(header[j] for j in samples if header[j] not in odd)
+        raise EigenflowError(
+            f"The columns {listing(odd)} hold numbers, but may describe the measurements rather "
+            f"than be samples. Name the samples: `samples: ['{start}:{last}']`, or `['*']` for all "
+            "(on the command line, --samples)."
+        )
+    if not len(samples):
+        raise EigenflowError("No column holds numbers, so none is a sample. Use `samples`.")
+    return samples
 
 
-def transposed(raw: RawTable, style: Style, id_name: str | None, kept: Collection[str]) -> RawTable:
-    """The turned table, as one block. Rows named in `kept`, or with any text, stay text."""
-    width, request = len(raw.header), Request(frozenset({0}), decimal=style.decimal)
-    limits.check_cells(raw.rows or 0, width, "A table to transpose")
-    head = next(raw.blocks)(request)
-    style = style.learn(head.text.slice(head.rows))
-    named = _holds_names(head.text_of([0]), style, raw.header)
-    skipped = _annotations(head, style)
-    samples = np.setdiff1d(np.arange(named, width), skipped)
-    notes = [f"The first column, '{raw.header[0]}', names the measurements."] * named
-    if skipped:
-        notes.append(f"Left out the annotations {listing([raw.header[j] for j in skipped])}.")
-    wanted = {name.casefold() for name in kept}
+def _strips(raw: RawTable, style: Style, wanted: set[str]) -> tuple[list[_Strip], list[str]]:
+    """With the place of each of the file's rows."""
+    request = Request(frozenset({0}), decimal=style.decimal)
 
-    def turn(block: RawBlock) -> tuple[list[str], Array, dict[int, pl.Series]]:
+    def read(block: RawBlock) -> _Strip | int:
         cells = block(request)
-        names = cells.text_of([0]).fill_null("").to_list() if named else [""] * cells.rows
-        parsed = style.numbers(cells.text.slice(cells.rows * named))
-        values = np.empty((width, cells.rows))
-        values[cells.numeric] = style.recode_numbers(cells.numbers).T
-        shape = (len(cells.textual) - named, cells.rows)
-        values[cells.textual[named:]] = parsed.values.reshape(shape)
-        stays = parsed.is_text.reshape(shape)[np.isin(cells.textual[named:], samples)].any(axis=0)
-        stays |= np.any(np.abs(values[samples]) > LARGE_INTEGER, axis=0)
-        stays |= np.array([name.casefold() in wanted for name in names], bool)
-        text = {}
-        for row in np.flatnonzero(stays).tolist():
-            line = (
-                pl.Series(values[:, row], nan_to_null=True).cast(pl.String).str.strip_suffix(".0")
-            )
-            own = cells.text.gather(np.arange(len(cells.textual)) * cells.rows + row)
-            text[row] = line.scatter(cells.textual, own).gather(samples)
-        return names, values[np.ix_(samples, ~stays)], text
+        return _Strip.of(cells, style, wanted) if cells.rows else cells.line_count
 
-    header, strips, columns = [""], [], {0: pl.Series(raw.header).gather(samples)}
-    for names, numbers, text in ordered_map(turn, chain([lambda _: head], raw.blocks)):
-        columns |= {len(header) + row: cells for row, cells in text.items()}
-        header += names
-        strips.append(numbers)
-        limits.check_cells(len(header), width, "A table to transpose")
-    if not named:
-        header[1:] = [f"V{number}" for number in range(1, len(header))]
+    strips, lines = [], raw.lines_before
+    places: list[str] = []
+    try:
+        for strip in ordered_map(read, raw.blocks):
+            if isinstance(strip, int):
+                lines += strip
+                continue
+            if strip.lines is None:
+                places += [f"row {len(places) + n + 1}" for n in range(len(strip.names))]
+            else:
+                places += [f"line {line}" for line in (lines + strip.lines).tolist()]
+            strips.append(strip)
+            lines += strip.line_count
+            limits.check_cells(len(places), len(raw.header), "A table to transpose")
+    except LineError as error:
+        raise error.after(lines) from None
+    return strips, places
+
+
+def _check_distinct(names: list[str], places: list[str]) -> None:
+    if repeated := [name for name, count in Counter(names).items() if count > 1 and name]:
+        where = [place for name, place in zip(names, places, strict=True) if name == repeated[0]]
+        raise EigenflowError(
+            f"Names are repeated in the first column: {listing(repeated)} ('{repeated[0]}' is on "
+            f"{listing(where)}). Give each measurement a name of its own, or combine the lines."
+        )
+
+
+def transposed(raw: RawTable, style: Style, how: Instructions) -> RawTable:
+    """The turned table, as one block. Rows that are keys or labels, or have words, stay text."""
+    limits.check_cells(raw.rows or 0, len(raw.header), "A table to transpose")
+    strips, places = _strips(
+        raw, style, {name.lower() for name in [*how.keys, *(how.labels or [])]}
+    )
+    first_column = pl.concat(strip.names for strip in strips)
+    named = _holds_names(first_column, style, raw.header)
+    names = first_column.fill_null("").to_list()
+    names = names if named else [f"V{number + 1}" for number in range(len(names))]
+    _check_distinct(names, places)
+    samples = _samples(raw.header, strips, int(named), how)
+    notes = [f"The first column, '{raw.header[0]}', names the measurements."] * named
+    others = np.setdiff1d(np.arange(named, len(raw.header)), samples)
+    if left_out := [raw.header[j] for j in others if raw.header[j]]:
+        notes.append(f"Left out the columns that are not samples: {listing(left_out)}.")
+
+    kept = set(expanded([*(how.labels or []), *style.own], names))
+    is_text = np.array([name in kept for name in names])
+    text, numbers, start = [pl.Series(raw.header).gather(samples)], [], 0
+    for strip in strips:
+        stays = is_text[start : (start := start + len(strip.names))]
+        columns, rows = np.divmod(strip.places, len(strip.names))
+        stays[rows[np.isin(columns, samples)]] = True
+        stays |= np.isnan(strip.values[samples]).all(axis=0)  # so that it is found to be empty
+        text.append(strip.as_text(np.flatnonzero(stays), samples, style.decimal))
+        numbers.append(strip.values[np.ix_(samples, ~stays)])
+        strip.values = strip.values[:0].copy()
+    numeric, textual = (np.flatnonzero(side) + 1 for side in (~is_text, is_text))
+    cells = Cells(numeric.tolist(), np.hstack(numbers), [0, *textual.tolist()], end_to_end(text))
     corner = raw.header[0] if raw.header[0].lower() == "id" else "sample"
-    header[0] = id_name if id_name and id_name not in header else unused_name(corner, header)
-    numeric = [j for j in range(len(header)) if j not in columns]
-    cells = Cells(numeric, np.hstack(strips), list(columns), end_to_end(list(columns.values())))
-    single = frozenset(numeric if raw.single_precision else ())
-    return replace(
-        raw,
-        header=header,
-        blocks=iter([lambda _: cells]),
+    id_name = next((key for key in how.keys[:1] if key not in names), unused_name(corner, names))
+    precision = max(raw.precisions.values(), default=None)
+    return RawTable(
+        [id_name, *names],
+        iter([lambda _: cells]),
         rows=cells.rows,
-        single_precision=single,
-        index=[],
-        codes=frozenset(),
+        id=id_name,
+        is_text=raw.is_text,
+        precisions=dict.fromkeys(cells.numeric, precision) if precision else {},
         notes=raw.notes + notes,
+        place=lambda row, j: (
+            f"{places[j - 1]} ('{names[j - 1]}'), column '{raw.header[samples[row]]}'"
+        ),
     )

@@ -1,7 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
-import re
-import zipfile
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -11,38 +11,15 @@ import numpy as np
 import polars as pl
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from eigenflow.base import limits
-from eigenflow.base.errors import EigenflowError, listing, suggestion
+from eigenflow.base.errors import EigenflowError, counted, listing, suggestion
 from eigenflow.reading.grid import grid_cells
-from eigenflow.reading.layout import SAMPLE_ROWS, find_layout
+from eigenflow.reading.instructions import Instructions
+from eigenflow.reading.layout import SAMPLE_ROWS, Layout, find_layout, is_remark
 from eigenflow.reading.raw import Cells, RawTable, Request, block_rows
-from eigenflow.settings.keys import Read
+from eigenflow.reading.sheet_xml import check_size, facts_of
 
-_LAST_CELL = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
-
-
-def _check_size(path: Path) -> None:
-    """A sheet is loaded whole, empty cells included, so both sizes are checked beforehand."""
-    if not zipfile.is_zipfile(path):
-        return
-    remedy = "Delete stray cells far from the table, or save the sheet as CSV."
-    with zipfile.ZipFile(path) as archive:
-        unpacked = sum(member.file_size for member in archive.infolist())
-        if unpacked > limits.WORKBOOK_BYTES:
-            raise EigenflowError(
-                f"The workbook unpacks to {unpacked:,} bytes, and the limit is "
-                f"{limits.WORKBOOK_BYTES:,}. {remedy}"
-            )
-        for name in (name for name in archive.namelist() if name.startswith("xl/worksheets/")):
-            with archive.open(name) as sheet:
-                corner = _LAST_CELL.search(sheet.read(4096))
-            if corner:
-                columns = sum((c - 64) * 26**i for i, c in enumerate(reversed(corner[1])))
-                if columns * int(corner[2]) > limits.WORKBOOK_CELLS:
-                    raise EigenflowError(
-                        f"A sheet reaches cell {corner[1].decode()}{int(corner[2])}, and the limit "
-                        f"is {limits.WORKBOOK_CELLS:,} cells. {remedy}"
-                    )
+UNSAVED = "a formula with no saved value"
+Row = list[Any]
 
 
 def _choose_sheet(book: CalamineWorkbook, wanted: str | int | None) -> Any:
@@ -67,39 +44,112 @@ def _choose_sheet(book: CalamineWorkbook, wanted: str | int | None) -> Any:
     return max(tables or sheets, key=lambda sheet: sheet.height * sheet.width)
 
 
-def _text(cell: object, decimal: str | None = None) -> str:
-    if isinstance(cell, float):
-        return repr(cell).removesuffix(".0").replace(".", decimal or ".")
-    return str(cell).strip()
+def _text(cell: object) -> str:
+    return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell).strip()
 
 
-def _cells(rows: list[list[object]], width: int, request: Request) -> Cells:
-    flat = pl.Series(
-        [_text(cell, request.decimal) for row in rows for cell in row], dtype=pl.String
-    )
-    lengths = np.array([len(row) for row in rows], int)
-    return grid_cells(flat, lengths, np.arange(len(rows)) + 1, len(rows), width)
+def _cells(rows: list[Row], width: int, request: Request) -> Cells:
+    cells = np.fromiter(chain.from_iterable(rows), object)
+    is_typed = np.fromiter(map(float.__instancecheck__, cells), bool, len(cells))
+    numbers = pl.Series(cells[is_typed].astype(float)).cast(pl.String).str.strip_suffix(".0")
+    numbers = numbers.str.replace(".", ",", literal=True) if request.decimal == "," else numbers
+    others = pl.Series(list(map(str, cells[~is_typed])), dtype=pl.String)
+    places = np.where(is_typed, np.cumsum(is_typed), len(numbers) + np.cumsum(~is_typed)) - 1
+    flat = pl.concat([numbers, others]).gather(places)
+    lengths, lines = np.array([len(row) for row in rows], int), np.arange(len(rows)) + 1
+    return grid_cells(flat, lengths, lines, len(rows), width, is_typed=is_typed)
 
 
-def read_workbook(path: Path, read: Read) -> RawTable:
-    _check_size(path)
+def _completed(
+    rows: Iterator[Row],
+    first: int,
+    sheet: Any,
+    unsaved: list[tuple[int, int]],
+    merged: list[Any],
+    across: bool,
+) -> Iterator[Row]:
+    """The rows from number `first` on, with each merged cell's value in all of its rows."""
+    left = sheet.start[1]
+    changes: dict[int, list[tuple[int, object]]] = {}
+    for number, column in unsaved:
+        changes.setdefault(number, []).append((column - left, UNSAVED))
+    merges: dict[int, list[tuple[int, int, int]]] = {}
+    for (top, start), (bottom, end) in merged:
+        merges.setdefault(top, []).append((min(bottom, sheet.end[0]), start - left, end - left))
+    for number, row in enumerate(rows, first):
+        for bottom, start, end in merges.get(number, []):
+            columns = range(start, end + 1 if across and start else start + 1)
+            for below in range(number, bottom + 1) if 0 <= start < len(row) else ():
+                changes.setdefault(below, []).extend((j, row[start]) for j in columns)
+        for column, value in changes.pop(number, []):
+            if 0 <= column < len(row):
+                row[column] = value
+        yield row
+
+
+def _table_rows(
+    rows: Iterator[Row], layout: Layout, header: Row, notes: list[str]
+) -> Iterator[Row]:
+    """Without repeats of the header, and without the remarks below the last row."""
+    held: list[Row] = []
+    is_telling = any(isinstance(cell, str) and cell for cell in header) or len(header) > 8
+    for row in rows:
+        if is_telling and row == header:
+            notes.append("Skipped the header where it comes again.")
+            row = [""] * len(row)
+        has_numbers = float in map(type, row[1:])
+        if not has_numbers and is_remark(list(map(_text, row)), len(layout.names)):
+            held.append(row)
+        else:
+            yield from held
+            held.clear()
+            yield row
+    if remarks := [" ".join(map(_text, row)).strip() for row in held if any(row)]:
+        notes.append(
+            f"Skipped {counted(len(remarks), 'line')} below the table: '{remarks[0][:80]}'."
+        )
+
+
+def read_workbook(path: Path, how: Instructions) -> RawTable:
+    check_size(path)
     try:
         book = CalamineWorkbook.from_path(path)
-        sheet = _choose_sheet(book, read.sheet)
+        with ThreadPoolExecutor(1) as pool:  # the first sheet is nearly always the one
+            first_facts = pool.submit(facts_of, path, book.sheet_names[0])
+            sheet = _choose_sheet(book, how.read.sheet)
+        is_first = sheet.name == book.sheet_names[0]
+        facts = first_facts.result() if is_first else facts_of(path, sheet.name)
+        if facts.has_merges:
+            sheet = book.get_sheet_by_name(sheet.name, load_merged_cells=True)
     except CalamineError as error:
         raise EigenflowError(f"This is not a readable workbook ({error}). Save it again.") from None
-    skipped = read.skip_rows or 0
+    merged = (sheet.merged_cell_ranges or []) if facts.has_merges else []
+    skipped = how.read.skip_rows or 0
     rows = islice(sheet.iter_rows() if sheet.height else [], skipped, None)
     sample = list(islice(rows, SAMPLE_ROWS))
-    layout = find_layout([[_text(cell) for cell in row] for row in sample], read)
-    body, width = chain(sample[layout.rows_before :], rows), len(layout.names)
-    batches = iter(lambda: list(islice(body, block_rows(4 * width))), [])
-    has_fractions = any(isinstance(cell, float) and cell % 1 for row in sample for cell in row)
+    layout = find_layout([[_text(cell) for cell in row] for row in sample], how)
     notes = [f"Read the sheet '{sheet.name}'."] if len(book.sheet_names) > 1 else []
+    notes += layout.notes
+    if facts.hidden_rows:
+        notes.append(
+            f"The sheet has {counted(facts.hidden_rows, 'hidden row')}, read like the rest."
+        )
+    if facts.unsaved:
+        notes.append(
+            f"The sheet has {counted(len(facts.unsaved), 'formula')} with no saved value, read as "
+            "text. To get the values, open the workbook in a spreadsheet program and save it."
+        )
+    if merged:
+        notes.append("A merged cell's value counts for each of its rows.")
+    before, width = skipped + layout.rows_before, len(layout.names)
+    body: Iterator[Row] = chain(sample[layout.rows_before :], rows)
+    body = _completed(body, before, sheet, facts.unsaved, merged, how.transpose)
+    body = _table_rows(body, layout, [] if layout.header is None else sample[layout.header], notes)
+    batches = iter(lambda: list(islice(body, block_rows(4 * width))), [])
     return RawTable(
         layout.names,
         (partial(_cells, batch, width) for batch in batches),
-        lines_before=skipped + layout.rows_before,
-        decimal="." if has_fractions else None,
-        notes=notes + layout.notes,
+        lines_before=before,
+        descriptions=layout.descriptions,
+        notes=notes,
     )

@@ -11,7 +11,9 @@ from eigenflow.settings.kinds import COLUMN, COLUMNS, SHARE, SWITCH, Kind, choic
 class Read:
     """What is not set is found from the file."""
 
-    format: str | None = key(choice("text", "parquet", "excel", "npy", "idx"))
+    format: str | None = key(
+        choice("text", "parquet", "feather", "excel", "spss", "stata", "npy", "idx")
+    )
     separator: str | None = key(kinds.SEPARATOR, None, "one character, tab or whitespace")
     decimal: str | None = key(choice(".", ","), None, "the decimal mark")
     encoding: str | None = key(kinds.ENCODING)
@@ -61,6 +63,15 @@ class Metadata:
     read: Read = key(section_of(Read), Read)
 
 
+METADATA = Kind(
+    section_of(Metadata, "source").schema | {"type": ["string", "object"]},
+    lambda entry: kinds.build(Metadata, {"source": entry} if isinstance(entry, str) else entry),
+    "value",
+    placeholder="FILE",
+    section=Metadata,
+)
+
+
 @dataclass(frozen=True)
 class Pivot:
     index: str = key(COLUMN, "")
@@ -91,6 +102,12 @@ class Figures:
 
 
 _CODE = {"description": "a number, or null for missing", "type": ["number", "null"]}
+_CODE_OR_CODES = {
+    "description": "a number, null for missing, or a column's own mapping",
+    "type": ["number", "null", "object"],
+    "additionalProperties": _CODE,
+}
+RECODE = kinds.mapping_to(_CODE_OR_CODES, "a mapping such as {y: 1, n: 0}")
 _EXPRESSION = {"description": "an expression as text", "type": "string"}
 NO_GROUPS = "none"
 SUSPECTS = ("gap_codes", "summary_rows", "correlation_matrix", "unmatched_metadata")
@@ -105,7 +122,7 @@ class Settings:
     source: list[File] = key(FILES, list)
     optional: bool = key(SWITCH, False, "leave the data set out if a file cannot be had")
     read: Read = key(section_of(Read), Read)
-    metadata: Metadata | None = key(section_of(Metadata, "source"))
+    metadata: Metadata | None = key(METADATA, None, "a table of labels, such as a sample sheet")
     project: list[File] = key(FILES, list)
 
     id: str | None = key(COLUMN, None, "the column that names each row")
@@ -117,9 +134,8 @@ class Settings:
     exclude: list[str] = key(COLUMNS, list, "leave out")
 
     transpose: bool = key(SWITCH, False, "samples are in columns")
-    recode: dict[str, float | None] = key(
-        kinds.mapping_to(_CODE, "a mapping such as {y: 1, n: 0}"), dict
-    )
+    samples: list[str] | None = key(COLUMNS, None, "with --transpose, the columns that become rows")
+    recode: dict[str, Any] = key(RECODE, dict)  # a value's number, or a column's own mapping
     pivot: Pivot | None = key(section_of(Pivot, "index", "columns", "values"))
     derive: dict[str, str] = key(
         kinds.mapping_to(_EXPRESSION, "a mapping such as {feet: inches / 12}"), dict
@@ -170,7 +186,7 @@ class Settings:
 
 
 # The settings that each step may look at. A workflow's job reruns when one of its own changes.
-PARSING = ("recode", "transpose", "pivot", "id", "labels", "target", "groups")
+PARSING = ("recode", "transpose", "samples", "pivot", "id", "labels", "target", "groups")
 CLEANING = (
     *PARSING,
     *("read", "metadata", "target_type", "columns", "exclude", "derive", "where", "transform"),

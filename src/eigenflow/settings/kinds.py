@@ -86,7 +86,7 @@ def list_of(kind: Kind, description: str, **rules: Any) -> Kind:
 def mapping_to(values: Schema, description: str) -> Kind:
     def convert(mapping: dict[Any, Any]) -> dict[str, Any]:
         return {
-            word: value
+            word: convert(value) if isinstance(value, dict) else value
             for name, value in mapping.items()
             for word in (BOOLEAN_WORDS[name] if isinstance(name, bool) else [str(name)])
         }
@@ -143,7 +143,7 @@ COLUMN = Kind(
     placeholder="C",
     is_text=True,
 )
-COLUMNS = one_or_more(COLUMN, uniqueItems=True)
+COLUMNS = one_or_more(COLUMN)
 FOLDER_NAME = Kind(
     {
         "description": "a folder name without slashes, braces, angle brackets or a leading dot",

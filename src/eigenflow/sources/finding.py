@@ -92,6 +92,10 @@ def _files(entry: File) -> list[str | Download]:
             f"A download needs its checksum: write {{url: {shareable(pattern)}, sha256: ...}}."
         )
     matches = [] if os.path.exists(pattern) else glob.glob(pattern, recursive=True)
+    # A folder is a partitioned table, whose writers keep their own notes under _ names.
+    if os.path.isdir(pattern):
+        parts = glob.glob("**/*.parquet", root_dir=pattern, recursive=True)
+        matches = [os.path.join(pattern, p) for p in parts if not re.search(r"(^|/)_", p)]
     return [os.path.normpath(p) for p in sorted(matches, key=_in_natural_order) or [pattern]]
 
 

@@ -11,7 +11,6 @@ from eigenflow.maths.blocks import Array
 from eigenflow.maths.scaling import (
     DOUBLE_PRECISION,
     LARGEST,
-    SINGLE_PRECISION,
     SMALLEST,
     out_of_range,
 )
@@ -50,7 +49,7 @@ class Table:
     target: str | None = None
     classes: list[Any] = field(default_factory=list)  # of a class target, sorted
     bases: dict[str, int] = field(default_factory=dict)  # these columns are stored less this
-    single_precision: list[str] = field(default_factory=list)
+    precisions: dict[str, float] = field(default_factory=dict)  # where it is less than double
     groups: str | None = None  # the label, or the id, whose rows are not independent
 
     @property
@@ -59,10 +58,9 @@ class Table:
 
     @property
     def precision(self) -> Array:
-        precision = np.full(len(self.columns), DOUBLE_PRECISION)
-        if single := set(self.single_precision):
-            precision[[name in single for name in self.columns]] = SINGLE_PRECISION
-        return precision
+        if not self.precisions:
+            return np.full(len(self.columns), DOUBLE_PRECISION)
+        return np.array([self.precisions.get(name, DOUBLE_PRECISION) for name in self.columns])
 
     @property
     def base_values(self) -> Array:
@@ -139,18 +137,19 @@ def is_wide(rows: int, columns: int) -> bool:
 
 
 def table_of(
-    numbers: Array, columns: list[str], single_precision: list[str], weights: Array | None = None
+    numbers: Array, columns: list[str], precisions: dict[str, float], weights: Array | None = None
 ) -> Table:
     """An array as it is, without ids or labels."""
     block = Block(len(numbers), 0, numbers, weights=None if weights is None else weights[:, None])
-    return Table(columns, [block], single_precision=single_precision)
+    return Table(columns, [block], precisions=precisions)
 
 
 def joined(first: Table, second: Table) -> Table:
     """The rows of two tables that have the same columns."""
     later = [replace(block, first_row=first.rows + block.first_row) for block in second.blocks]
-    single = list(dict.fromkeys([*first.single_precision, *second.single_precision]))
-    return replace(first, blocks=[*first.blocks, *later], single_precision=single)
+    return replace(
+        first, blocks=[*first.blocks, *later], precisions=first.precisions | second.precisions
+    )
 
 
 def check_range(columns: list[str], mean: Array, deviation: Array) -> None:

@@ -13,6 +13,7 @@ from eigenflow.analysis.excerpts import HEAT_MAP_COLUMNS, PAIR_ROWS
 from eigenflow.analysis.steps import Analysis
 from eigenflow.base.errors import EigenflowError, suggestion
 from eigenflow.base.names import unused_name
+from eigenflow.base.patterns import expanded
 from eigenflow.presenting.captions import Caption
 from eigenflow.presenting.figures import columns, components, pictures, rows
 from eigenflow.presenting.figures.points import MOST_POINTS
@@ -27,9 +28,13 @@ def _slug(name: str) -> str:
     return re.sub(r"[^a-z0-9]+", "_", name.lower()).strip("_")[:40] or "x"
 
 
+def _color_by(analysis: Analysis) -> list[str]:
+    return expanded(analysis.settings.figures.color_by or [], list(analysis.table.labels))
+
+
 def _check_settings(analysis: Analysis) -> None:
     settings, table = analysis.settings.figures, analysis.table
-    if unknown := [label for label in settings.color_by or [] if label not in table.labels]:
+    if unknown := [label for label in _color_by(analysis) if label not in table.labels]:
         label, hint = unknown[0], "List it under `labels`."
         if table.labels and label not in table.columns:
             hint = suggestion(label, table.labels)
@@ -65,8 +70,8 @@ def _row_figures(analysis: Analysis) -> Iterator[Entry]:
         caption,
         partial(rows.scores, label=None),
     )
-    labels = analysis.settings.figures.color_by
-    if labels is None:
+    labels = _color_by(analysis)
+    if analysis.settings.figures.color_by is None:
         closest = [entry.label for entry in analysis.scoring.ranking[:1]]
         labels = [label for label in [*closest, analysis.table.target] if label]
     for label in dict.fromkeys(labels):

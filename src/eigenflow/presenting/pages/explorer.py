@@ -11,6 +11,7 @@ from eigenflow.analysis.sample import UNUSUAL_ROWS
 from eigenflow.analysis.steps import Analysis
 from eigenflow.base.errors import percent
 from eigenflow.base.names import shortened
+from eigenflow.base.patterns import expanded
 from eigenflow.maths.blocks import SEED, Array, sample_positions
 from eigenflow.presenting.figures.colours import groups_of, is_gradient, is_known, name_of
 
@@ -52,7 +53,11 @@ def explorer_data(analysis: Analysis) -> dict[str, Any]:
     )
     rows = np.random.default_rng(SEED).permutation(rows)  # so that no class is drawn last
     ranked = [entry.label for entry in analysis.scoring.ranking]
-    names = list(dict.fromkeys([*(figures.color_by or []), *ranked, *sample.labels]))[:MOST_LABELS]
+    names = list(
+        dict.fromkeys(
+            [*expanded(figures.color_by or [], list(sample.labels)), *ranked, *sample.labels]
+        )
+    )[:MOST_LABELS]
     shares = analysis.spectrum.shares[: sample.scores.shape[1]]
     return {
         "ids": [shortened(name, 60) for name in sample.ids[rows]],

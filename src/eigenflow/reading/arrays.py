@@ -1,11 +1,10 @@
-"""Formats whose columns come typed: Parquet, NumPy and IDX."""
+"""Arrays: NumPy and IDX."""
 
-import json
 from collections.abc import Callable, Iterable
 from functools import partial
 from math import prod
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -14,6 +13,7 @@ from eigenflow.base import limits
 from eigenflow.base.errors import EigenflowError
 from eigenflow.maths.blocks import Array, slices
 from eigenflow.maths.scaling import LARGE_INTEGER
+from eigenflow.reading.frames import frame_cells, frames_table
 from eigenflow.reading.raw import Cells, RawTable, Request, block_rows, end_to_end
 from eigenflow.reading.streams import open_bytes
 from eigenflow.settings.keys import Read
@@ -21,66 +21,12 @@ from eigenflow.settings.keys import Read
 IDX_TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
 
 
-def _as_text(column: pl.Series) -> pl.Series:
-    if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration):
-        return pl.Series(
-            [None if cell is None else str(cell) for cell in column.to_list()], dtype=pl.String
-        )
-    if column.dtype.is_float():
-        return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    return column.cast(pl.String)
-
-
-def _frame_cells(frame: pl.DataFrame, request: Request) -> Cells:
-    def is_plain_number(position: int, column: pl.Series) -> bool:
-        if position in request.as_text or not column.dtype.is_numeric():
-            return False
-        if request.known or column.dtype.is_float():
-            return True
-        # Going by way of text keeps every digit of a large integer.
-        low, high = (float(cast(int, end or 0)) for end in (column.min(), column.max()))
-        return max(high, -low) <= LARGE_INTEGER
-
-    columns = [column.alias("") for column in frame]
-    plain = [is_plain_number(j, column) for j, column in enumerate(columns)]
-    numeric, textual = (np.flatnonzero(np.equal(plain, side)).tolist() for side in (True, False))
-    chosen = [
-        columns[j].cast(pl.Float64) if columns[j].dtype.is_decimal() else columns[j]
-        for j in numeric
-    ]
-    numbers = pl.DataFrame({str(j): c for j, c in enumerate(chosen)}).to_numpy()
-    numbers = numbers.reshape(frame.height, len(numeric))
-    return Cells(numeric, numbers, textual, end_to_end([_as_text(columns[j]) for j in textual]))
-
-
-def frames_table(schema: pl.Schema, frames: Iterable[pl.DataFrame], rows: int) -> RawTable:
-    return RawTable(
-        [name.strip() for name in schema],
-        (partial(_frame_cells, frame) for frame in frames),
-        rows=rows,
-        codes=frozenset(j for j, t in enumerate(schema.dtypes()) if t in (pl.Categorical, pl.Enum)),
-        single_precision=frozenset(j for j, t in enumerate(schema.dtypes()) if t == pl.Float32),
-    )
-
-
-def read_parquet(path: Path) -> RawTable:
-    scan = pl.scan_parquet(path.resolve(), glob=False, hive_partitioning=False)
-    schema = scan.collect_schema()
-    frames = scan.collect_batches(chunk_size=max(block_rows(len(schema)), 2000), lazy=True)
-    raw = frames_table(schema, frames, scan.select(pl.len()).collect().item())
-    with path.open("rb") as file:
-        from_pandas = json.loads(pl.read_parquet_metadata(file).get("pandas", "{}"))
-    raw.index = [name for name in from_pandas.get("index_columns", []) if name in raw.header]
-    return raw
-
-
 def _array_cells(block: Array, request: Request) -> Cells:
-    block = block.astype(
-        np.uint8 if block.dtype == bool else block.dtype.newbyteorder("="), copy=False
-    )
+    wider = {"bool": np.uint8, "float16": np.float32}
+    block = block.astype(wider.get(block.dtype.name, block.dtype.newbyteorder("=")), copy=False)
     large = block.dtype.kind in "iu" and block.size and np.abs(block).max() > LARGE_INTEGER
     if request.as_text or large:
-        return _frame_cells(pl.DataFrame(block, orient="row"), request)
+        return frame_cells(pl.DataFrame(block, orient="row"), request)
     return Cells(list(range(block.shape[1])), block, [], end_to_end([]))
 
 
@@ -90,7 +36,7 @@ def array_table(names: list[str], blocks: Iterable[Array], rows: int, dtype: Any
         names,
         (partial(_array_cells, block) for block in blocks),
         rows=rows,
-        single_precision=frozenset(range(len(names)) if single else ()),
+        precisions=dict.fromkeys(range(len(names)), float(np.finfo(dtype).eps)) if single else {},
     )
 
 
@@ -109,7 +55,7 @@ def read_array(load: Callable[[], Array], read: Read, transpose: bool) -> RawTab
 
     if load().dtype.names:
         frame = pl.DataFrame(np.array(load()))
-        return frames_table(frame.schema, [frame], len(frame))
+        return frames_table(frame.columns, frame.dtypes, [frame], len(frame))
     (rows, width), dtype = matrix().shape, load().dtype
     if dtype.kind not in "biuf":
         raise EigenflowError(f"The array holds {dtype}, not real numbers.")

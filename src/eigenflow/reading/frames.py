@@ -1,0 +1,113 @@
+"""Typed columns, from a file or from memory, as a reader's cells."""
+
+from collections.abc import Collection, Iterable
+from functools import partial
+from typing import cast
+
+import numpy as np
+import polars as pl
+
+from eigenflow.maths.scaling import LARGE_INTEGER, SINGLE_PRECISION
+from eigenflow.reading.raw import Cells, RawTable, Request, end_to_end
+
+HALF_PRECISION = float(np.finfo(np.float16).eps)
+_PRECISIONS: dict[object, float] = {pl.Float32: SINGLE_PRECISION, pl.Float16: HALF_PRECISION}
+
+
+def _as_text(column: pl.Series) -> pl.Series:
+    if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration, pl.Object):
+        return pl.Series(
+            [None if cell is None else str(cell) for cell in column.to_list()], dtype=pl.String
+        )
+    if column.dtype.is_float():
+        return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    return column.cast(pl.String)
+
+
+def frame_cells(frame: pl.DataFrame, request: Request) -> Cells:
+    def is_plain_number(position: int, column: pl.Series) -> bool:
+        if position in request.as_text or not column.dtype.is_numeric():
+            return False
+        if request.known or column.dtype.is_float():
+            return True
+        # Going by way of text keeps every digit of a large integer.
+        low, high = (float(cast(int, end or 0)) for end in (column.min(), column.max()))
+        return max(high, -low) <= LARGE_INTEGER
+
+    def widened(column: pl.Series) -> pl.Series:
+        if column.dtype == pl.Float16:
+            return column.cast(pl.Float32)
+        return column.cast(pl.Float64) if column.dtype.is_decimal() else column
+
+    columns = [column.alias("") for column in frame]
+    plain = [is_plain_number(j, column) for j, column in enumerate(columns)]
+    numeric, textual = (np.flatnonzero(np.equal(plain, side)).tolist() for side in (True, False))
+    numbers = pl.DataFrame({str(j): widened(columns[j]) for j in numeric}).to_numpy()
+    numbers = numbers.reshape(frame.height, len(numeric))
+    text = [_as_text(columns[j]) for j in textual]
+    if request.decimal == ",":
+        text = [
+            own.str.replace(".", ",", literal=True) if columns[j].dtype.is_numeric() else own
+            for j, own in zip(textual, text, strict=True)
+        ]
+    is_typed = np.repeat([columns[j].dtype.is_numeric() for j in textual], frame.height)
+    return Cells(
+        numeric, numbers, textual, end_to_end(text), is_typed=is_typed if is_typed.any() else None
+    )
+
+
+def vector_lengths(frame: pl.LazyFrame, spared: Collection[str]) -> dict[str, int]:
+    """The columns whose cells are lists of numbers, all of one length."""
+    lengths = {}
+    for j, (name, dtype) in enumerate(frame.collect_schema().items()):
+        if not isinstance(dtype, pl.List | pl.Array) or name in spared:
+            continue
+        if isinstance(dtype, pl.Array) and dtype.inner.is_numeric():
+            lengths[name] = dtype.size
+        elif dtype.inner.is_numeric():
+            found = frame.select(pl.nth(j).list.len().drop_nulls().unique())
+            sizes = found.collect(engine="streaming").to_series().to_list()
+            lengths |= {name: sizes[0]} if len(sizes) == 1 and sizes[0] else {}
+    return lengths
+
+
+def _spread(frame: pl.DataFrame, lengths: Iterable[int | None]) -> pl.DataFrame:
+    columns = []
+    for column, length in zip(frame, lengths, strict=True):
+        if length is None:
+            columns.append(column)
+        else:
+            inner = cast(pl.List, column.dtype).inner
+            parts = column.cast(pl.Array(inner, length)).arr.to_struct().struct.unnest()
+            columns += parts.get_columns()
+    return pl.DataFrame({str(j): column for j, column in enumerate(columns)})
+
+
+def frames_table(
+    names: list[str],
+    dtypes: list[pl.DataType],
+    frames: Iterable[pl.DataFrame],
+    rows: int,
+    vectors: list[int | None] | None = None,
+) -> RawTable:
+    """`vectors` has a length for each column that is to be spread over that many."""
+    notes, names = [], [name.strip() for name in names]
+    if vectors and any(vectors):
+        columns: list[tuple[str, pl.DataType]] = []
+        for name, dtype, length in zip(names, dtypes, vectors, strict=True):
+            if length is None:
+                columns.append((name, dtype))
+            else:
+                inner = cast(pl.DataType, cast(pl.List, dtype).inner)
+                columns += [(f"{name}_{n + 1}", inner) for n in range(length)]
+                notes.append(f"Read the lists in '{name}' as {name}_1 to {name}_{length}.")
+        names, dtypes = [name for name, _ in columns], [dtype for _, dtype in columns]
+        frames = (_spread(frame, vectors) for frame in frames)
+    return RawTable(
+        names,
+        (partial(frame_cells, frame) for frame in frames),
+        rows=rows,
+        codes=frozenset(j for j, t in enumerate(dtypes) if t in (pl.Categorical, pl.Enum)),
+        precisions={j: p for j, t in enumerate(dtypes) if (p := _PRECISIONS.get(t.base_type()))},
+        notes=notes,
+    )

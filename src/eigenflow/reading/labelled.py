@@ -1,0 +1,66 @@
+"""SPSS and Stata files, with their value labels and declared missing codes."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from eigenflow.base import limits
+from eigenflow.base.errors import EigenflowError, listing
+from eigenflow.maths.blocks import slices
+from eigenflow.maths.scaling import SINGLE_PRECISION
+from eigenflow.reading.frames import frames_table
+from eigenflow.reading.raw import RawTable, block_rows, damaged
+
+BATTERY = 3  # this many questions with the same answers are a scale, whatever the file calls them
+
+
+def _load(path: Path, is_spss: bool) -> tuple[list[pl.Series], Any]:
+    try:
+        import pyreadstat
+    except ImportError:
+        raise EigenflowError(
+            'SPSS and Stata files need an extra: pip install "eigenflow[stats]".'
+        ) from None
+    read: Any = pyreadstat.read_sav if is_spss else pyreadstat.read_dta
+    try:
+        _, meta = read(path, metadataonly=True)
+        limits.check_cells(meta.number_rows or 0, meta.number_columns, "An SPSS or Stata file")
+        columns, meta = read(path, output_format="dict")  # declared missing codes become gaps
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
+        raise damaged(error) from None
+    return [pl.Series(name, list(cells), strict=False) for name, cells in columns.items()], meta
+
+
+def read_labelled(path: Path, is_spss: bool) -> RawTable:
+    columns, meta = _load(path, is_spss)
+    labels: dict[str, dict[Any, str]] = meta.variable_value_labels
+    shared = Counter(str(own) for own in labels.values())
+    answers, nominal = {}, set()
+    for j, column in enumerate(columns):
+        if not (own := labels.get(column.name)) or not column.dtype.is_numeric():
+            continue
+        words = {float(c): word.strip() for c, word in own.items() if not isinstance(c, str)}
+        codes = column.cast(pl.Float64).fill_nan(None)
+        # Labels on some values alone, such as the ends of a scale, leave it a number.
+        is_whole_set = codes.drop_nulls().is_in(list(words)).all()
+        if not is_whole_set or len(set(filter(None, words.values()))) < len(words):
+            continue
+        columns[j] = codes.replace_strict(words, default=None, return_dtype=pl.String)
+        answers[j] = {word: code for code, word in words.items()}
+        is_measure = meta.variable_measure.get(column.name) in ("ordinal", "scale")
+        if not is_measure and shared[str(own)] < BATTERY:
+            nominal.add(j)
+    frame, names = pl.DataFrame(columns), meta.column_names
+    blocks = (frame[rows] for rows in slices(len(frame), max(block_rows(len(names)), 2000)))
+    raw = frames_table(names, frame.dtypes, blocks, len(frame))
+    kinds = meta.readstat_variable_types
+    raw.codes |= nominal | {j for j, name in enumerate(names) if kinds[name] == "string"}
+    raw.precisions = {j: SINGLE_PRECISION for j, name in enumerate(names) if kinds[name] == "float"}
+    raw.answers = answers
+    raw.descriptions = {j: text for j, text in enumerate(meta.column_labels) if text}
+    raw.notes = ["Values that the file declares as missing are gaps."]
+    if scales := [names[j] for j in answers if j not in nominal]:
+        raw.notes.append(f"The labelled answers of {listing(scales)} count as their codes.")
+    return raw

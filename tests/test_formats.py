@@ -1,0 +1,133 @@
+"""Typed files: Parquet, Feather, workbooks, SPSS and Stata."""
+
+from decimal import Decimal
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pyreadstat
+import pytest
+from support import cleaned, factor_table, survey
+
+from eigenflow import EigenflowError, analyze
+
+
+def test_feather(tmp_path):
+    survey().to_feather(tmp_path / "t.feather")
+    assert cleaned(tmp_path / "t.feather").numbers.tolist() == cleaned(survey()).numbers.tolist()
+
+
+def test_a_partitioned_folder_has_its_partition_columns(tmp_path):
+    frame = survey().assign(year=[2025, 2026] * 40)
+    frame.to_parquet(tmp_path / "parts", partition_cols=["year", "group"])
+    scores = analyze(tmp_path / "parts").scores.sort_index()
+    labels = frame[["year", "group"]].astype(str)
+    assert scores[["year", "group"]].values.tolist() == labels.values.tolist()
+    np.testing.assert_allclose(scores["PC1"], analyze(survey()).scores["PC1"])
+
+
+def test_unusual_parquet_types(tmp_path):
+    frame = pd.DataFrame({"a": [1.5, 2, 7], "grade": pd.Categorical([1, 2, 1])})
+    table = pa.Table.from_pandas(frame.set_axis(pd.RangeIndex(5, 8, name="visit")))
+    prices = pa.array(map(Decimal, ["1.25", "3.5", "0.75"]), pa.decimal256(50, 2))
+    table = table.append_column("price", prices)
+    if hasattr(pa, "json_"):
+        table = table.append_column("raw", pa.array(["{}"] * 3, pa.json_()))
+    pq.write_table(table, tmp_path / "t.parquet")
+    found = cleaned(tmp_path / "t.parquet")
+    assert found.numbers.tolist() == [[1.5, 1.25], [2, 3.5], [7, 0.75]]
+    assert found.labels["visit"] == ["5", "6", "7"] and "grade" in found.labels
+
+
+@pytest.mark.parametrize("form", ["parquet", "frame", "array"])
+def test_half_precision_rounding_is_no_dimension(tmp_path, form):
+    numbers = factor_table(0, 200, 6, 2, noise=0).astype(np.float16)
+    frame = pd.DataFrame(numbers, columns=list("abcdef"))
+    frame.to_parquet(tmp_path / "t.parquet")
+    table = {"parquet": tmp_path / "t.parquet", "frame": frame, "array": numbers}[form]
+    assert analyze(table).summary["dimension"] == 2
+
+
+@pytest.mark.parametrize("kind", [pd.DataFrame, pl.DataFrame])
+def test_a_column_of_vectors(kind):
+    numbers = factor_table(0, 20, 3, 2)
+    frame = kind({"name": [f"s{n}" for n in range(20)], "v": numbers.tolist()})
+    analysis = analyze(frame)
+    assert analysis.table.columns == ["v_1", "v_2", "v_3"]
+    np.testing.assert_array_equal(analysis.table.stacked(), numbers)
+    np.testing.assert_allclose(analysis.project(frame)["PC1"], analysis.scores["PC1"])
+
+
+def test_booleans_from_two_formats_are_two_classes(tmp_path):
+    frame = survey().assign(ill=[True, False] * 40)
+    frame[:40].to_csv(tmp_path / "a.csv", index=False)
+    frame[40:].to_parquet(tmp_path / "b.parquet", index=False)
+    found = cleaned([tmp_path / "a.csv", tmp_path / "b.parquet"], target="ill")
+    assert found.table.classes == ["False", "True"]
+
+
+def test_spss(tmp_path):
+    frame = pd.DataFrame({"sex": [1, 2, 2, 1], "q": [1, 2, 9, 3], "age": [9, 30, 41, 52]})
+    pyreadstat.write_sav(
+        frame,
+        str(tmp_path / "t.sav"),
+        column_labels={"q": "Is it good?"},
+        variable_value_labels={
+            "sex": {1: "m", 2: "f"},
+            "q": {1: "no", 2: "so-so", 3: "yes", 9: "?"},
+        },
+        variable_measure={"q": "ordinal"},
+        missing_ranges={"q": [9]},
+    )
+    found = cleaned(tmp_path / "t.sav", missing="mean")
+    assert found.numbers.tolist() == [[1, 9], [2, 30], [2, 41], [3, 52]]
+    assert found.labels["sex"] == list("mffm")
+    assert found.account.descriptions == {"q": "Is it good?"}
+    assert cleaned(tmp_path / "t.sav", columns=["sex", "age"]).numbers[:, 0].tolist() == [
+        1,
+        2,
+        2,
+        1,
+    ]
+
+
+def test_stata(tmp_path):
+    frame = survey().assign(group=lambda f: f["group"].astype("category"))
+    frame.to_stata(tmp_path / "t.dta", write_index=False)
+    found, expected = cleaned(tmp_path / "t.dta"), cleaned(frame)
+    assert (found.numbers.tolist(), found.labels) == (expected.numbers.tolist(), expected.labels)
+
+
+@pytest.fixture
+def sheet():
+    sheet = openpyxl.Workbook().active
+    for row in [["site", "a", "b"], ["north", 1.5, 2], [None, 4, 3], ["south", 2.25, 7]]:
+        sheet.append(row)
+    return sheet
+
+
+def saved(sheet, folder):
+    sheet.parent.save(folder / "t.xlsx")
+    return folder / "t.xlsx"
+
+
+def test_merged_hidden_and_coloured_cells(sheet, tmp_path):
+    sheet.merge_cells("A2:A3")
+    sheet.row_dimensions[4].hidden = True
+    sheet["A6"] = "Source: our lab"
+    sheet["ZZ1000000"].fill = openpyxl.styles.PatternFill("solid", "FFFF00")
+    found = cleaned(saved(sheet, tmp_path))
+    assert found.labels["site"] == ["north", "north", "south"]
+    assert "1 hidden row" in " ".join(found.account.decisions)
+
+
+@pytest.mark.parametrize(
+    "cell, words", [("=1+1", "line 3.*formula with no saved value"), ("2,125", "decimals or thou")]
+)
+def test_a_doubtful_cell_in_a_sheet_is_refused(sheet, tmp_path, cell, words):
+    sheet["B3"] = cell
+    with pytest.raises(EigenflowError, match=words):
+        cleaned(saved(sheet, tmp_path))

@@ -1,0 +1,178 @@
+"""Rows that are not data, samples in columns, and independence of order and block size."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import cleaned, eigenflow, result, survey
+
+from eigenflow import EigenflowError, analyze
+from eigenflow.base.patterns import expanded
+from eigenflow.reading import streams
+
+# A column is one kind of cell, with some of another.
+KINDS = {
+    "whole": lambda rng: str(rng.integers(20, 900)),
+    "point": lambda rng: f"{rng.uniform(0, 50):.2f}",
+    "comma": lambda rng: f"{rng.uniform(0, 50):.2f}".replace(".", ","),
+    "three after a point": lambda rng: f"{rng.uniform(1, 9):.3f}",
+    "three after a comma": lambda rng: f"{rng.uniform(1, 9):.3f}".replace(".", ","),
+    "padded": lambda rng: f"{rng.integers(99):04}",
+    "flagged": lambda rng: f"{rng.integers(900)} b",
+    "word": lambda rng: rng.choice(["north", "south", "EU"]),
+    "lines": lambda rng: '"one\n""two"""',
+    "gap": lambda rng: rng.choice(["", "NA"]),
+}
+mixtures = st.tuples(*[st.sampled_from(list(KINDS))] * 2, st.sampled_from([0, 0, 2, 70, 130]))
+
+
+def outcome(path):
+    try:
+        found = cleaned(path, missing="mean", accept="gap_codes")
+    except EigenflowError as error:
+        return "decimal" if "decimal" in str(error) else "refused"
+    order = np.argsort(found.labels["name"])
+    labels = {name: [cells[i] for i in order] for name, cells in found.labels.items()}
+    return found.columns, found.numbers[order].round(6).tolist(), labels
+
+
+@settings(max_examples=150)
+@given(st.lists(mixtures, min_size=1, max_size=3), st.sampled_from("\t;"), st.integers(0, 99))
+def test_row_order_and_block_size_change_nothing(tmp_path_factory, columns, separator, seed):
+    rng, path = np.random.default_rng(seed), tmp_path_factory.mktemp("order") / "t.csv"
+    header = ["name", "count", *(f"c{j}" for j in range(len(columns)))]
+    rows = [
+        [f"s{i:03}", str(rng.integers(9))]
+        + [KINDS[rare if i >= 200 - count else usual](rng) for usual, rare, count in columns]
+        for i in range(200)
+    ]
+    outcomes = []
+    for order, size in [
+        (rows, 10**6),
+        (rows, 300),
+        (rows[::-1], 300),
+        (rng.permutation(rows), 700),
+    ]:
+        path.write_text("\n".join(separator.join(row) for row in [header, *order]))
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(streams, "FIRST_BYTES", size)
+            patch.setattr(streams, "BLOCK_BYTES", size)
+            outcomes.append(outcome(path))
+    if isinstance(outcomes[0], str):
+        assert all(isinstance(other, str) for other in outcomes)
+    else:
+        assert all(other == outcomes[0] for other in outcomes)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, **options):
+        (tmp_path / "t.csv").write_text(text.replace(" / ", "\n"), "utf-8")
+        return cleaned(tmp_path / "t.csv", **options)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "text, note",
+    [
+        ("k,a,b / ,kg,m/s / x,1.5,2 / y,4,3", "under the header"),
+        ("k,a,b / Ticker,AAPL,AAPL / Date,, / x1,1.5,2 / y1,4,3", "2 rows under the header"),
+        ('# one, two, "three / # a,b,c / #\n# by me / k,a,b / x,1.5,2 / y,4,3', "comments"),
+        ("k,a,b / x,1.5,2 / y,4,3 /  / Source: our lab, 2026 / # end", "2 lines below"),
+        ("k,a,b / x,1.5,2 / y,4,3 / Note: provisional,,", "1 line below"),
+        ("k,a,b / x,1.5,2 / k,a,b / y,4,3", "header where it comes again"),
+        ("k\t\ta\tb / x\t1.5\t\t\t2 / y\t4\t3", "names the rows"),
+    ],
+)
+def test_what_is_not_a_row_is_skipped_and_reported(read, text, note):
+    found = read(text)
+    assert (found.columns, found.numbers.tolist()) == (["a", "b"], [[1.5, 2], [4, 3]])
+    assert note in " ".join(found.account.decisions)
+
+
+def test_a_repeated_header_of_years_is_no_sample(read):
+    assert len(read("k,2019,2020 / x,1,2 / k,2019,2020 / y,4,3").numbers) == 2
+
+
+def test_a_row_of_dashes_under_the_header_is_no_sample(read):
+    assert read("id,a,b / ,-,- / s1,1,2 / s2,3,5").numbers.tolist() == [[1, 2], [3, 5]]
+
+
+def test_units_reach_the_report(tmp_path):
+    (tmp_path / "t.csv").write_text("k,a,b\n,<kg>,m/s\nx,1.5,2\ny,4,3\nz,2,7")
+    analyze(tmp_path / "t.csv").save(tmp_path / "out")
+    assert "<b>a</b>: &lt;kg&gt;" in (tmp_path / "out" / "report.html").read_text()
+
+
+def test_a_very_long_quoted_cell(read, monkeypatch):
+    monkeypatch.setattr(streams, "FIRST_BYTES", 1000)
+    monkeypatch.setattr(streams, "BLOCK_BYTES", 300_000)
+    cell = "Words, and more.\n" * 40_000 + "End"
+    assert read(f'a,b,note\n1,2,x\n4,3,"{cell}"\n5,9,x').labels["note"] == ["x", cell, "x"]
+
+
+def test_flags_and_trailing_signs(read):
+    assert read("a,b / 0.206-,1 / 1.5,2").numbers[:, 0].tolist() == [-0.206, 1.5]
+    with pytest.raises(EigenflowError, match="column 'a': '104 b'"):
+        read("a,b / 104 b,1 / 99 p,2 / 7,3 / 12 e,5")
+
+
+def test_another_encoding_is_reported(tmp_path):
+    (tmp_path / "t.csv").write_bytes("Größe,b\n1,2\n4,3".encode("cp1252"))
+    assert "Windows-1252" in " ".join(cleaned(tmp_path / "t.csv").account.decisions)
+
+
+def test_a_recode_can_be_for_chosen_columns():
+    frame = pd.DataFrame({"age": [9, 30, 41], "Q1": [9, 1, 3], "Q2": ["no", "yes", "9"]})
+    analysis = analyze(frame, recode={"yes": 1, "Q1:Q2": {9: None, "no": 2}}, missing="mean")
+    assert analysis.table.stacked().tolist() == [[9, 2, 2], [30, 1, 1], [41, 3, 1.5]]
+    again = analysis.project(frame.iloc[:, ::-1])
+    np.testing.assert_allclose(again["PC1"], analysis.scores["PC1"])
+
+
+@pytest.mark.parametrize(
+    "entries, names",
+    [
+        (["Q*"], ["Q*"]),
+        (["q?"], ["Q*", "Q1", "Q2"]),
+        (["Q1:a, b"], ["Q1", "Q2", "a, b"]),
+        (["a", "b", "Q2"], ["a, b", "Q2"]),
+        (["*[m]", "nothing*"], ["x [m]", "nothing*"]),
+    ],
+)
+def test_patterns_and_ranges(entries, names):
+    assert expanded(entries, ["Q*", "Q1", "Q2", "a, b", "x [m]"]) == names
+
+
+def test_a_pattern_under_columns_passes_over_other_roles():
+    assert cleaned(survey(), columns="*", target="a", labels="b:c").columns == ["d", "e"]
+
+
+COUNTS = "gene,Chr,Length,s1,s2,s3 / A,chr1,900,1,5,2 / B,chr2,700,4,3,9 / C,chrX,800,,,"
+
+
+def test_samples_in_columns(read):
+    with pytest.raises(EigenflowError, match="Length.*samples: \\['s1:s3'\\]"):
+        read(COUNTS, transpose=True)
+    found = read(COUNTS, transpose=True, samples="s1:s3")
+    assert (found.columns, found.numbers.tolist()) == (["A", "B"], [[1, 4], [5, 3], [2, 9]])
+    with pytest.raises(EigenflowError, match=r"line 3 \('B'\), column 's2': 'x'"):
+        read(COUNTS.replace("4,3,9", "4,x,9"), transpose=True, samples="s?")
+    with pytest.raises(EigenflowError, match="'B' is a row.*--transpose"):
+        read(COUNTS, target="B")
+
+
+def test_a_turned_table_is_recoded_once(read):
+    found = read("k,s1,s2 / A,1,2 / B,yes,3", transpose=True, recode={1: 2, 2: 3, "yes": 7})
+    assert found.numbers.tolist() == [[2, 7], [3, 3]]
+
+
+def test_a_sample_sheet_joins_by_the_column_that_matches(read, tmp_path):
+    (tmp_path / "sheet.csv").write_text('sample,library,"dose, mg"\nm1,s2,5\nm2,s1,10\nm3,s3,5')
+    with pytest.raises(EigenflowError, match="describes the columns.*--transpose"):
+        read("gene,s1,s2,s3 / A,1,5,2 / B,4,3,9", metadata=tmp_path / "sheet.csv")
+    options = ["--transpose", "--metadata", "sheet.csv", "--color-by", "dose, mg", "--out", "out"]
+    eigenflow(tmp_path, "run", "t.csv", *options)
+    assert result(tmp_path / "out", "scores.parquet", "t")["dose, mg"].tolist() == [10, 5, 5]
