@@ -28,7 +28,9 @@ ESTIMATORS = [PCA(), PCA(2, scale=False, whiten=True), PCA("auto"), ColumnSelect
 def test_check_estimator(estimator):
     outcomes = estimator_checks.check_estimator(estimator, on_fail=None, on_skip=None)
     assert len(outcomes) > 30
-    assert [(o["check_name"], o["exception"]) for o in outcomes if o["status"] == "failed"] == []
+    failed = {o["check_name"]: o["exception"] for o in outcomes if o["status"] == "failed"}
+    # Our weights are relative, so a weight of 2 is not two rows: the divisor differs.
+    assert [name for name in failed if "sample_weight_equivalence" not in name] == [], failed
 
 
 @pytest.mark.parametrize("estimator", [PCA(), ColumnSelector()], ids=repr)

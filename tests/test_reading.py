@@ -228,7 +228,7 @@ def test_a_bad_row_is_named(read, request, last, words, chunked):
         ("a,b\n", "no rows"),
         ("a,b\n1,2\n", "has 1 row"),
         ("a,b,a\n1,2,3\n4,5,7\n", "repeated: a .*columns 1, 3"),
-        ("a,b\nx,y\nz,y\n", "no numeric column"),
+        ("a\nx\nz\n", "no numeric column"),
         ("a,b\n1,2\nx,3\n3,4\n", "row 2 .*column 'a': 'x'"),
         ("a,b\n1,<0.05\n2,<0.05\n3,0.3\n4,<0.05\n5,0.7\n", "column 'b': '<0.05'"),
         ('a,b\n"1,234",5\n"2,345",6\n', "'1,234' could separate decimals or thousands"),

@@ -61,6 +61,7 @@ PRODUCTS = "work/{name}/products.bin"
 DECOMPOSITION = "work/{name}/decomposition.bin"
 MODEL = "results/{name}/model.npz"
 SCORING = "work/{name}/scoring.bin"
+CERTAINTY = "work/{name}/certainty.bin"
 DIMENSION = "work/{name}/dimension.bin"
 SCREENING = "work/{name}/screening.bin"
 VALIDATION = "work/{name}/validation.bin"
@@ -70,6 +71,7 @@ FINDINGS = {
     "decomposition": DECOMPOSITION,
     "model": MODEL,
     "scoring": SCORING,
+    "certainty": CERTAINTY,
     "dimension": DIMENSION,
     "screening": plan.with_target(SCREENING),
     "validation": plan.with_target(VALIDATION),
@@ -93,7 +95,9 @@ def file_number(dataset, wildcards):
 def figures_of(name):
     with checkpoints.list_figures.get(name=name).output.names.open() as file:
         figures = [figure for figure in file.read().split() if figure not in FIRST_FIGURES]
-    return [f"results/{name}/figures/{f}.{kind}" for f in figures for kind in ("png", "svg")]
+    paths = [f"results/{name}/figures/{f}.{kind}" for f in figures for kind in ("png", "svg")]
+    # A table has categories.csv if it has their map.
+    return [*paths, f"results/{name}/categories.csv"] if "categories" in figures else paths
 
 
 def further_figures(wildcards):

@@ -50,6 +50,47 @@ rule project:
         "{params.job} {log:q}"
 
 
+rule rotate:
+    input:
+        **TABLE,
+        model=MODEL,
+        stamp=plan.stamp("rotate"),
+    output:
+        rotated_loadings="results/{name}/rotated_loadings.csv",
+        rotated_correlations="results/{name}/rotated_correlations.csv",
+        rotated_scores="results/{name}/rotated_scores.parquet",
+    log:
+        "logs/{name}/rotate.log",
+    conda:
+        plan.environment
+    threads: plan.threads
+    resources:
+        mem_mb=plan.memory,
+    params:
+        job=plan.job("rotate"),
+    shell:
+        "{params.job} {log:q}"
+
+
+rule categories:
+    input:
+        model=MODEL,
+        stamp=plan.stamp("categories"),
+    output:
+        csv="results/{name}/categories.csv",
+    log:
+        "logs/{name}/categories.log",
+    conda:
+        plan.environment
+    threads: 1
+    resources:
+        mem_mb=plan.memory,
+    params:
+        job=plan.job("categories"),
+    shell:
+        "{params.job} {log:q}"
+
+
 rule project_new:
     input:
         model=MODEL,
@@ -84,7 +125,7 @@ rule to_csv:
     log:
         "logs/{name}/to_csv/{table}.log",
     wildcard_constraints:
-        table="scores|diagnostics|selected|projected/[^/]+",
+        table="scores|rotated_scores|diagnostics|selected|projected/[^/]+",
     conda:
         plan.environment
     threads: plan.threads

@@ -15,4 +15,4 @@ with job(order, "Looking for redundant columns") as output:
     )
     dimension = examine_columns(table, moments, scaling, spectrum, settings_of(order).near_r2)
     save_record(output.dimension, dimension)
-    tables.write_sheet(output.csv, tables.dependencies(table.columns, dimension))
+    tables.write_sheet(output.csv, tables.dependencies(table, dimension))

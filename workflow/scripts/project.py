@@ -15,7 +15,7 @@ with job(order, "Scoring the rows") as output:
     decomposition = load(order, "decomposition", Decomposition)
     settings = settings_of(order)
     projection = projection_of(scaling, decomposition, settings)
-    model = fit_model(cleaned, projection, decomposition.spectrum, settings.outlier_level)
+    model = fit_model(cleaned, projection, decomposition.spectrum, settings)
     save_model(model, output.model)
     done = {int(path.stem): path for shard in order.paths("shards") for path in shard.glob("*.npy")}
     blocks = written(fitted_blocks(cleaned.table, model, done), output.scores, output.diagnostics)
@@ -23,5 +23,5 @@ with job(order, "Scoring the rows") as output:
     save_record(output.scoring, scoring)
     for stem, sheet in tables.of_model(model).items():
         tables.write_sheet(getattr(output, stem), sheet)
-    associations = tables.associations(scoring.associations, model.components)
+    associations = tables.associations(scoring.unrotated, model.components)
     tables.write_sheet(output.associations, associations)

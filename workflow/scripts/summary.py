@@ -7,6 +7,4 @@ order = Order.read()
 with job(order, "Summarizing") as output:
     analysis = analysis_of(order)
     write_summary(output.summary, summarize(analysis))
-    tables.write_sheet(
-        output.shortlist, tables.shortlist(analysis.table.columns, analysis.shortlist_found)
-    )
+    tables.write_sheet(output.shortlist, tables.shortlist(analysis.shortlisted))

@@ -13,9 +13,11 @@ from eigenflow.maths.components import count_to_keep
 from eigenflow.maths.correlations import Correlate
 from eigenflow.maths.imputation import Doubt
 from eigenflow.maths.moments import Moments, column_moments, cross_moments, merged, streamed_moments
-from eigenflow.maths.noise import noise_levels
+from eigenflow.maths.noise import noise_levels, shuffled_levels
 from eigenflow.maths.scaling import Scaling
 from eigenflow.tables.table import Table
+
+SHUFFLED_ROWS, SHUFFLE_WORK = 10_000, 5e8
 
 
 def cross_products(table: Table) -> Moments:
@@ -43,11 +45,16 @@ def measure_file(table: Table, file: int) -> Moments | None:
 
 def standardize(table: Table, moments: Moments, scale: bool, name: str) -> Scaling:
     """Each column's centre and scale. No standardized copy of the table is ever made."""
-    scaling = Scaling.of(moments, table.precision, scale)
+    if table.coding and not scale:
+        raise EigenflowError(
+            f"{name} has categories ({listing(list(table.coding.counts))}), which have no units to "
+            "keep, so `scale: false` makes no sense. Leave it out, or list them under `labels`."
+        )
+    scaling = table.scaling(moments, scale)
     if not scaling.varies.any():
         raise EigenflowError(
-            f"Every numeric column of {name} is constant ({listing(table.columns)}), so there is "
-            "no variation to analyse. Check that this is the right table."
+            f"Every analysed column of {name} is constant ({listing(table.variables)}), so there "
+            "is no variation to analyse. Check that this is the right table."
         )
     return scaling
 
@@ -86,6 +93,16 @@ def spectrum_of(
     return found if products.is_exact else spectrum.orthonormal(found)
 
 
+def _noise(table: Table, scaling: Scaling, found: spectrum.Spectrum) -> Array:
+    """Rare values coincide by chance as normal columns never do, so few rows are shuffled."""
+    is_small = table.rows <= SHUFFLED_ROWS and table.rows * len(table.columns) ** 2 <= SHUFFLE_WORK
+    if not (table.coding and is_small):
+        return noise_levels(scaling, found)
+    rows = scaling.standardized(table.stacked())
+    levels = shuffled_levels(rows, table.owners, table.weights())
+    return noise_levels(scaling, found, levels)
+
+
 def decompose(
     table: Table, products: Products, scaling: Scaling, filled_cells: int
 ) -> Decomposition:
@@ -95,7 +112,7 @@ def decompose(
     scaling = replace(
         scaling, effective_rows=scaling.effective_rows * known ** (1 if table.is_wide else 2)
     )
-    return Decomposition(found, noise_levels(scaling, found))
+    return Decomposition(found, _noise(table, scaling, found))
 
 
 def reduce_table(
@@ -104,7 +121,7 @@ def reduce_table(
     """As much of the spectrum as this setting needs, and the number of components to keep."""
     wanted = components if isinstance(components, int) else None
     found = spectrum_of(table, products_of(table, moments, scaling), scaling, wanted)
-    noise = noise_levels(scaling, found) if components == "auto" else None
+    noise = _noise(table, scaling, found) if components == "auto" else None
     return found, count_to_keep(components, found, noise)
 
 

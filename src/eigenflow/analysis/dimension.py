@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from eigenflow.analysis.decomposition import correlations_of
-from eigenflow.analysis.results import Dimension, Shortlist
+from eigenflow.analysis.results import Determined, Dimension, Shortlist
 from eigenflow.maths import rounding, shortlist
 from eigenflow.maths.blocks import Array, sample_positions
-from eigenflow.maths.dependencies import Dependency, find_dependencies
+from eigenflow.maths.dependencies import Dependencies, Dependency, find_dependencies
 from eigenflow.maths.equations import check_equation
 from eigenflow.maths.moments import Moments
 from eigenflow.maths.scaling import Scaling
@@ -52,19 +52,58 @@ def _checked(table: Table, found: list[Dependency], near_r2: float) -> list[Depe
     return kept
 
 
+def _search(
+    table: Table, moments: Moments, rank: int | None, near_r2: float | None
+) -> Dependencies:
+    """A category's own indicators add up to 1, which is no finding, so one of them is left out."""
+    order = table.coding.free_columns if table.coding else np.arange(len(table.columns))
+    correlate = correlations_of(table, moments)
+
+    def rounding_variance(columns: Array) -> Array:
+        # Filled cells have no written decimals, so they are left out.
+        positions = sample_positions(table.rows, rounding.SAMPLE_ROWS)
+        sample = table.unfilled().take(positions, order[columns])
+        return rounding.rounding_variance(sample, table.precision[order[columns]])
+
+    scaling = Scaling.of(moments.diagonal().take(order), table.precision[order], True)
+    search = find_dependencies(
+        lambda left, right: correlate(order[left], order[right]),
+        scaling,
+        scaling.mean + table.base_values[order],
+        rounding_variance,
+        rank,
+        near_r2,
+    )
+    found = [
+        Dependency(
+            int(order[d.column]),
+            d.kind,
+            replace(d.equation, terms=order[d.equation.terms].tolist()),
+        )
+        for d in search.found
+    ]
+    is_bounded = search.rows_ran_out or (rank == scaling.rows - 1 < len(scaling.active))
+    return Dependencies(sorted(found, key=lambda d: d.column), search.dimension, is_bounded)
+
+
+def _determined(table: Table, found: list[Dependency]) -> list[Determined]:
+    exact = {d.column: d.equation.terms for d in found if d.kind == "exact"}
+    determined = []
+    for owner in np.unique(table.owners[list(exact)]) if table.coding else ():
+        own = np.flatnonzero(table.owners == owner).tolist()
+        if len(own) > 1 and sum(j in exact for j in own) == len(own) - 1:
+            determined.append(Determined(own, sorted({t for j in own for t in exact.get(j, [])})))
+    return determined
+
+
 def find_dimension(
     table: Table, moments: Moments, rank: int | None, near_r2: float | None
 ) -> Dimension:
     """Without `near_r2`, only the columns that add no dimension are sought."""
-
-    def rounding_variance(columns: Array) -> Array:
-        # Filled cells have no written decimals, so they are left out.
-        sample = table.unfilled().take(sample_positions(table.rows, rounding.SAMPLE_ROWS), columns)
-        return rounding.rounding_variance(sample, table.precision[columns])
-
-    scaling = Scaling.of(moments, table.precision, True)
-    correlate, means = correlations_of(table, moments), scaling.mean + table.base_values
-    search = find_dependencies(correlate, scaling, means, rounding_variance, rank, near_r2)
+    search = _search(table, moments, rank, near_r2)
+    determined = _determined(table, search.found)
+    accounted = {j for whole in determined for j in whole.columns}
+    search = replace(search, found=[d for d in search.found if d.column not in accounted])
     found = _checked(table, search.found, near_r2 or 1)
     lost = {d.column: d.kind for d in search.found}
     for dependency in found:
@@ -72,8 +111,8 @@ def find_dimension(
     # What rounding seemed to take comes back. An exact relation lowers the rank all the same.
     dimension = search.dimension + list(lost.values()).count("rounding")
     sparse = [column for column, kind in lost.items() if kind == "exact"]
-    is_bounded = search.rows_ran_out or (rank == scaling.rows - 1 < len(scaling.active))
-    return Dimension(rank, min(dimension, rank or dimension), is_bounded, found, sparse)
+    dimension = min(dimension, rank or dimension)
+    return Dimension(rank, dimension, search.rows_ran_out, found, sparse, determined)
 
 
 def examine_columns(
@@ -84,6 +123,10 @@ def examine_columns(
     if table.target:
         return dimension
     chosen, cumulative = shortlist.for_variance(
-        spectrum.eigenvalues, spectrum.eigenvectors, spectrum.total, SHORTLIST_SHARE
+        spectrum.eigenvalues,
+        spectrum.eigenvectors,
+        spectrum.total,
+        SHORTLIST_SHARE,
+        table.owners[scaling.active],
     )
     return replace(dimension, shortlist=Shortlist(scaling.active[chosen].tolist(), cumulative))

@@ -20,7 +20,7 @@ PICTURES = 10
 
 def _heat_map_columns(model: Model) -> Array:
     """Each leading component in turn gives its best column, so that all their themes appear."""
-    closeness = np.abs(model.projection.correlations()[:, :5])
+    closeness = np.abs(model.shown.loadings[:, :5])
     turns = np.argsort(-closeness, axis=0, kind="stable")[:HEAT_MAP_COLUMNS]
     shown = np.sort(list(dict.fromkeys(turns.ravel().tolist()))[:HEAT_MAP_COLUMNS])
     return model.projection.scaling.active[shown]

@@ -6,13 +6,13 @@ from math import inf
 import numpy as np
 
 from eigenflow.analysis.decomposition import measure, reduce_table
-from eigenflow.maths.blocks import SEED, Array, ordered_map, sample_positions
+from eigenflow.maths.blocks import SEED, Array, run_all, sample_positions
 from eigenflow.maths.gross import gross_outliers
 from eigenflow.maths.outliers import Limits, moved_limit, normal_limits, tail_limit, without_strays
 from eigenflow.maths.projection import Projection
 from eigenflow.maths.scaling import Scaling
 from eigenflow.maths.spectrum import Spectrum
-from eigenflow.tables.table import Table, table_of
+from eigenflow.tables.table import Table
 
 SAMPLE_ROWS = 20_000
 SAMPLE_CELLS = 8_000_000
@@ -31,23 +31,35 @@ class Guard:
     gross_excess: float = inf  # a row this far past the limits is a gross outlier
 
 
-def _fit(
-    like: Table, rows: Array, scale: bool, count: int | str
-) -> tuple[Scaling, Spectrum] | None:
-    table = table_of(rows, like.columns, like.precisions)
+def _fit(table: Table, scale: bool, count: int | str) -> tuple[Scaling, Spectrum] | None:
     moments = measure(table)
-    scaling = Scaling.of(moments, table.precision, scale)
-    return (
-        (scaling, reduce_table(table, moments, scaling, count)[0]) if scaling.varies.any() else None
-    )
+    scaling = table.scaling(moments, scale)
+    if not scaling.varies.any():
+        return None
+    return scaling, reduce_table(table, moments, scaling, count)[0]
+
+
+def _only(sample: Table, rows: Array) -> Table:
+    weights = sample.weights()
+    return sample.with_rows(sample.stacked()[rows], None if weights is None else weights[rows])
+
+
+def _in_proportion(values: Array, weights: Array | None) -> Array:
+    """Evenly spaced quantiles of weighted values, as many as the values are worth."""
+    if weights is None or not np.ptp(weights):
+        return values
+    order, count = np.argsort(values), round(weights.sum() ** 2 / (weights @ weights))
+    steps = (np.arange(count) + 0.5) / count * weights.sum()
+    return values[order[np.searchsorted(np.cumsum(weights[order]), steps)]]
 
 
 def _projection(scaling: Scaling, spectrum: Spectrum, count: int) -> Projection:
     return Projection.of(scaling, spectrum, min(count, len(spectrum.eigenvalues)), False)
 
 
-def _held_out(like: Table, rows: Array, projection: Projection) -> Array | None:
+def _held_out(sample: Table, projection: Projection) -> Array | None:
     """Each row's T squared and Q from a fit without it, if that is affordable and possible."""
+    rows = sample.stacked()
     count, scale = len(projection.eigenvalues), projection.scaling.scale
     if rows.size * min(rows.shape) > FOLD_WORK or len(rows) < 2 * FOLDS:
         return None
@@ -55,67 +67,75 @@ def _held_out(like: Table, rows: Array, projection: Projection) -> Array | None:
     folds = 2 * FOLDS if len(rows) < 200 and rows.size < 100_000 else FOLDS
     fold_of = np.random.default_rng(SEED).permutation(len(rows)) % folds
 
-    def distances(fold: int) -> Array:
-        if not (fit := _fit(like, rows[fold_of != fold], scale, count)):
-            return np.empty((0, 2))
-        return _projection(*fit, count).scores_and_distances(rows[fold_of == fold])[:, -2:]
+    held = np.zeros((len(rows), 2))
 
-    return np.vstack(list(ordered_map(distances, range(folds))))
+    def judge(fold: int) -> None:
+        if fit := _fit(_only(sample, fold_of != fold), scale, count):
+            scored = _projection(*fit, count).scores_and_distances(rows[fold_of == fold])
+            held[fold_of == fold] = scored[:, -2:]
+
+    run_all(judge, range(folds))
+    return held
 
 
 def _limits(
-    like: Table, rows: Array, projection: Projection, spectrum: Spectrum, level: float
+    sample: Table, projection: Projection, spectrum: Spectrum, level: float
 ) -> tuple[Limits, Limits]:
     """Normal theory is the floor. Real rows have longer tails, and these raise the limits."""
-    scaling = projection.scaling
+    scaling, rows, weights = projection.scaling, sample.stacked(), sample.weights()
     normal_fitted, normal_new = normal_limits(scaling, spectrum, len(projection.eigenvalues), level)
     chance = level / 2 if np.isfinite(normal_fitted.q) else level
-    own = projection.scores_and_distances(rows)[:, -2:]
+    own = [_in_proportion(d, weights) for d in projection.scores_and_distances(rows)[:, -2:].T]
     floors = np.array([[limits.t2, limits.q] for limits in (normal_fitted, normal_new)])
-    fitted = np.maximum(floors[0], [tail_limit(without_strays(d), chance) for d in own.T])
-    held = _held_out(like, rows, projection) if len(rows) > scaling.rows / 2 else None
+    fitted = np.maximum(floors[0], [tail_limit(without_strays(d), chance) for d in own])
+    held = _held_out(sample, projection) if len(rows) > scaling.rows / 2 else None
     if held is None:  # carry the fitted rows' tail over, by what theory says of overfitting
-        tails = np.maximum(floors[0], [tail_limit(tail, chance) for tail in own.T])
+        tails = np.maximum(floors[0], [tail_limit(tail, chance) for tail in own])
         with np.errstate(invalid="ignore"):
             new = floors[1] * np.nan_to_num(tails / floors[0], nan=1)
     else:
-        new = np.maximum(floors[1], [tail_limit(tail, chance) for tail in held.T])
+        new = np.maximum(
+            floors[1], [tail_limit(_in_proportion(d, weights), chance) for d in held.T]
+        )
     moved = moved_limit(rows, level) if len(rows) > scaling.rows / 2 else 0
     return Limits(*fitted.tolist()), Limits(float(new[0]), float(new[1]), moved)
 
 
-def _counted_rows(table: Table) -> Array:
+def _counted_rows(table: Table) -> Table:
     """A sample of the rows that have any weight."""
     size = int(np.clip(SAMPLE_CELLS // len(table.columns), 2000, SAMPLE_ROWS))
     weights = table.weights()
     counted = np.arange(table.rows) if weights is None else np.flatnonzero(weights)
-    return table.take(counted[sample_positions(len(counted), size)])
+    positions = counted[sample_positions(len(counted), size)]
+    return table.with_rows(table.take(positions), None if weights is None else weights[positions])
 
 
-def _gross_rows(rows: Array, scaling: Scaling) -> tuple[Array, Array]:
-    """The rows that were searched, and which of them are gross outliers."""
-    rows = rows[sample_positions(len(rows), SEARCHED_ROWS)]
-    columns = scaling.active[sample_positions(len(scaling.active), SEARCHED_COLUMNS)]
-    is_gross = np.zeros(len(rows), bool)
-    is_gross[gross_outliers(rows[:, columns], scaling.scale)] = True
-    return rows, is_gross
+def _gross_rows(sample: Table, scaling: Scaling) -> tuple[Table, Array]:
+    """The rows that were searched, and which are gross outliers. A rare value makes none."""
+    searched = _only(sample, sample_positions(sample.rows, SEARCHED_ROWS))
+    columns = scaling.active
+    columns = columns[~sample.coding.is_indicator[columns]] if sample.coding else columns
+    columns = columns[sample_positions(len(columns), SEARCHED_COLUMNS)]
+    is_gross = np.zeros(searched.rows, bool)
+    is_gross[gross_outliers(searched.stacked()[:, columns], scaling.scale)] = True
+    return searched, is_gross
 
 
 def fit_guard(table: Table, projection: Projection, spectrum: Spectrum, level: float) -> Guard:
-    rows, scaling = _counted_rows(table), projection.scaling
-    searched, is_gross = _gross_rows(rows, scaling)
-    fit = _fit(table, searched[~is_gross], scaling.scale, "all") if is_gross.any() else None
+    sample, scaling = _counted_rows(table), projection.scaling
+    searched, is_gross = _gross_rows(sample, scaling)
+    fit = _fit(_only(searched, ~is_gross), scaling.scale, "all") if is_gross.any() else None
     if fit is None:
-        fitted, new = _limits(table, rows, projection, spectrum, level)
+        fitted, new = _limits(sample, projection, spectrum, level)
         if table.rows > scaling.rows:  # rows of no weight were not fitted, and may lie anywhere
             fitted = replace(
                 fitted, q=fitted.q if np.isfinite(fitted.q) else new.q, moved=new.moved
             )
         return Guard(None, fitted, new)
     ordinary = _projection(*fit, len(projection.eigenvalues))
-    fitted, new = _limits(table, searched[~is_gross], ordinary, fit[1], level)
+    fitted, new = _limits(_only(searched, ~is_gross), ordinary, fit[1], level)
     # The outliers were not fitted, so one of them may break what holds in all the other rows.
     fitted = replace(fitted, q=fitted.q if np.isfinite(fitted.q) else new.q, moved=new.moved)
-    excess = fitted.excess(ordinary.distances(searched))
+    excess = fitted.excess(ordinary.distances(searched.stacked()))
     nearest, farthest = excess[is_gross].min(), max(excess[~is_gross].max(), 1)
     return Guard(ordinary, fitted, new, float(np.sqrt(max(nearest, farthest) * farthest)))

@@ -77,11 +77,12 @@ class LabelSums:
         groups, rows = len(self.positions), self.sums[:, 0].sum() ** 2 / self.squares[0]
         return associations.with_groups(self.sums, self.squares), bool(1 < groups <= rows / 2)
 
-    def result(self, label: str, kind: str, eigenvalues: Array) -> LabelAssociation:
+    def result(self, label: str, kind: str, part: slice, variances: Array) -> LabelAssociation:
+        """For this `part` of the scores' columns, which have these `variances`."""
         association, is_telling = self._association()
         if association is None:
-            nothing = np.full(len(eigenvalues), np.nan)
-            return LabelAssociation(label, kind, nothing, np.zeros(len(eigenvalues)), None)
-        strength = float(np.average(association.adjusted[:2], weights=eigenvalues[:2]))
-        shares = association.value, association.adjusted
+            nothing = np.full(len(variances), np.nan)
+            return LabelAssociation(label, kind, nothing, np.zeros(len(variances)), None)
+        shares = association.value[part], association.adjusted[part]
+        strength = float(np.average(shares[1][:2], weights=variances[:2].clip(1e-300)))
         return LabelAssociation(label, kind, *shares, strength if is_telling else None)

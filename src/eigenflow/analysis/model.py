@@ -1,17 +1,33 @@
 """The model: all that scoring new rows needs."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
 
 from eigenflow.analysis.guard import Guard, fit_guard
 from eigenflow.analysis.results import Decomposition
+from eigenflow.base.names import component_names
 from eigenflow.cleaning.results import Cleaned, Recipe
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.components import count_to_keep
 from eigenflow.maths.imputation import Filler
 from eigenflow.maths.projection import Projection
+from eigenflow.maths.rotation import Rotation, rotate
 from eigenflow.maths.scaling import Scaling
 from eigenflow.maths.spectrum import Spectrum
 from eigenflow.settings.keys import Settings
+
+
+@dataclass(frozen=True)
+class Shown:
+    """The kept components as findings and figures speak of them: after any rotation."""
+
+    names: list[str]
+    shares: Array  # of the whole variance
+    loadings: Array  # a row per varying column, in units of its deviation
+    contributions: Array  # likewise; each component's add up to 1
+    score_variances: Array
 
 
 @dataclass(frozen=True)
@@ -20,6 +36,42 @@ class Model:
     projection: Projection
     eigenvalues: Array  # all that were found, kept or not
     guard: Guard
+    rotation: Rotation | None = None
+
+    @cached_property
+    def shown(self) -> Shown:
+        projection, variances = self.projection, self.projection.scaling.variances
+        if not self.rotation:
+            values = projection.eigenvalues
+            return Shown(
+                component_names(len(values)),
+                values / variances.sum(),
+                projection.correlations(),
+                projection.loadings**2 / values,
+                values / projection.score_units**2,
+            )
+        turned = projection.loadings @ self.rotation.turn
+        # Correlated components share some variance. Split this way, their shares still add up.
+        own = np.diag(self.rotation.correlations @ turned.T @ turned)
+        return Shown(
+            component_names(len(own), "RC"),
+            own / variances.sum(),
+            turned / np.sqrt(variances)[:, None],
+            turned**2 / np.sum(turned**2, axis=0),
+            np.ones(len(own)),
+        )
+
+    def category_means(self) -> Array:
+        """For each column that is an indicator, the mean scores of the rows that have its value."""
+        projection = self.projection
+        sizes = projection.eigenvalues / projection.score_units
+        return projection.eigenvectors.T * sizes / projection.scaling.divisor[:, None]
+
+    def shown_scores(self, scores: Array) -> Array:
+        if not self.rotation:
+            return scores
+        units = self.projection.score_units / np.sqrt(self.projection.eigenvalues)
+        return self.rotation.scores(scores * units)
 
     @property
     def judge(self) -> Projection:
@@ -37,7 +89,7 @@ class Model:
     def components(self) -> int:
         return len(self.projection.eigenvalues)
 
-    @property
+    @cached_property
     def varying_columns(self) -> list[str]:
         return [self.recipe.columns[j] for j in self.projection.scaling.active]
 
@@ -48,7 +100,8 @@ def projection_of(scaling: Scaling, decomposition: Decomposition, settings: Sett
 
 
 def fit_model(
-    cleaned: Cleaned, projection: Projection, spectrum: Spectrum, outlier_level: float
+    cleaned: Cleaned, projection: Projection, spectrum: Spectrum, settings: Settings
 ) -> Model:
-    guard = fit_guard(cleaned.table, projection, spectrum, outlier_level)
-    return Model(cleaned.recipe, projection, spectrum.eigenvalues, guard)
+    guard = fit_guard(cleaned.table, projection, spectrum, settings.outlier_level)
+    rotation = rotate(projection.loadings, settings.rotation) if settings.rotation else None
+    return Model(cleaned.recipe, projection, spectrum.eigenvalues, guard, rotation)

@@ -16,28 +16,32 @@ from eigenflow.cleaning.results import Recipe
 from eigenflow.maths.imputation import Filler
 from eigenflow.maths.outliers import Limits
 from eigenflow.maths.projection import Projection
+from eigenflow.maths.rotation import Rotation
 from eigenflow.maths.scaling import Scaling
 from eigenflow.settings.keys import Settings
 from eigenflow.settings.kinds import build, plain
+from eigenflow.tables.coding import Coding
 
 FORMAT_VERSION = 2
-_REPLAYED = (
+_REPLAYED: tuple[str, ...] = (
     "recode",
     "transpose",
     "samples",
     "pivot",
     "derive",
+    "normalize",
     "transform",
-    "missing",
-    "id",
-    "labels",
 )
+_REPLAYED += ("missing", "id", "labels", "categories")
 
 
 def _recipe_json(recipe: Recipe) -> str:
     entry = {key: plain(getattr(recipe.settings, key)) for key in _REPLAYED}
     read = plain(recipe.settings.read) | {"comma_usual": recipe.comma_usual}
-    return json.dumps(entry | {"read": read, "bases": recipe.bases}, ensure_ascii=False)
+    entry |= {"read": read, "bases": recipe.bases, "total": recipe.total}
+    if coding := recipe.coding:
+        entry["coding"] = {"variables": coding.variables, "counts": coding.counts}
+    return json.dumps(entry, ensure_ascii=False)
 
 
 def _projection_arrays(projection: Projection, prefix: str) -> dict[str, Any]:
@@ -50,6 +54,7 @@ def _projection_arrays(projection: Projection, prefix: str) -> dict[str, Any]:
         "deviation": scaling.deviation,
         "resolution": scaling.resolution,
         "scale": scaling.scale,
+        "spread": scaling.spread,
         "eigenvalues": projection.eigenvalues,
         "eigenvectors": projection.eigenvectors,
         "whiten": projection.whiten,
@@ -62,6 +67,7 @@ def save_model(model: Model, path: Path) -> None:
     arrays: dict[str, Any] = {
         "format_version": FORMAT_VERSION,
         "columns": model.recipe.columns,
+        "inputs": model.recipe.inputs,
         "recipe": _recipe_json(model.recipe),
         **_projection_arrays(model.projection, ""),
         "eigenvalues": model.eigenvalues,
@@ -70,6 +76,8 @@ def save_model(model: Model, path: Path) -> None:
         "moved_limits": [guard.fitted_limits.moved, guard.new_limits.moved],
         "gross_excess": guard.gross_excess,
     }
+    if model.rotation:
+        arrays["rotation"], arrays["turn"] = model.rotation.method, model.rotation.turn
     if guard.projection:
         arrays |= _projection_arrays(guard.projection, "guard_")
     if filler := model.recipe.filler:
@@ -82,7 +90,12 @@ def save_model(model: Model, path: Path) -> None:
 def _recipe(saved: dict[str, Any]) -> Recipe:
     entry = json.loads(saved["recipe"])
     bases, comma_usual = entry.pop("bases"), entry["read"].pop("comma_usual", False)
-    recipe = Recipe(build(Settings, entry), saved["columns"].tolist(), comma_usual, bases, None)
+    total, coding = entry.pop("total", None), entry.pop("coding", None)
+    columns, inputs = saved["columns"].tolist(), saved["inputs"].tolist()
+    coding = coding and Coding(coding["variables"], coding["counts"])
+    recipe = Recipe(
+        build(Settings, entry), columns, comma_usual, bases, None, inputs, total, coding
+    )
     if "fill_mean" not in saved:
         return recipe
     parts = (saved[f"fill_{part}"] for part in ("mean", "deviation", "loadings", "noise"))
@@ -93,13 +106,14 @@ def _projection(saved: dict[str, Any], prefix: str) -> Projection:
     own = {name.removeprefix(prefix): a for name, a in saved.items() if name.startswith(prefix)}
     names = ("rows", "effective_rows", "origin", "offset", "deviation", "resolution", "scale")
     vectors = own["eigenvectors"]
-    scaling = Scaling(*(own[name] for name in names))
+    scaling = Scaling(*(own[name] for name in (*names, "spread")))
     return Projection(scaling, own["eigenvalues"][: len(vectors)], vectors, own["whiten"])
 
 
 def _from_version_1(saved: dict[str, Any]) -> dict[str, Any]:
     """Its rows had no weights, and its limits were normal theory's for its own components."""
-    return saved | {"effective_rows": saved["rows"], "moved_limits": [inf, 0], "gross_excess": inf}
+    plain_numbers = {"effective_rows": saved["rows"], "inputs": saved["columns"], "spread": 1.0}
+    return saved | plain_numbers | {"moved_limits": [inf, 0], "gross_excess": inf}
 
 
 def _model(saved: dict[str, Any]) -> Model:
@@ -110,7 +124,8 @@ def _model(saved: dict[str, Any]) -> Model:
         Limits(*map(float, [*saved["new_limits"], saved["moved_limits"][1]])),
         saved["gross_excess"],
     )
-    return Model(_recipe(saved), _projection(saved, ""), saved["eigenvalues"], guard)
+    rotation = Rotation(saved["rotation"], saved["turn"]) if "turn" in saved else None
+    return Model(_recipe(saved), _projection(saved, ""), saved["eigenvalues"], guard, rotation)
 
 
 def load_model(path: Path) -> Model:

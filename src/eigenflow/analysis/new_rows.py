@@ -25,7 +25,7 @@ def clean_new_file(files: list[Path], read: Read, recipe: Recipe, store: Store) 
 
 def clean_new_table(table: Any, recipe: Recipe, only: list[str] | None = None) -> Cleaned:
     """An array must have the fitted columns, in their order."""
-    how = instructions_for(recipe, Read(column_names=recipe.columns))
+    how = instructions_for(recipe, Read(column_names=recipe.inputs))
     return clean_new_rows(parse_in_memory(table, how, only), recipe, Store())
 
 
@@ -52,6 +52,7 @@ class Alarms:
             outliers=self._blamed.total() + self._moved.total(),
             blamed=dict(self._blamed.most_common(MOST_NAMED)),
             moved=dict(self._moved.most_common(MOST_NAMED)),
+            unseen=dict(list(account.unseen.items())[:100]),
         )
 
 

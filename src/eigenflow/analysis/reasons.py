@@ -79,15 +79,17 @@ def reason_text(found: Blame, recipe: Recipe) -> "pl.Series":
         closeness = np.nan_to_num(np.log10(np.abs(values) / np.abs(values - expected)), posinf=0)
     digits = np.clip(np.floor(closeness), 0, 12) + 3
     verb = pl.Series(np.where(found.was_constant, " (was always ", " (expected ").tolist())
-    parts = [
-        (
-            names.gather(position[:, k])
-            + " = "
-            + _numbers(values[:, k], digits[:, k] + 1)
-            + verb
-            + _numbers(expected[:, k], digits[:, k])
-            + ")"
-        ).set(pl.Series(found.columns[:, k] < 0), None)
-        for k in range(found.columns.shape[1])
-    ]
+
+    def part(k: int) -> pl.Series:
+        name, columns = names.gather(position[:, k]), found.columns[:, k]
+        text = name + " = " + _numbers(values[:, k], digits[:, k] + 1) + verb
+        text += _numbers(expected[:, k], digits[:, k]) + ")"
+        if coding := recipe.coding:
+            rows = pl.Series(coding.rows[columns]).cast(pl.String)
+            value = pl.Series(np.where(found.values[:, k] > 0, "", "not ").tolist()) + name
+            rarity = value + " (a value in " + rows + " of the fitted rows)"
+            text = rarity.zip_with(pl.Series(coding.is_indicator[columns]), text)
+        return text.set(pl.Series(columns < 0), None)
+
+    parts = list(map(part, range(found.columns.shape[1])))
     return pl.select(pl.concat_str(parts, separator="; ", ignore_nulls=True)).to_series().alias("")

@@ -40,18 +40,28 @@ class Shortlist:
 
 
 @dataclass(frozen=True)
+class Determined:
+    """A category whose every value follows from other columns."""
+
+    columns: list[int]
+    terms: list[int]
+
+
+@dataclass(frozen=True)
 class Dimension:
     rank: int | None
     dimension: int
     rank_bounded_by_rows: bool
     dependencies: list[Dependency]
     sparse: list[int]  # columns that add no dimension only because so few rows differ in them
+    determined: list[Determined]
     shortlist: Shortlist | None = None  # of a table without a target
 
     @property
     def redundant(self) -> dict[int, list[int]]:
         """Each column that adds no dimension, with the columns that it follows from."""
-        return {d.column: d.equation.terms for d in self.dependencies if d.kind != "near"}
+        found = {d.column: d.equation.terms for d in self.dependencies if d.kind != "near"}
+        return found | {j: whole.terms for whole in self.determined for j in whole.columns}
 
 
 @dataclass(frozen=True)
@@ -96,6 +106,7 @@ class NewRows:
     outliers: int
     blamed: dict[str, int]  # the columns that are most often first in a flagged row's reason
     moved: dict[str, int]  # likewise, those that were constant in the fitted rows
+    unseen: dict[str, int]  # the rows with each `column=value` that no fitted row has
 
 
 @dataclass(frozen=True)

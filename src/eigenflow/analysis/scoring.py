@@ -29,6 +29,7 @@ class ScoredBlock:
     block: Block
     labels: Columns
     scores: Array
+    rotated: Array | None
     t2: Array
     q: Array
     judged: Array  # the distances that the flags rest on
@@ -53,7 +54,8 @@ class Scoring:
     sample: Sample
     outliers: int
     gross_outliers: int
-    associations: list[LabelAssociation]
+    associations: list[LabelAssociation]  # with the components that are shown
+    unrotated: list[LabelAssociation]
     few_rows: list[FewRows]
     size: SizeEffect | None
 
@@ -80,8 +82,9 @@ def _scored(
     if len(flagged):
         reasons = reasons.scatter(flagged, reason_text(found, model.recipe))
     scores, t2, q = result[:, :-2], result[:, -2], result[:, -1]
+    rotated = model.shown_scores(scores) if model.rotation else None
     return ScoredBlock(
-        block, table.labels_of(block), scores, t2, q, judged, excess, reasons, found, {}
+        block, table.labels_of(block), scores, rotated, t2, q, judged, excess, reasons, found, {}
     )
 
 
@@ -100,10 +103,11 @@ def fitted_blocks(
         if is_all_kept:
             scored = replace(scored, q=np.zeros(block.rows), judged=scored.judged * [1, 0, 1])
         weights = block.row_weights()
+        both = (
+            scored.scores if scored.rotated is None else np.hstack([scored.scores, scored.rotated])
+        )
         for name, kind in table.labels.items():
-            scored.sums[name] = label_sums.measure(
-                scored.labels[name], kind, scored.scores, weights
-            )
+            scored.sums[name] = label_sums.measure(scored.labels[name], kind, both, weights)
         return scored
 
     return progress.track(ordered_map(score, table.blocks), len(table.blocks), "scoring")
@@ -122,9 +126,9 @@ def _few_rows(sample: Sample, model: Model, gross: int) -> list[FewRows]:
     rows = projection.scaling.rows
     most = max(gross, min(5, rows // 20))
     for k in range(min(sample.scores.shape[1], 3) if most else 0):
-        squares = (sample.scores[:, k] * projection.score_units[k]) ** 2
+        squares = sample.scores[:, k] ** 2
         order = np.argsort(-squares, kind="stable")[:most]
-        shares = np.cumsum(squares[order]) / (projection.eigenvalues[k] * (rows - 1))
+        shares = np.cumsum(squares[order]) / (model.shown.score_variances[k] * (rows - 1))
         if shares[-1] > DOMINANT_SHARE:
             count = (
                 most
@@ -156,7 +160,7 @@ def _sample_of(table: Table, scored: ScoredBlock, sampled: Array) -> Sample:
     return Sample(
         {name: values(name) for name in table.labels},
         values(table.id),
-        scored.scores[rows, :SHOWN_COMPONENTS],
+        (scored.scores if scored.rotated is None else scored.rotated)[rows, :SHOWN_COMPONENTS],
         scored.judged[rows, 0],
         scored.judged[rows, 1],
         np.array(scored.reasons.gather(rows).to_list(), object),
@@ -166,7 +170,8 @@ def _sample_of(table: Table, scored: ScoredBlock, sampled: Array) -> Sample:
 
 
 def gather(table: Table, model: Model, blocks: Iterable[ScoredBlock]) -> Scoring:
-    sums = {name: label_sums.LabelSums(model.components) for name in table.labels}
+    count = model.components
+    sums = {n: label_sums.LabelSums(2 * count if model.rotation else count) for n in table.labels}
     sampled = dict(table.locate(sample_positions(table.rows, SAMPLE_ROWS)))
     samples, outliers, gross = [], 0, 0
     for scored in blocks:
@@ -178,14 +183,24 @@ def gather(table: Table, model: Model, blocks: Iterable[ScoredBlock]) -> Scoring
         if len(samples) > 50:
             samples = [Sample.join(samples).thinned()]
     sample, projection = Sample.join(samples).thinned(), model.projection
-    measured = [sums[n].result(n, kind, projection.eigenvalues) for n, kind in table.labels.items()]
+    unrotated, measured = (
+        [sums[name].result(name, kind, part, shares) for name, kind in table.labels.items()]
+        for part, shares in (
+            (slice(count), projection.eigenvalues),
+            (slice(-count, None), model.shown.shares),
+        )
+    )
     effective = projection.scaling.effective_rows / table.rows
     is_weighted = table.blocks[0].weights is not None
+    settings = model.recipe.settings
     return Scoring(
         sample,
         outliers,
         gross,
         with_tracking(measured, sample.fair(), table.groups, effective),
+        unrotated,
         [] if is_weighted else _few_rows(sample, model, gross),
-        size_effect(table, projection, model.recipe.settings.transform),
+        None
+        if settings.normalize or table.coding
+        else size_effect(table, projection, settings.transform),
     )

@@ -44,7 +44,7 @@ def _passed(evidence: relevance.Evidence, thresholds: Selection) -> Array:
 
 
 def _shortlist(
-    correlate: Correlate, kept: Array, correlation: Array, target: Array, rows: int
+    correlate: Correlate, kept: Array, correlation: Array, target: Array, rows: int, owners: Array
 ) -> Shortlist:
     if not len(kept):
         return Shortlist([], [])
@@ -54,28 +54,29 @@ def _shortlist(
     # Classes' indicators are correlated; made uncorrelated, no class counts for more than another.
     root = np.linalg.cholesky(correlate(target, target) + 1e-12 * np.eye(len(target)))
     shared = np.linalg.solve(root, correlate(target, kept)).T
-    chosen, cumulative = shortlist.for_target(correlate(kept, kept), shared, rows, SHORTLIST_SLACK)
+    chosen, cumulative = shortlist.for_target(
+        correlate(kept, kept), shared, rows, SHORTLIST_SLACK, owners[kept]
+    )
     return Shortlist(kept[chosen].tolist(), cumulative)
 
 
 def _judge(
-    names: Sequence[str],
+    table: Table,
     correlate: Correlate,
     scaling: Scaling,
     rows: int,
     sample: Array,
     sample_target: Array,
-    classes: int,
     is_identifier: Array,
     redundant: dict[int, list[int]],
     thresholds: Selection,
 ) -> Screening:
-    """`correlate` and `scaling` cover the columns of `joint_table`; `classes` is 0 for a number.
+    """`correlate` and `scaling` cover the columns of `joint_table`.
 
     `rows` is how many independent ones the table is worth, and `sample` has some of them.
     `redundant` maps each exactly or rounding-dependent column to the columns it follows from.
     """
-    width = len(names)
+    names, width, classes = table.columns, len(table.columns), len(table.classes)
     target, varying = np.arange(width, len(scaling.origin)), np.flatnonzero(scaling.varies[:width])
     covariance = np.where(scaling.varies[:width] | (len(target) > 1), np.nan, 0.0)
     correlation = np.full(width, np.nan)
@@ -142,7 +143,9 @@ def _judge(
         else:
             reasons[column] = f"redundant: follows from {listing([names[t] for t in terms], 5)}"
     reasons[is_identifier] = "an identifier, not a measurement"
-    shortlisted = _shortlist(correlate, np.flatnonzero(keep), correlation, target, rows)
+    shortlisted = _shortlist(
+        correlate, np.flatnonzero(keep), correlation, target, rows, table.owners
+    )
     return Screening(covariance, correlation, keep, reasons.tolist(), shortlisted)
 
 
@@ -169,13 +172,12 @@ def screen(
     rows = scaling.effective_rows / design_effect(sample, len(table.classes))
     counted = independent_rows(sample, rows)
     return _judge(
-        table.columns,
+        table,
         correlations_of(joint, moments),
         scaling,
         max(round(rows), 2),
         numbers[counted],
         sample.values[counted],
-        len(table.classes),
         identifiers(table.columns, numbers, places),
         redundant,
         thresholds,

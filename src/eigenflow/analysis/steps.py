@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from eigenflow.analysis import decomposition, scoring
+from eigenflow.analysis.certainty import Certainty, assess
 from eigenflow.analysis.dimension import examine_columns
 from eigenflow.analysis.excerpts import take_excerpts
 from eigenflow.analysis.model import Model, fit_model, projection_of
@@ -16,7 +17,6 @@ from eigenflow.analysis.results import (
     NewRows,
     Products,
     Screening,
-    Shortlist,
     Trial,
 )
 from eigenflow.cleaning.results import Account, Cleaned
@@ -58,11 +58,15 @@ class Analysis:
     @cached_property
     def model(self) -> Model:
         projection = projection_of(self.scaling, self.decomposition, self.settings)
-        return fit_model(self.cleaned, projection, self.spectrum, self.settings.outlier_level)
+        return fit_model(self.cleaned, projection, self.spectrum, self.settings)
 
     @cached_property
     def scoring(self) -> scoring.Scoring:
         return scoring.gather(self.table, self.model, scoring.fitted_blocks(self.table, self.model))
+
+    @cached_property
+    def certainty(self) -> Certainty:
+        return assess(self.table, self.products.moments, self.spectrum, self.model)
 
     @cached_property
     def dimension(self) -> Dimension:
@@ -108,10 +112,19 @@ class Analysis:
         return self.decomposition.spectrum
 
     @property
-    def shortlist_found(self) -> Shortlist:
+    def shortlisted(self) -> dict[str, float]:
+        """Each column in the order chosen, with the share so far."""
         found = self.screening.shortlist if self.screening else self.dimension.shortlist
         assert found
-        return found
+        names = (self.table.variables[j] for j in self.table.owners[found.columns])
+        return dict(zip(names, found.cumulative, strict=True))
+
+    @property
+    def rows_are_closed(self) -> bool:
+        """Whether normalising gave the analysed numbers of every row the same sum."""
+        done = self.cleaned.recipe.settings
+        is_linear = done.normalize in ("total", "clr", "snv") and not done.transform
+        return is_linear and not self.account.outranked and not self.dimension.rank_bounded_by_rows
 
     @property
     def above_noise(self) -> int:
@@ -125,8 +138,7 @@ class Analysis:
 
     @property
     def constant_columns(self) -> list[str]:
-        varies = self.model.projection.scaling.varies
-        return [self.table.columns[j] for j in np.flatnonzero(~varies)]
+        return self.table.constant_variables(self.model.projection.scaling)
 
     @property
     def kept_columns(self) -> list[str]:

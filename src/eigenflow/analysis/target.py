@@ -132,4 +132,5 @@ def _joint_blocks(table: Table) -> Iterator[Block]:
 def joint_table(table: Table) -> Table:
     """The rows that have a target, with it as further columns: itself, or indicators of classes."""
     names = [f"{table.target}={name}" for name in table.classes[1:]] or [str(table.target)]
-    return replace(table, columns=[*table.columns, *names], blocks=list(_joint_blocks(table)))
+    blocks = list(_joint_blocks(table))
+    return replace(table, columns=[*table.columns, *names], blocks=blocks, coding=None)

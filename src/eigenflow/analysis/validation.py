@@ -18,7 +18,7 @@ from eigenflow.maths.moments import column_moments
 from eigenflow.maths.projection import Projection
 from eigenflow.maths.scaling import Scaling
 from eigenflow.settings.keys import Settings
-from eigenflow.tables.table import Table, table_of
+from eigenflow.tables.table import Table
 
 FOLDS = 5
 LARGE_FOLDS, LARGE_CELLS = 3, 2_000_000  # with this much data, three folds agree closely enough
@@ -49,17 +49,17 @@ class _Fold:
         self.settings, self.sample, self.train = settings, sample, train
         self.is_class, self.target = bool(table.classes), sample.values[train]
         self.weights = None if sample.weights is None else sample.weights[train]
-        training = table_of(numbers[train], table.columns, table.precisions, self.weights)
+        training = table.with_rows(numbers[train], self.weights)
         if np.isnan(numbers).any():
             moments = column_moments(numbers[train], self.weights)
             filler = choose_filler(training, moments, settings.missing, settings.missing_rank)
             assert filler
             numbers = filler.fill(numbers)
-            training = table_of(numbers[train], table.columns, table.precisions, self.weights)
+            training = table.with_rows(numbers[train], self.weights)
         self.numbers, self.training, self.moments = numbers, training, measure(training)
 
     def _scaling(self, scale: bool) -> Scaling:
-        return Scaling.of(self.moments, self.training.precision, scale)
+        return self.training.scaling(self.moments, scale)
 
     @cached_property
     def _screening(self) -> Screening | None:

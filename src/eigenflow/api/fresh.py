@@ -144,11 +144,17 @@ class FreshAnalysis(PresentedAnalysis):
             case "eigenvalues":
                 return tables.eigenvalues(self.spectrum)
             case "associations":
-                return tables.associations(self.scoring.associations, self.model.components)
+                return tables.associations(self.scoring.unrotated, self.model.components)
             case "dependencies":
-                return tables.dependencies(names, self.dimension)
+                return tables.dependencies(self.table, self.dimension)
             case "shortlist":
-                return tables.shortlist(names, self.shortlist_found)
+                return tables.shortlist(self.shortlisted)
+            case "intervals":
+                return tables.intervals(self.model, self.spectrum, self.certainty)
+            case "categories":
+                return tables.categories(self.model)
+            case "rotated_loadings" | "rotated_correlations":
+                return tables.of_rotation(self.model).get(stem)
             case "selection":
                 return tables.selection(names, self.screening) if self.screening else None
             case "evaluation":
@@ -160,13 +166,16 @@ class FreshAnalysis(PresentedAnalysis):
             if not (target := self.table.target):
                 return None
             return pl.concat(rows.column_frames(self.table, self.kept_columns, [target]))
+        if stem == "rotated_scores":
+            frames = rows.rotated_frames(self.table, self.model)
+            return pl.concat(frames) if self.settings.rotation else None
         frame_of = rows.scores_frame if stem == "scores" else rows.diagnostics_frame
         return pl.concat(map(frame_of, scoring.fitted_blocks(self.table, self.model)))
 
     def _frame(self, stem: str) -> "pd.DataFrame | None":
         import pandas as pd
 
-        if stem in (*results.ROW_TABLES, *results.TARGET_ROW_TABLES):
+        if stem in results.ALL_ROW_TABLES:
             frame = self._row_table(stem)
             return None if frame is None else own_types(keyed(frame), self.cleaned, self._table)
         sheet = self._sheet(stem)
@@ -178,6 +187,9 @@ class FreshAnalysis(PresentedAnalysis):
         self.scoring = scoring.gather(self.table, self.model, blocks)
         if self.table.target:
             rows.write_selected(folder / "selected.parquet", self.table, self.kept_columns)
+        if self.settings.rotation:
+            frames = rows.rotated_frames(self.table, self.model)
+            write_parquet(folder / "rotated_scores.parquet", frames)
         for stem, cleaned in self._new_tables.items():
             (folder / "projected").mkdir(exist_ok=True)
             frames = rows.new_row_frames(cleaned.table, self.model)
@@ -190,6 +202,7 @@ class FreshAnalysis(PresentedAnalysis):
         self._write_row_tables(folder)
         names = results.names_of_run(self.settings, list(self._new_tables))
         names += [name for name in results.names_on_request(names) if name in also]
+        names += ["categories.csv"] if self.table.coding else []
         for path in (folder / name for name in names if name.endswith(".csv")):
             if path.with_suffix(".parquet").exists():
                 write_csv(path, parquet_frames(path.with_suffix(".parquet")))

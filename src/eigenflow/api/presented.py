@@ -60,7 +60,8 @@ class PresentedAnalysis(Analysis):
         The result tables with a row for each row of the table.
     columns, eigenvalues, eigenvectors, correlations, contributions, cos2 : pandas.DataFrame
         The other result tables, each named like its file. So are `associations`,
-        `dependencies`, `shortlist`, `covariance` and, with a target, `selection` and `evaluation`.
+        `dependencies`, `shortlist`, `intervals`, `covariance` and those that a target, categories
+        or a rotation add.
     projected : dict of pandas.DataFrame
         The scores of each `project` file, by its stem.
 
@@ -91,6 +92,11 @@ class PresentedAnalysis(Analysis):
     selection = _result("selection", "Each column, judged against the target")
     selected = _result("selected", "The kept columns and the target")
     evaluation = _result("evaluation", "Cross-validated scores with and without reduction")
+    intervals = _result("intervals", "95% intervals for the shares and the leading loadings")
+    categories = _result("categories", "The mean scores of each category's values")
+    rotated_loadings = _result("rotated_loadings", "Each column on each rotated component")
+    rotated_scores = _result("rotated_scores", "Each row's labels and rotated scores")
+    rotated_correlations = _result("rotated_correlations", "Those between the rotated components")
 
     def _frame(self, stem: str) -> "pd.DataFrame | None":
         raise NotImplementedError

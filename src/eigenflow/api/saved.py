@@ -26,7 +26,7 @@ from eigenflow.tables.spreadsheets import unguarded
 if TYPE_CHECKING:
     import pandas as pd
 
-_TEXT = ("role", "measure", "kind", "equation", "reason", "metric", "model")
+_TEXT = ("column", "role", "measure", "kind", "equation", "reason", "metric", "model")
 
 
 class SavedAnalysis(PresentedAnalysis):

@@ -54,5 +54,5 @@ def shortened(name: str, most: int) -> str:
     return name if len(name) <= most else f"{name[: most - most // 3 - 1]}…{name[-(most // 3) :]}"
 
 
-def component_names(count: int) -> list[str]:
-    return [f"PC{number}" for number in range(1, count + 1)]
+def component_names(count: int, prefix: str = "PC") -> list[str]:
+    return [f"{prefix}{number}" for number in range(1, count + 1)]

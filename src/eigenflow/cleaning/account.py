@@ -3,10 +3,20 @@
 import numpy as np
 
 from eigenflow.base.errors import counted, listing
+from eigenflow.cleaning.categories import GAP, unseen_sentence
 from eigenflow.cleaning.gaps import gap_counts
 from eigenflow.cleaning.preparation import Preparation
-from eigenflow.cleaning.results import COUNTER, EMPTY, EXCLUDED, LABEL, Account, ColumnFacts
+from eigenflow.cleaning.results import (
+    COUNTER,
+    EMPTY,
+    EXCLUDED,
+    LABEL,
+    Account,
+    ColumnFacts,
+)
+from eigenflow.cleaning.roles import text_labels
 from eigenflow.cleaning.writing import Tally
+from eigenflow.maths.blocks import Array
 from eigenflow.maths.imputation import Filler
 from eigenflow.maths.moments import Moments
 from eigenflow.reading.instructions import Instructions
@@ -37,8 +47,24 @@ def _column_decisions(plan: Preparation, table: Table, settings: Settings) -> li
     if table.target:
         kind = f"{len(table.classes)} classes" if table.classes else "a number"
         notes.append(f"The target '{table.target}' is treated as {kind}.")
+    return notes
+
+
+def _value_decisions(plan: Preparation, table: Table, outranked: list[str]) -> list[str]:
+    settings, notes = plan.settings, []
+    if settings.weights:
+        notes.append(f"Weighted the rows by '{settings.weights}'.")
+    if settings.normalize:
+        width = counted(len(plan.columns), "numeric column")
+        notes.append(f"Normalised each row by {settings.normalize}, over its {width}.")
     if settings.transform:
-        notes.append(f"Took {settings.transform} of every analysed column.")
+        notes.append(f"Took {settings.transform} of every analysed number.")
+    if outranked:
+        notes.append(f"Left out {counted(len(outranked), 'column')} of smaller variance.")
+    if table.coding:
+        notes.append(f"Analysed as categories: {listing(plan.categories)}.")
+        if with_gaps := [name for name, own in table.coding.counts.items() if GAP in own]:
+            notes.append(f"A gap is the value {GAP} in {listing(with_gaps)}.")
     return notes
 
 
@@ -48,6 +74,7 @@ def _row_decisions(
     settings: Settings,
     tally: Tally,
     filler: Filler | None,
+    filled: Array,
 ) -> list[str]:
     notes, rows = [], tally.rows
     if plan.metadata:
@@ -60,49 +87,79 @@ def _row_decisions(
     if rows["incomplete"]:
         notes.append(
             f"Dropped {counted(rows['incomplete'], 'row')} with missing values in "
-            f"{gap_counts(table.columns, tally.gaps)}."
+            f"{gap_counts(plan.columns, tally.gaps)}."
         )
-    if filler and tally.gaps.any():
+    if filler and filled.any():
         method = (
             f"a model of {counted(filler.rank, 'factor')}" if filler.rank else "the column's mean"
         )
         notes.append(
-            f"Filled {counted(int(tally.gaps.sum()), 'missing value')} by {method}: "
-            f"{gap_counts(table.columns, tally.gaps)}."
+            f"Filled {counted(int(filled.sum()), 'missing value')} by {method}: "
+            f"{gap_counts(plan.columns, filled)}."
         )
     if table.target and (unknown := tally.label_gaps[table.target]):
         notes.append(f"Selection and evaluation skip {counted(unknown, 'row')} without a target.")
     return notes
 
 
-def _column_facts(plan: Preparation, table: Table, tally: Tally, moments: Moments) -> ColumnFacts:
+def _column_facts(
+    plan: Preparation, table: Table, tally: Tally, moments: Moments, ranked: Moments | None
+) -> ColumnFacts:
     position = {name: j for j, name in enumerate(plan.roles)}
     means, variances, gaps = np.full((3, len(position)), np.nan)
     for name in [table.id, *plan.labels]:
         if name in position:
             gaps[position[name]] = tally.label_gaps[name]
     gaps[[position[name] for name in plan.having(EMPTY)]] = table.rows
-    analysed = [position[name] for name in table.columns]
-    means[analysed], variances[analysed] = moments.mean + table.base_values, moments.variance
-    gaps[analysed] = tally.gaps
+    numeric = [position[name] for name in plan.columns]
+    gaps[numeric] = tally.gaps
+    if ranked:
+        bases = np.array([float(plan.bases.get(name, 0)) for name in plan.columns])
+        means[numeric], variances[numeric] = ranked.mean + bases, ranked.variance
+    own = (
+        np.flatnonzero(~table.coding.is_indicator)
+        if table.coding
+        else np.arange(len(table.columns))
+    )
+    analysed = [position[table.columns[j]] for j in own]
+    means[analysed] = (moments.mean + table.base_values)[own]
+    variances[analysed] = moments.variance[own]
+    for name, counts in table.coding.counts.items() if table.coding else ():
+        gaps[position[name]] = counts.get(GAP, 0)
     others = [position[name] for name in [*plan.others, *plan.numeric_labels]]
     means[others], variances[others] = tally.others.mean, tally.others.variance
     gaps[others] = table.rows - tally.others.counts
-    return ColumnFacts(list(plan.roles), list(plan.roles.values()), means, variances, gaps)
+    roles = plan.roles | dict.fromkeys(_outranked(plan, table), EXCLUDED)
+    return ColumnFacts(list(roles), list(roles.values()), means, variances, gaps)
+
+
+def _outranked(plan: Preparation, table: Table) -> list[str]:
+    kept = set(table.columns)
+    return [name for name in plan.columns if name not in kept]
 
 
 def account_of(
-    plan: Preparation, table: Table, tally: Tally, moments: Moments, filler: Filler | None
+    plan: Preparation,
+    table: Table,
+    tally: Tally,
+    moments: Moments,
+    filler: Filler | None,
+    ranked: Moments | None,
+    unseen: dict[str, int],
 ) -> Account:
+    """`ranked` has the moments that `top_columns` chose by."""
     settings, described = plan.settings, plan.parsed.files[0].descriptions
-    gaps = {table.columns[j]: int(tally.gaps[j]) for j in np.flatnonzero(tally.gaps)}
+    gaps = {plan.columns[j]: int(tally.gaps[j]) for j in np.flatnonzero(tally.gaps)}
+    outranked = _outranked(plan, table)
+    filled = tally.gaps * ~np.isin(plan.columns, outranked) if gaps else tally.gaps
+    joined = list(plan.metadata.profiles) if plan.metadata else []
     return Account(
         name=plan.parsed.name,
         rows=table.rows,
-        columns=_column_facts(plan, table, tally, moments),
+        columns=_column_facts(plan, table, tally, moments, ranked),
         derived=list(settings.derive),
         gaps=gaps,
-        filled_cells=sum(gaps.values()) if filler else 0,
+        filled_cells=int(filled.sum()) if filler else 0,
         filtered_rows=tally.rows["filtered"],
         incomplete_rows=tally.rows["incomplete"],
         first_incomplete_ids=tally.incomplete_ids,
@@ -110,8 +167,14 @@ def account_of(
         decisions=[
             *plan.parsed.notes,
             *_column_decisions(plan, table, settings),
-            *_row_decisions(plan, table, settings, tally, filler),
+            *_value_decisions(plan, table, outranked),
+            *_row_decisions(plan, table, settings, tally, filler, filled),
+            *([unseen_sentence(unseen)] if unseen else []),
         ],
         checksums=plan.parsed.checksums,
+        text_labels=text_labels(plan.roles, settings, joined),
+        unseen=unseen,
+        weights=settings.weights,
+        outranked=len(outranked),
         descriptions={n: text for n, text in described.items() if n in plan.roles},
     )

@@ -10,16 +10,19 @@ from eigenflow.base.errors import EigenflowError, counted, listing, require_colu
 from eigenflow.base.patterns import expanded
 from eigenflow.cleaning import gaps, hints, suspects
 from eigenflow.cleaning.account import account_of
+from eigenflow.cleaning.categories import fit_coding, with_indicators
 from eigenflow.cleaning.expressions import Expression
 from eigenflow.cleaning.parsed import ParsedTable
 from eigenflow.cleaning.pivot import pivot
 from eigenflow.cleaning.preparation import Preparation
-from eigenflow.cleaning.results import ID, LABEL, Cleaned, Recipe
+from eigenflow.cleaning.rescaling import Rescaling, median_total, most_variable
+from eigenflow.cleaning.results import ANALYSED, CATEGORY, ID, LABEL, Cleaned, Recipe
 from eigenflow.cleaning.roles import TRANSPOSE_HINT, with_names
 from eigenflow.cleaning.targets import classes_of, looks_like_classes
+from eigenflow.cleaning.weights import with_relative_weights
 from eigenflow.cleaning.writing import Tally, write_blocks
-from eigenflow.maths.blocks import Array
 from eigenflow.maths.imputation import Filler
+from eigenflow.maths.moments import Moments
 from eigenflow.reading.parsed_file import ParsedFile
 from eigenflow.settings.keys import NO_GROUPS, Read, Settings
 from eigenflow.tables.stores import Store
@@ -30,7 +33,7 @@ def join_files(
     files: list[ParsedFile], settings: Settings, store: Store, expected: list[str]
 ) -> ParsedTable:
     """The files as one table. A pivot has the `expected` columns in any case."""
-    named = [*(settings.columns or []), *settings.exclude]
+    named = [*(settings.columns or []), *settings.exclude, *settings.categories]
     expressions = [Expression(settings.where, "where")] if settings.where else []
     expressions += [Expression(text, "derive") for text in settings.derive.values()]
     named += [name for e in expressions for name in e.columns if name not in settings.derive]
@@ -54,7 +57,6 @@ def _check_size(plan: Preparation, tally: Tally, least: int) -> None:
             f"{plan.parsed.name} has {counted(rows, 'row')} to analyse, and needs at least "
             f"{least}.{''.join(lost)}"
         )
-    limits.check_shape(rows, len(plan.columns))
 
 
 def _table(plan: Preparation, tally: Tally) -> Table:
@@ -89,10 +91,11 @@ def _table(plan: Preparation, tally: Tally) -> Table:
 def _recode_by_name(plan: Preparation) -> dict[str, Any]:
     """Ranges and a format's own labels are spelt out, since new rows may have neither."""
     general = {old: new for old, new in plan.settings.recode.items() if not isinstance(new, dict)}
-    return general | plan.parsed.files[0].style.own
+    own = plan.parsed.files[0].style.own
+    return general | own | {name: plan.recode_of(name) for name in plan.categories if name in own}
 
 
-def _recipe(plan: Preparation, filler: Filler | None) -> Recipe:
+def _recipe(plan: Preparation, table: Table, filler: Filler | None, total: float | None) -> Recipe:
     settings, read = plan.settings, plan.settings.read
     replayed = Settings(
         # New rows' layout is found afresh.
@@ -109,32 +112,84 @@ def _recipe(plan: Preparation, filler: Filler | None) -> Recipe:
         recode=_recode_by_name(plan),
         pivot=settings.pivot,
         derive=settings.derive,
+        categories=plan.categories,
+        normalize=settings.normalize,
         transform=settings.transform,
         missing=settings.missing,
     )
     comma_usual = plan.parsed.files[0].shows_commas
-    return Recipe(replayed, plan.columns, comma_usual, plan.bases, filler)
+    inputs = plan.having(ANALYSED, CATEGORY) if settings.normalize else table.variables
+    return Recipe(
+        replayed, table.columns, comma_usual, table.bases, filler, inputs, total, table.coding
+    )
+
+
+def _check_columns(plan: Preparation) -> None:
+    name, settings = plan.parsed.name, plan.settings
+    if not plan.columns and not plan.categories:
+        raise EigenflowError(
+            f"{name} has no numeric column to analyse, and no category. Its text columns are "
+            f"{listing(plan.having(ID, LABEL)) or 'none'}. Turn answers into numbers with "
+            "`recode`, or correct the separator with `read: {separator: ...}`."
+        )
+    for key, least in (("normalize", 2), ("transform", 1), ("top_columns", 1)):
+        if getattr(settings, key) and len(plan.columns) < least:
+            raise EigenflowError(
+                f"`{key}` acts on numeric columns, not on categories, and needs at least {least}. "
+                f"{name} has {len(plan.columns)}. Leave `{key}` out."
+            )
+
+
+def _rescaled(
+    plan: Preparation, table: Table, store: Store, fitted: Recipe | None
+) -> tuple[Table, float | None, Moments | None]:
+    """With the rows' common total, and, if some columns were left out, the moments of all."""
+    settings, columns, moments = plan.settings, table.columns, None
+    total = (
+        fitted.total if fitted else median_total(table) if settings.normalize == "total" else None
+    )
+    rescaling = Rescaling(plan.parsed.name, table, settings, total)
+    if fitted:
+        present = set(columns)
+        columns = [name for name in fitted.columns if name in present]
+    elif settings.top_columns and settings.top_columns < len(columns):
+        moments = rescaling.moments()
+        columns = most_variable(columns, moments, settings.top_columns)
+    if settings.normalize or settings.transform or columns != table.columns:
+        table = rescaling.stored(columns, store)
+    return table, total, moments
+
+
+def _coded(
+    plan: Preparation, table: Table, tally: Tally, store: Store, fitted: Recipe | None
+) -> tuple[Table, dict[str, int]]:
+    if not plan.categories:
+        return table, {}
+    analysed = {*table.columns, *plan.categories}
+    variables = [name for name in plan.roles if name in analysed]
+    coding = fitted.coding if fitted else fit_coding(plan.parsed.name, variables, tally.answers)
+    assert coding
+    return with_indicators(table, tally.answers, coding, store)
 
 
 def build_table(plan: Preparation, store: Store, fitted: Recipe | None) -> Cleaned:
     """With the `fitted` recipe, these are new rows, and nothing is learnt from them."""
     name, settings = plan.parsed.name, plan.settings
-    if not plan.columns:
-        raise EigenflowError(
-            f"{name} has no numeric column to analyse. Its text columns are "
-            f"{listing(plan.having(ID, LABEL)) or 'none'}. Turn answers into numbers with "
-            "`recode`, or correct the separator with `read: {separator: ...}`."
-        )
+    _check_columns(plan)
     tally = write_blocks(plan, store)
     _check_size(plan, tally, least=1 if fitted else 2)
-    table, moments, doubt = _table(plan, tally), tally.moments, None
-    check_range(plan.columns, moments.mean, np.sqrt(moments.variance))
+    raw, doubt = _table(plan, tally), None
+    check_range(plan.columns, tally.moments.mean, np.sqrt(tally.moments.variance))
     if not fitted:
-        _check_metadata(plan, table, tally)
-        sample = suspects.suspect_sample(table)
-        suspects.check_data(name, table, moments, sample, settings)
+        _check_metadata(plan, raw, tally)
+        sample = suspects.suspect_sample(raw)
+        suspects.check_data(name, raw, tally.moments, sample, settings)
+    table, total, ranked = _rescaled(plan, with_relative_weights(name, raw, store), store, fitted)
     if settings.missing == "error" and tally.gaps.any() and not (fitted and fitted.filler):
-        gaps.refuse_gaps(name, table, tally.gaps)
+        gaps.refuse_gaps(name, raw, tally.gaps)
+    table, unseen = _coded(plan, table, tally, store, fitted)
+    limits.check_shape(table.rows, len(table.columns))
+    moments = tally.moments if table is raw else gaps.measure_columns(table)
     if fitted:
         filler = fitted.filler
     else:
@@ -144,12 +199,16 @@ def build_table(plan: Preparation, store: Store, fitted: Recipe | None) -> Clean
         table, moments = gaps.fill_table(table, filler, store)
         if settings.missing == "iterative" and not fitted:
             moments, doubt = gaps.with_doubt(table, moments, filler)
-    account = account_of(plan, table, tally, moments, filler)
+    account = account_of(plan, table, tally, moments, filler, ranked, unseen)
     if fitted:
         return Cleaned(table, moments, fitted, account)
-    return _with_hints(
-        Cleaned(table, moments, _recipe(plan, filler), account, doubt), sample, settings
+    account = replace(
+        account,
+        code_like=hints.code_columns(raw, sample),
+        weight_like=[] if settings.weights else hints.weight_columns(raw, tally.moments),
     )
+    cleaned = Cleaned(table, moments, _recipe(plan, table, filler, total), account, doubt)
+    return _with_groups(cleaned, settings)
 
 
 def _check_metadata(plan: Preparation, table: Table, tally: Tally) -> None:
@@ -166,15 +225,10 @@ def _check_metadata(plan: Preparation, table: Table, tally: Tally) -> None:
         )
 
 
-def _with_hints(cleaned: Cleaned, sample: Array, settings: Settings) -> Cleaned:
-    table, moments = cleaned.table, cleaned.moments
-    groups = settings.groups or hints.find_groups(table, moments)
-    account = replace(
-        cleaned.account,
-        code_like=hints.code_columns(table, sample),
-        weight_like=hints.weight_columns(table, moments),
-        groups_were_found=groups != settings.groups,
-    )
+def _with_groups(cleaned: Cleaned, settings: Settings) -> Cleaned:
+    table = cleaned.table
+    groups = settings.groups or hints.find_groups(table, cleaned.moments)
+    account = replace(cleaned.account, groups_were_found=groups != settings.groups)
     table = replace(table, groups=None if groups == NO_GROUPS else groups)
     return replace(cleaned, table=table, account=account)
 
@@ -192,8 +246,6 @@ def preparation(
 def clean(
     files: list[ParsedFile], metadata: list[ParsedFile], settings: Settings, store: Store
 ) -> Cleaned:
-    if settings.samples and not settings.transpose:
-        raise EigenflowError("`samples` names columns that become rows, so it needs `transpose`.")
     chosen = [entry for entry, own in settings.recode.items() if isinstance(own, dict)]
     require_columns(expanded(chosen, files[0].columns), files[0].columns, "recode")
     parsed = join_files(files, settings, store, expected=[])

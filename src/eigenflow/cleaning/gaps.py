@@ -22,13 +22,11 @@ def gap_counts(columns: list[str], gaps: Array) -> str:
 
 def refuse_gaps(file: str, table: Table, gaps: Array) -> None:
     incomplete = ((b, np.isnan(b.values()).any(axis=1)) for b in table.blocks)
-    first = next(
-        table.labels_of(b)[table.id][int(rows.argmax())] for b, rows in incomplete if rows.any()
-    )
+    first = next(table.id_of(b, int(rows.argmax())) for b, rows in incomplete if rows.any())
     raise EigenflowError(
         f"{file} has {counted(int(gaps.sum()), 'missing value')}: "
         f"{gap_counts(table.columns, gaps)}. "
-        f"The first is in {table.id} {first}.\n"
+        f"The first is in {first}.\n"
         "Add one of these lines to the data set (on the command line, --missing):\n"
         "    missing: iterative   # predict each gap from the rest of its row\n"
         "    missing: mean        # use the column's mean\n"
@@ -49,6 +47,8 @@ def choose_filler(table: Table, moments: Moments, method: str, rank: int | None)
         return None
     rows, weights = sample_positions(table.rows, rows_to_fit(len(table.columns))), table.weights()
     varies = Scaling.of(moments, table.precision, True).varies
+    if table.coding:  # a category's last indicator would only teach it that they add up to 1
+        varies = varies & np.isin(np.arange(len(varies)), table.coding.free_columns)
     return fit_filler(
         table.take(rows), None if weights is None else weights[rows], moments, varies, rank
     )
@@ -79,10 +79,14 @@ def with_doubt(table: Table, moments: Moments, filler: Filler) -> tuple[Moments,
     return replace(moments, products=moments.products + doubt.by_column), doubt
 
 
+def measure_columns(table: Table) -> Moments:
+    return merged(ordered_map(lambda b: column_moments(b.values(), b.row_weights()), table.blocks))
+
+
 def measure_filled(cleaned: Cleaned) -> Cleaned:
     """With its moments taken again, after its weights have changed."""
     table, filler = cleaned.table, cleaned.recipe.filler
-    moments = merged(column_moments(b.values(), b.row_weights()) for b in table.blocks)
+    moments = measure_columns(table)
     if not (cleaned.doubt and filler):
         return replace(cleaned, moments=moments)
     moments, doubt = with_doubt(table, moments, filler)

@@ -24,6 +24,10 @@ class LabelType:
         fits = max(profile.highest, -profile.lowest) < 2**53
         if as_number or (profile.is_numeric and is_plain and (fits or not profile.whole)):
             return cls(pl.Int64 if profile.whole and fits else pl.Float64)
+        return cls.text(profile)
+
+    @classmethod
+    def text(cls, profile: TextProfile) -> "LabelType":
         # Among codes like EU and ZA, NA is North America or Namibia.
         codes = profile.has_codes and not {"TRUE", "FALSE", "YES"} & set(profile.distinct_words)
         words = [word for word in MISSING_LABELS if word != "na" or not codes]

@@ -33,7 +33,7 @@ def _needs(
 
 
 def input_columns(recipe: Recipe) -> list[str]:
-    return _needs(recipe.columns, recipe.settings.derive, set())[0]
+    return _needs(recipe.inputs, recipe.settings.derive, set())[0]
 
 
 def clean_new_rows(file: ParsedFile, recipe: Recipe, store: Store) -> Cleaned:
@@ -42,7 +42,7 @@ def clean_new_rows(file: ParsedFile, recipe: Recipe, store: Store) -> Cleaned:
     expected = inputs if may_be_absent else []
     parsed = join_files([file], replace(settings, columns=inputs), store, expected)
     present = set(parsed.columns)
-    inputs, derive = _needs(recipe.columns, settings.derive, present)
+    inputs, derive = _needs(recipe.inputs, settings.derive, present)
     if absent := [name for name in inputs if name not in present]:
         spare = sorted(present - set(inputs))
         raise EigenflowError(
@@ -51,7 +51,7 @@ def clean_new_rows(file: ParsedFile, recipe: Recipe, store: Store) -> Cleaned:
         )
     settings = replace(
         settings,
-        columns=recipe.columns,
+        columns=recipe.inputs,
         derive=derive,
         id=settings.id if settings.id in present else None,
         labels=[name for name in settings.labels if name in parsed.profiles],

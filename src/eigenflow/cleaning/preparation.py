@@ -4,13 +4,15 @@ import polars as pl
 
 from eigenflow.base.errors import EigenflowError, require_columns
 from eigenflow.base.names import respelled, unused_name
+from eigenflow.base.patterns import expanded
 from eigenflow.cleaning import roles
 from eigenflow.cleaning.dates import date_order
 from eigenflow.cleaning.expressions import Expression
 from eigenflow.cleaning.labels import LabelType
 from eigenflow.cleaning.metadata import Metadata
 from eigenflow.cleaning.parsed import ParsedTable
-from eigenflow.cleaning.results import ANALYSED, EXCLUDED, LABEL, TARGET, Recipe
+from eigenflow.cleaning.results import ANALYSED, CATEGORY, EXCLUDED, LABEL, TARGET, Recipe
+from eigenflow.reading.profiles import TextProfile
 from eigenflow.settings.keys import Settings
 
 
@@ -23,7 +25,7 @@ class Preparation:
         fitted: Recipe | None,
     ) -> None:
         """With a `fitted` recipe, the analysed columns are its own, in its order."""
-        self.parsed, self.settings, self.transform = parsed, settings, settings.transform
+        self.parsed, self.settings, self.is_for_new_rows = parsed, settings, fitted is not None
         found, counters = roles.find_id(parsed, settings)
         self.numbered = found is None
         self.id = found or unused_name("row", set(parsed.columns) - set(counters))
@@ -42,17 +44,33 @@ class Preparation:
             parsed, settings, self.id, counters, list(joined), self.derived_numbers
         )
 
-        self.columns = fitted.columns if fitted else self.having(ANALYSED)
+        self.categories = fitted.settings.categories if fitted else self.having(CATEGORY)
+        self.columns = fitted.numeric_inputs if fitted else self.having(ANALYSED)
         self._check_analysed()
         self.labels = self.having(LABEL, TARGET)
         self.numeric_labels = [name for name in self.labels if self._label_is_number(name)]
         self.others = [n for n in self.having(EXCLUDED) if n in parsed.stored_as_numbers]
         own = {n: b for n, b in parsed.files[0].bases.items() if self.roles[n] == ANALYSED}
         bases = fitted.bases if fitted else own
-        self.bases = {} if self.transform else bases
+        self.bases = {} if settings.transform or settings.normalize else bases
 
     def having(self, *wanted: str) -> list[str]:
         return [name for name, role in self.roles.items() if role in wanted]
+
+    def recode_of(self, name: str) -> dict[str, float | None]:
+        """What the settings say of a column, without any codes that its format gives."""
+        recode = {
+            old: new for old, new in self.settings.recode.items() if not isinstance(new, dict)
+        }
+        for entry, own in self.settings.recode.items():
+            if isinstance(own, dict) and name in expanded([entry], self.parsed.columns):
+                recode |= own
+        return recode
+
+    def gap_words(self, name: str) -> tuple[str, ...]:
+        """Of a category. New rows' NA may be a value that the model knows, so it is kept."""
+        profile = TextProfile(has_codes=True) if self.is_for_new_rows else self.profiles.get(name)
+        return LabelType.text(profile or TextProfile()).missing
 
     def reads_as_measurement(self, name: str) -> bool:
         """Whether expressions get this input column as numbers, recoded like an analysed one."""
@@ -124,6 +142,10 @@ class Preparation:
 
     def _check_analysed(self) -> None:
         self.parsed.require_numbers(self.columns)
+        if weights := self.settings.weights:
+            self.parsed.require_numbers([weights])
+            if not self.derived_numbers.get(weights, True):
+                raise EigenflowError(f"The derived column '{weights}' is text, and no weight.")
         self.parsed.check_codes([] if self.settings.columns else self.columns)
         if text := [name for name in self.columns if not self.derived_numbers.get(name, True)]:
             raise EigenflowError(f"The derived column '{text[0]}' is text, and cannot be analysed.")

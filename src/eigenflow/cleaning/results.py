@@ -6,6 +6,7 @@ from eigenflow.maths.blocks import Array
 from eigenflow.maths.imputation import Doubt, Filler
 from eigenflow.maths.moments import Moments
 from eigenflow.settings.keys import Settings
+from eigenflow.tables.coding import Coding
 from eigenflow.tables.table import Table
 
 
@@ -17,6 +18,14 @@ class Recipe:
     comma_usual: bool  # the fitted file's decimal mark was a comma
     bases: dict[str, int]
     filler: Filler | None
+    # The numbers and categories that `columns` are made from. Normalising takes more than it gives.
+    inputs: list[str]
+    total: float | None = None  # for `normalize: total`
+    coding: Coding | None = None
+
+    @property
+    def numeric_inputs(self) -> list[str]:
+        return [name for name in self.inputs if name not in self.settings.categories]
 
 
 @dataclass(frozen=True)
@@ -50,6 +59,10 @@ class Account:
     descriptions: dict[str, str] = field(default_factory=dict)  # units or question texts
     code_like: list[str] = field(default_factory=list)  # analysed columns that look like codes
     weight_like: list[str] = field(default_factory=list)
+    text_labels: list[str] = field(default_factory=list)  # that could be analysed as categories
+    unseen: dict[str, int] = field(default_factory=dict)  # rows by `column=value`, if not fitted
+    weights: str | None = None
+    outranked: int = 0  # columns that `top_columns` left out
     groups_were_found: bool = False
     gross_rows: int | None = None  # with `robust`, how many rows were left out of the fit
 
@@ -69,4 +82,5 @@ class Cleaned:
 
 # What a column can be for.
 ID, LABEL, TARGET, ANALYSED = "id", "label", "target", "analysed"
+CATEGORY, WEIGHTS = "category", "weights"
 EXCLUDED, COUNTER, EMPTY = "excluded", "row counter", "empty"

@@ -3,14 +3,24 @@
 from dataclasses import replace
 
 from eigenflow.base.errors import EigenflowError, listing, require_columns
-from eigenflow.base.names import is_id_name, may_number_rows
+from eigenflow.base.names import is_id_name, may_number_rows, respelled
 from eigenflow.base.patterns import expanded
 from eigenflow.cleaning.counters import counters_by_value, rises
 from eigenflow.cleaning.parsed import ParsedTable
-from eigenflow.cleaning.results import ANALYSED, COUNTER, EMPTY, EXCLUDED, ID, LABEL, TARGET
+from eigenflow.cleaning.results import (
+    ANALYSED,
+    CATEGORY,
+    COUNTER,
+    EMPTY,
+    EXCLUDED,
+    ID,
+    LABEL,
+    TARGET,
+    WEIGHTS,
+)
 from eigenflow.reading.profiles import TextProfile
 from eigenflow.reading.storing import COUNTER_NAMES
-from eigenflow.settings.keys import Settings
+from eigenflow.settings.keys import ALL_CATEGORIES, Settings
 
 TRANSPOSE_HINT = (
     "If the samples are in columns, set `transpose: true` (on the command line, --transpose)."
@@ -21,11 +31,18 @@ def with_names(settings: Settings, parsed: ParsedTable, metadata: ParsedTable | 
     """The settings with their patterns and ranges spelt out."""
     own = [*parsed.columns, *settings.derive]
     names = list(dict.fromkeys([*own, *(metadata.columns if metadata else [])]))
-    single = {name for name in (settings.id, settings.target) if name}
+    if settings.weights:
+        settings = replace(settings, weights=respelled([settings.weights], names)[0])
+    single = {name for name in (settings.id, settings.target, settings.weights) if name}
     labels = expanded(settings.labels, names, single)
     words = {name for name in parsed.profiles if not parsed.is_numeric(name)}
     exclude = expanded(settings.exclude, names, single)
     spared = {*single, *labels, *words, *settings.named_labels}
+    categories = settings.categories
+    if categories == ALL_CATEGORIES:
+        spared -= words - {*single, *labels, *settings.named_labels}
+    else:
+        categories = expanded(categories, own, {*single, *labels, *exclude})
     columns = settings.columns and expanded(settings.columns, own, spared)
     absent = {*filter(None, [settings.target]), *labels, *exclude, *(columns or [])} - set(names)
     first = parsed.columns[0]
@@ -35,7 +52,7 @@ def with_names(settings: Settings, parsed: ParsedTable, metadata: ParsedTable | 
                 raise EigenflowError(
                     f"'{name}' is a row of {parsed.name}, not a column. {TRANSPOSE_HINT}"
                 )
-    return replace(settings, labels=labels, exclude=exclude, columns=columns)
+    return replace(settings, labels=labels, exclude=exclude, columns=columns, categories=categories)
 
 
 def _is_whole(profile: TextProfile) -> bool:
@@ -67,7 +84,9 @@ def find_id(parsed: ParsedTable, settings: Settings) -> tuple[str | None, list[s
     claimed = {
         settings.id,
         settings.target,
+        settings.weights,
         *settings.named_labels,
+        *settings.categories,
         *(settings.columns or []),
     }
     claimed.update(settings.exclude, parsed.files[0].declared_labels)
@@ -112,13 +131,23 @@ def assign_roles(
         require_columns(getattr(settings, setting) or [], names, setting)
     require_columns(settings.named_labels, names, "groups")
     require_columns([target] if target else [], names, "target")
-    labels = {*settings.named_labels, *parsed.files[0].declared_labels}
+    require_columns(filter(None, [settings.weights]), names, "weights")
+    is_all = settings.categories == ALL_CATEGORIES and "all" not in names
+    categories = set() if is_all else set(settings.categories)
+    require_columns(sorted(categories), names, "categories")
+    labels = set(settings.named_labels)
     index = parsed.files[0].unnamed_index
     wanted, excluded = set(chosen or []), set(settings.exclude)
-    if clash := [n for n in chosen or [] if n in (id_name, target) or n in labels or n in joined]:
+    taken = {id_name, target, settings.weights, *labels, *joined}
+    for setting, listed in (("columns", wanted), ("categories", categories)):
+        if clash := [name for name in names if name in listed and name in taken]:
+            raise EigenflowError(
+                f"`{setting}` lists {listing(clash)}, but the id, the target, the weights, labels "
+                "and metadata are never analysed. Give each column one role."
+            )
+    if settings.weights in (id_name, target or id_name):
         raise EigenflowError(
-            f"`columns` lists {listing(clash)}, but the id, the target, labels and metadata are "
-            "never analysed. Give each column one role."
+            f"'{settings.weights}' cannot be both the weights and an id or target."
         )
     if target == id_name:
         raise EigenflowError(f"'{target}' cannot be both the `id` and the `target`.")
@@ -130,15 +159,30 @@ def assign_roles(
             return COUNTER
         if name in excluded:
             return EXCLUDED
-        if name in wanted:
-            return ANALYSED
+        if name == settings.weights and name not in labels:
+            return WEIGHTS
+        if name in categories or name in wanted:
+            return CATEGORY if is_all or name in categories else ANALYSED
         if name in labels or name in joined:
             return LABEL
         if name in parsed.profiles and parsed.profiles[name].is_empty:
             return EMPTY
+        if is_all and chosen is None and name not in index:
+            return CATEGORY
+        if name in parsed.files[0].declared_labels:
+            return LABEL
         is_numeric = derived[name] if name in derived else parsed.is_numeric(name)
         if not is_numeric or _is_identifier(parsed, name) or name in index:
             return LABEL
         return ANALYSED if chosen is None else EXCLUDED
 
-    return {name: role(name) for name in names}
+    roles = {name: role(name) for name in names}
+    if not {ANALYSED, CATEGORY} & set(roles.values()):  # with no numbers, the text is the data
+        roles |= dict.fromkeys(text_labels(roles, settings, joined), CATEGORY)
+    return roles
+
+
+def text_labels(roles: dict[str, str], settings: Settings, joined: list[str]) -> list[str]:
+    """The columns that are labels only for being no numbers."""
+    named = {*settings.named_labels, *joined}
+    return [n for n, role in roles.items() if role == LABEL and not (n in named or is_id_name(n))]

@@ -1,4 +1,4 @@
-"""What happens to each block of rows: ids, joins, computed columns, filters and transforms.
+"""What happens to each block of rows: ids, joins, computed columns and filters.
 
 Fitted and new rows both come through here, which is why they are treated alike.
 """
@@ -14,7 +14,6 @@ from eigenflow.cleaning.expressions import Expression
 from eigenflow.cleaning.parsed import ParsedBlock
 from eigenflow.cleaning.preparation import Preparation
 from eigenflow.maths.blocks import Array
-from eigenflow.maths.transforms import TRANSFORMS
 from eigenflow.tables.stores import Columns
 
 
@@ -25,16 +24,19 @@ class Rows:
     others: Array  # numeric columns that are not analysed
     positions: Array  # of these rows in the parsed block
     unmatched: Array  # whether each lacks metadata
+    weights: Array | None
+    categories: Columns
 
     def only(self, kept: Array) -> "Rows":
         assert self.numbers is not None
-        labels = {name: column.filter(kept) for name, column in self.labels.items()}
         return Rows(
-            labels,
+            {name: column.filter(kept) for name, column in self.labels.items()},
             self.numbers[kept],
             self.others[kept],
             self.positions[kept],
             self.unmatched[kept],
+            None if self.weights is None else self.weights[kept],
+            {name: column.filter(kept) for name, column in self.categories.items()},
         )
 
 
@@ -85,16 +87,17 @@ def _check_derived(block: ParsedBlock, name: str, column: pl.Series, positions: 
         )
 
 
-def _transformed(plan: Preparation, block: ParsedBlock, numbers: Array, positions: Array) -> Array:
-    transform = TRANSFORMS[str(plan.transform)]
-    if len(faulty := np.argwhere(numbers <= transform.floor)):
-        row, column = faulty[0]
-        raise EigenflowError(
-            f"{block.place(positions[row])}, column '{plan.columns[column]}': "
-            f"{numbers[row, column]:g} has no {plan.transform}, which needs values above "
-            f"{transform.floor}. Use log1p for counts, or exclude the column."
-        )
-    return transform.apply(numbers.astype(float))
+def _weights(plan: Preparation, block: ParsedBlock, text: Columns) -> Array:
+    name = str(plan.settings.weights)
+    if plan.metadata and name in plan.metadata.profiles:
+        return plan.metadata.style.numbers(text[name]).values
+    return block.matrix([name], text, {})[:, 0].astype(float)
+
+
+def _category(block: ParsedBlock, name: str, text: Columns) -> pl.Series:
+    if name in text:
+        return text[name]
+    return pl.Series(block.matrix([name], text, {})[:, 0], nan_to_null=True)
 
 
 def prepare_rows(plan: Preparation, block: ParsedBlock) -> Rows:
@@ -108,12 +111,13 @@ def prepare_rows(plan: Preparation, block: ParsedBlock) -> Rows:
 
     numbers = None
     is_as_parsed = plan.columns == block.file.numeric and plan.bases == block.file.bases
-    if plan.where or plan.transform or not is_as_parsed:
+    if plan.where or not is_as_parsed:
         numbers = block.matrix(plan.columns, text, plan.bases)[kept]
-        numbers = _transformed(plan, block, numbers, positions) if plan.transform else numbers
     labels = {plan.id: text[plan.id]} | {n: _label(plan, block, n, text) for n in plan.labels}
     labels = {name: column[kept] for name, column in labels.items()}
     others = [block.matrix(plan.others, text, {})[kept]] if plan.others else []
     others += [labels[name].cast(pl.Float64).to_numpy() for name in plan.numeric_labels]
     stacked = np.column_stack(others) if others else np.empty((len(positions), 0))
-    return Rows(labels, numbers, stacked, positions, unmatched[kept])
+    weights = _weights(plan, block, text)[kept] if plan.settings.weights else None
+    categories = {name: _category(block, name, text)[kept] for name in plan.categories}
+    return Rows(labels, numbers, stacked, positions, unmatched[kept], weights, categories)

@@ -7,7 +7,6 @@ import numpy as np
 from eigenflow.base.errors import EigenflowError, counted, listing
 from eigenflow.maths.blocks import Array, sample_positions
 from eigenflow.maths.moments import Moments
-from eigenflow.maths.transforms import TRANSFORMS
 from eigenflow.settings.keys import Settings
 from eigenflow.tables.table import Block, Table
 
@@ -69,9 +68,7 @@ def _gap_codes(column: Array) -> Array:
 
 
 def check_gap_codes(name: str, table: Table, sample: Array, settings: Settings) -> None:
-    if settings.transform:
-        sample = TRANSFORMS[settings.transform].inverse(sample.astype(float))
-    if settings.transform or table.precisions:
+    if table.precisions:
         sample = np.where(np.abs(sample) < 1e4, sample.astype(float).round(3), np.rint(sample))
     lowest, highest = np.fmin.reduce(sample), np.fmax.reduce(sample)
     may_have = np.isin(highest, GAP_CODES) | np.isin(-lowest.astype(float), GAP_CODES)
@@ -141,7 +138,7 @@ def check_summary_rows(name: str, table: Table, moments: Moments) -> None:
     """A spreadsheet's line of totals would pass for one huge sample, and take over PC1."""
     last_blocks = {block.file: block for block in table.blocks}.values()
     named = next(filter(None, (_named_summary(table, block) for block in last_blocks)), None)
-    computed = None if table.blocks[0].weights is not None else _computed_summary(table, moments)
+    computed = _computed_summary(table, moments)
     if not (named or computed):
         return
     row, what = named, "sum" if named and re.search("total|sum", named.lower()) else "summary"
@@ -175,12 +172,15 @@ def check_matrix(name: str, table: Table) -> None:
 
 
 def suspect_sample(table: Table) -> Array:
-    return table.take(sample_positions(table.rows, max(SAMPLE_CELLS // len(table.columns), 200)))
+    size = max(SAMPLE_CELLS // max(len(table.columns), 1), 200)
+    return table.take(sample_positions(table.rows, size))
 
 
 def check_data(
     name: str, table: Table, moments: Moments, sample: Array, settings: Settings
 ) -> None:
+    if not table.columns:
+        return
     if "correlation_matrix" not in settings.accept:
         check_matrix(name, table)
     if "summary_rows" not in settings.accept:

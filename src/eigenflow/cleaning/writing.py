@@ -8,11 +8,14 @@ import numpy as np
 import polars as pl
 
 from eigenflow.base import limits, progress
+from eigenflow.cleaning.categories import Answers, local_codes, too_many_values, value_names
 from eigenflow.cleaning.parsed import ParsedBlock
 from eigenflow.cleaning.preparation import Preparation
-from eigenflow.cleaning.rows import prepare_rows
+from eigenflow.cleaning.rows import Rows, prepare_rows
+from eigenflow.cleaning.weights import check_weights
 from eigenflow.maths.blocks import Array, ordered_map
 from eigenflow.maths.moments import Moments, column_moments
+from eigenflow.reading.numbers import Style
 from eigenflow.tables.stores import Store
 from eigenflow.tables.table import Block
 
@@ -28,6 +31,7 @@ class Tally:
     label_gaps: Counter[str]
     incomplete_ids: list[str]
     label_values: dict[str, set[Any]]  # of the target and numeric labels, until they are too many
+    answers: list[Answers]  # for each block, if there are categories
     blocks: list[Block] = field(default_factory=list)
 
     def add(self, other: "Tally") -> None:
@@ -35,11 +39,29 @@ class Tally:
         self.others = self.others.merge(other.others)
         self.gaps = self.gaps + other.gaps
         self.rows += other.rows
+        self.answers += other.answers
         self.label_gaps += other.label_gaps
         self.incomplete_ids = (self.incomplete_ids + other.incomplete_ids)[:NAMED_ROWS]
         for name, values in self.label_values.items():
             if len(values) <= limits.TARGET_CLASSES:
                 values |= other.label_values[name]
+
+
+def _answers(plan: Preparation, store: Store, parsed: ParsedBlock, rows: Rows) -> Answers:
+    values: list[tuple[str, str]] = []
+    codes = np.empty((len(rows.positions), len(plan.categories)), np.int32, order="F")
+    for j, (name, column) in enumerate(rows.categories.items()):
+        cells, own = local_codes(column)
+        if len(cells) > 10 * limits.CATEGORY_VALUES and not plan.is_for_new_rows:
+            raise too_many_values(plan.parsed.name, name)
+        style, gaps = Style(), plan.gap_words(name)
+        if name in parsed.file.textual:  # else its numbers were recoded as they were stored
+            style = Style(parsed.file.style.decimal, plan.recode_of(name))
+        codes[:, j] = own.astype(np.int32) + len(values)
+        values += [(name, value) for value in value_names(cells, style, gaps)]
+    fitted = codes if rows.weights is None else codes[rows.weights > 0]
+    counts = (np.bincount(part.ravel("K"), minlength=len(values)) for part in (codes, fitted))
+    return Answers(store.keep_numbers(f"codes-{parsed.first_row}", codes), values, *counts)
 
 
 def _prepared(plan: Preparation, store: Store, parsed: ParsedBlock) -> tuple[Block, Tally]:
@@ -63,12 +85,17 @@ def _prepared(plan: Preparation, store: Store, parsed: ParsedBlock) -> tuple[Blo
             dropped, rows = rows.labels[plan.id].filter(incomplete), rows.only(~incomplete)
         assert rows.numbers is not None
         numbers, moments = store.keep_numbers(key, rows.numbers), column_moments(rows.numbers)
+    weights = None
+    if rows.weights is not None:
+        check_weights(parsed, str(plan.settings.weights), rows.weights, rows.positions)
+        weights = store.keep_numbers(f"weights-{key}", rows.weights[:, None])
     block = Block(
         rows=len(rows.positions),
         first_row=0,
         numbers=numbers,
         labels=store.keep_columns(key, rows.labels.values()),
         file=parsed.file_number,
+        weights=weights,
         # Only a caller's own frame is ever matched with its rows again.
         positions=None if store.folder else (parsed.first_row + rows.positions)[:, None],
     )
@@ -86,6 +113,7 @@ def _prepared(plan: Preparation, store: Store, parsed: ParsedBlock) -> tuple[Blo
             name: set(rows.labels[name].drop_nulls().unique().head(limits.TARGET_CLASSES + 1))
             for name in typed
         },
+        answers=[_answers(plan, store, parsed, rows)] if plan.categories and block.rows else [],
     )
     return block, tally
 

@@ -30,7 +30,7 @@ def is_frame(table: Any) -> bool:
     return hasattr(table, "columns")
 
 
-def as_table(estimator: Any, original: Any, numbers: Array) -> Table:
+def as_table(estimator: Any, original: Any, numbers: Array, weights: Array | None = None) -> Table:
     names = column_names(estimator)
     if is_frame(original) and hasattr(original, "dtypes"):
         types = (str(dtype).lower() for dtype in original.dtypes)
@@ -39,7 +39,24 @@ def as_table(estimator: Any, original: Any, numbers: Array) -> Table:
         ]
     else:
         single = names if numbers.dtype == np.float32 else []
-    return table_of(numbers, names, dict.fromkeys(single, SINGLE_PRECISION))
+    return table_of(numbers, names, dict.fromkeys(single, SINGLE_PRECISION), weights)
+
+
+def as_weights(sample_weight: Any, rows: int) -> Array | None:
+    if sample_weight is None:
+        return None
+    weights = np.asarray(sample_weight, float)
+    if weights.ndim and weights.shape != (rows,):
+        raise ValueError(f"sample_weight has the shape {weights.shape}, but X has {rows} rows.")
+    weights = np.broadcast_to(weights, rows)
+    if len(faulty := np.flatnonzero(~(weights >= 0) | np.isinf(weights))):
+        raise ValueError(
+            f"sample_weight[{faulty[0]}] is {weights[faulty[0]]:g}. Negative, missing and infinite "
+            "weights are not allowed."
+        )
+    if np.count_nonzero(weights) < 2:
+        raise ValueError("sample_weight needs at least two weights above zero.")
+    return weights / weights.max()
 
 
 def _exact_columns(table: Any, positions: list[int]) -> dict[int, Array]:

@@ -83,13 +83,13 @@ class PCA(TransformerMixin, BaseEstimator):
             f"n_components must be a count, a fraction, 'auto', 'all' or None, not {value!r}."
         )
 
-    def _absorb(self, X: Any, earlier: Seen | None, partial: bool) -> Array:
+    def _absorb(self, X: Any, earlier: Seen | None, partial: bool, sample_weight: Any) -> Array:
         setting, least_rows = self._setting(), 1 if partial else 2
         numbers, bases = inputs.as_numbers(self, X, self._bases if earlier else None, least_rows)
-        table = inputs.as_table(self, X, numbers)
+        table = inputs.as_table(self, X, numbers, inputs.as_weights(sample_weight, len(numbers)))
         seen = earlier.plus(table) if earlier else Seen.of(table, is_borrowed=not partial)
         moments = seen.moments
-        has_gaps = np.any(moments.counts < seen.rows)
+        has_gaps = np.any(moments.counts < seen.counted_rows)
         inputs.require_finite(self, np.array(np.nan) if has_gaps else moments.mean, numbers)
         check_range(table.columns, moments.mean, np.sqrt(moments.variance))
         self._bases: dict[int, int] = bases
@@ -98,9 +98,9 @@ class PCA(TransformerMixin, BaseEstimator):
         )
         return numbers
 
-    def _fit(self, X: Any) -> Array:
+    def _fit(self, X: Any, sample_weight: Any) -> Array:
         with inputs.all_or_nothing(self):
-            numbers = self._absorb(X, None, partial=False)
+            numbers = self._absorb(X, None, False, sample_weight)
             most = min(numbers.shape)
             if isinstance(self.n_components, Integral) and int(self.n_components) > most:
                 raise ValueError(
@@ -110,20 +110,22 @@ class PCA(TransformerMixin, BaseEstimator):
             _ = self._projection  # solved now, so that any error comes from fit
         return numbers
 
-    def fit(self, X: Any, y: Any = None) -> "PCA":
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> "PCA":
         """Fit to the rows of X, forgetting any earlier ones. A fit that fails changes nothing.
 
         Parameters
         ----------
         X : array or frame of shape (n_samples, n_features), without gaps
         y : ignored
+        sample_weight : array of shape (n_samples,), optional
+            Relative weights, not counts of repeats: multiplying them all changes nothing.
         """
-        self._fit(X)
+        self._fit(X, sample_weight)
         return self
 
-    def fit_transform(self, X: Any, y: Any = None) -> Array:
+    def fit_transform(self, X: Any, y: Any = None, sample_weight: Any = None) -> Array:
         """Fit to X, as `fit` does, and return its scores."""
-        numbers = self._fit(X)
+        numbers = self._fit(X, sample_weight)
         assert isinstance(self._fitted, Solution)
         scores = self._fitted.solved.scores
         return self._projection.scores(numbers) if scores is None else scores
@@ -131,13 +133,15 @@ class PCA(TransformerMixin, BaseEstimator):
     def partial_fit(self, X: Any, y: Any = None) -> "PCA":
         """Add the rows of X. The result is that of one `fit` to all the rows so far."""
         earlier = getattr(self, "_fitted", None)
+        if isinstance(earlier, Solution) and earlier.seen and earlier.seen.is_weighted:
+            raise EigenflowError("Rows cannot be added to a weighted fit. Use fit for them all.")
         if earlier and (isinstance(earlier, Model) or earlier.seen is None):
             raise EigenflowError(
                 "A saved or pickled model has no cross-products to add rows to. Use fit, or, "
                 "before pickling, partial_fit for the first rows too."
             )
         with inputs.all_or_nothing(self):
-            self._absorb(X, earlier.seen if earlier else None, partial=True)
+            self._absorb(X, earlier.seen if earlier else None, True, None)
         return self
 
     def _numbers(self, X: Any) -> Array:
@@ -188,9 +192,12 @@ class PCA(TransformerMixin, BaseEstimator):
             raise ValueError(
                 f"X has {scores.shape[1]} columns, but {self.n_components_} components were kept."
             )
-        rows = projection.rows_from(scores) + inputs.base_values(self._bases, self.n_features_in_)
-        transform = isinstance(self._fitted, Model) and self._fitted.recipe.settings.transform
-        return TRANSFORMS[transform].inverse(rows) if transform else rows
+        rows = projection.rows_from(scores) + self._base_values
+        recipe = self._fitted.recipe if isinstance(self._fitted, Model) else None
+        if recipe and recipe.settings.transform:
+            numeric = ~recipe.coding.is_indicator if recipe.coding else slice(None)
+            rows[:, numeric] = TRANSFORMS[recipe.settings.transform].inverse(rows[:, numeric])
+        return rows
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> "PCA":
@@ -215,10 +222,10 @@ class PCA(TransformerMixin, BaseEstimator):
         pca = cls(
             len(projection.eigenvalues), scale=projection.scaling.scale, whiten=projection.whiten
         )
-        columns, bases = model.recipe.columns, model.recipe.bases
+        columns, bases, needed = model.recipe.columns, model.recipe.bases, model.recipe.inputs
         pca._fitted, pca._bases = model, {columns.index(name): b for name, b in bases.items()}
-        pca.feature_names_in_ = np.array(columns, object)
-        pca.n_features_in_ = len(columns)
+        pca.feature_names_in_ = np.array(needed, object)
+        pca.n_features_in_ = len(needed)
         return pca
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
@@ -242,6 +249,10 @@ class PCA(TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         fitted = self._fitted
         return fitted.projection if isinstance(fitted, Model) else fitted.solved.projection
+
+    @property
+    def _base_values(self) -> Array:
+        return inputs.base_values(self._bases, self.components_.shape[1])
 
     @property
     def components_(self) -> Array:
@@ -275,7 +286,10 @@ class PCA(TransformerMixin, BaseEstimator):
     @property
     def noise_variance_(self) -> float:
         """The mean of the eigenvalues that were not kept."""
-        count, fitted = min(self.n_samples_, self.n_features_in_) - self.n_components_, self._fitted
+        count, fitted = (
+            min(self.n_samples_, self.components_.shape[1]) - self.n_components_,
+            self._fitted,
+        )
         if isinstance(fitted, Model):
             left = float(fitted.eigenvalues[self.n_components_ :].sum())
         else:
@@ -285,7 +299,7 @@ class PCA(TransformerMixin, BaseEstimator):
     @property
     def mean_(self) -> Array:
         """Each column's mean."""
-        return self._projection.scaling.mean + inputs.base_values(self._bases, self.n_features_in_)
+        return self._projection.scaling.mean + self._base_values
 
     @property
     def scale_(self) -> Array:

@@ -14,13 +14,13 @@ from eigenflow.maths.blocks import Array
 
 def prepared_rows(recipe: Recipe, table: Any) -> Array:
     """One row out for each row in: the table is already wide, and no row is dropped."""
-    if not is_frame(table) and np.shape(table)[1:] != (len(recipe.columns),):
+    if not is_frame(table) and np.shape(table)[1:] != (len(recipe.inputs),):
         raise ValueError(
-            f"X has the shape {np.shape(table)}, but the model has {len(recipe.columns)} columns."
+            f"X has the shape {np.shape(table)}, but the model has {len(recipe.inputs)} columns."
         )
     missing = "error" if recipe.settings.missing == "drop_rows" else recipe.settings.missing
     settings = replace(
         recipe.settings, pivot=None, transpose=False, id=None, labels=[], missing=missing
     )
-    used = [*recipe.columns, *input_columns(recipe)]
+    used = [*recipe.inputs, *input_columns(recipe)]
     return clean_new_table(table, replace(recipe, settings=settings), used).table.stacked()

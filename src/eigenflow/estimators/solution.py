@@ -24,13 +24,24 @@ class Seen:
     moments: Moments
     rows: int
     is_borrowed: bool = False  # the blocks are the caller's own array, which `fit` does not copy
+    weightless_rows: int | None = None  # None if there are no weights
+
+    @property
+    def is_weighted(self) -> bool:
+        return self.weightless_rows is not None
+
+    @property
+    def counted_rows(self) -> int:
+        return self.rows - (self.weightless_rows or 0)
 
     @classmethod
     def of(cls, table: Table, is_borrowed: bool) -> "Seen":
-        moments = measure(table)
+        moments, weights = measure(table), table.weights()
+        weightless = None if weights is None else int(np.sum(weights == 0))
         if moments.has_products:
-            return cls(replace(table, blocks=[]), moments, table.rows)
-        return cls(table if is_borrowed else table.copy(), moments, table.rows, is_borrowed)
+            return cls(replace(table, blocks=[]), moments, table.rows, False, weightless)
+        own = table if is_borrowed else table.copy()
+        return cls(own, moments, table.rows, is_borrowed, weightless)
 
     def _own_table(self) -> Table:
         if not self.is_borrowed:

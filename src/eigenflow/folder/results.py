@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 # The tables with a row for each of the table's rows. Each is Parquet, and CSV on request.
 ROW_TABLES = ["scores", "diagnostics"]
 TARGET_ROW_TABLES = ["selected"]
+ROTATED_ROW_TABLES = ["rotated_scores"]
+ALL_ROW_TABLES = [*ROW_TABLES, *TARGET_ROW_TABLES, *ROTATED_ROW_TABLES]
 # How each of the other tables starts.
 HEADERS = {
     "columns": "column,role,mean,variance,missing",
@@ -23,26 +25,32 @@ HEADERS = {
     "associations": "label,measure,PC1",
     "dependencies": "column,kind,r2,equation",
     "shortlist": "column,cumulative",
+    "intervals": "component,measure,column,estimate,low,high",
 }
 TARGET_HEADERS = {
     "selection": "column,covariance,correlation,keep,reason",
     "evaluation": "representation,columns,score",
 }
+ROTATED_HEADERS = {"rotated_loadings": "column,RC1", "rotated_correlations": "component,RC1"}
+# Whether a table has categories is known only from its data.
+ALL_HEADERS = HEADERS | TARGET_HEADERS | ROTATED_HEADERS | {"categories": "category,rows,PC1"}
 DOCUMENTS = ["report.html", "summary.json", "model.npz", "analysis.bin"]
 # Every data set has these figures. Which others it has depends on its data.
 FIRST_FIGURES = ["scree", "scores", "loadings", "outliers"]
 FIGURE_NAME = (
     "scree|scores|loadings|outliers|biplot|correlations|associations|relevance|evaluation"
-    "|mean_picture|component_pictures|reconstructions|scores_by_[a-z0-9_]+|pair_[a-z0-9_]+"
+    "|categories|mean_picture|component_pictures|reconstructions|scores_by_[a-z0-9_]+|pair_[a-z0-9_]+"
 )
 PAGE_MARK = b"<footer>Made with eigenflow "
 
 
 def names_of_run(settings: "Settings", new_tables: list[str]) -> list[str]:
-    """The files that these settings call for, but for the figures."""
+    """The files that these settings call for, but for the figures and categories.csv."""
     tables, row_tables = list(HEADERS), [*ROW_TABLES, *(f"projected/{s}" for s in new_tables)]
     if settings.target:
         tables, row_tables = [*tables, *TARGET_HEADERS], [*row_tables, *TARGET_ROW_TABLES]
+    if settings.rotation:
+        tables, row_tables = [*tables, *ROTATED_HEADERS], [*row_tables, *ROTATED_ROW_TABLES]
     if settings.scores_csv:
         tables += [table for table in row_tables if table not in TARGET_ROW_TABLES]
     return [*DOCUMENTS, *(f"{t}.csv" for t in tables), *(f"{t}.parquet" for t in row_tables)]
@@ -80,8 +88,8 @@ def is_results_folder(folder: Path) -> bool:
 def result_paths(folder: Path, new_tables: list[str]) -> list[Path]:
     """Every path that a run could write or remove. Of the figures, those that exist."""
     stems = [*new_tables, *summary_in(folder).get("projected", [])]
-    row_tables = [*ROW_TABLES, *TARGET_ROW_TABLES, *(f"projected/{stem}" for stem in stems)]
-    names = [*DOCUMENTS, *(f"{stem}.csv" for stem in [*HEADERS, *TARGET_HEADERS, "covariance"])]
+    row_tables = [*ALL_ROW_TABLES, *(f"projected/{stem}" for stem in stems)]
+    names = [*DOCUMENTS, *(f"{stem}.csv" for stem in [*ALL_HEADERS, "covariance"])]
     names += [f"{table}.{kind}" for table in row_tables for kind in ("parquet", "csv")]
     figures = (folder / "figures").glob("*")
     ours = [path for path in figures if re.fullmatch(rf"({FIGURE_NAME})\.(png|svg)", path.name)]
@@ -112,7 +120,7 @@ def looks_ours(folder: Path, path: Path) -> bool:
         return False
     if path.parent.name == "figures" and path.parent != folder:
         return path.with_suffix(".png").exists() and path.with_suffix(".svg").exists()
-    if path.parent != folder or path.stem in (*ROW_TABLES, *TARGET_ROW_TABLES):
+    if path.parent != folder or path.stem in ALL_ROW_TABLES:
         return _is_our_table(path)
     if path.name == "summary.json":
         return bool(summary_in(folder))
@@ -126,4 +134,4 @@ def looks_ours(folder: Path, path: Path) -> bool:
         with path.open(encoding="utf-8", errors="replace", newline="") as file:
             header, first = (next(csv.reader(file), []) for _ in range(2))
         return len(header) > 1 and first[:1] == header[1:2]
-    return _first_line(path).startswith((HEADERS | TARGET_HEADERS)[path.stem])
+    return _first_line(path).startswith(ALL_HEADERS[path.stem])

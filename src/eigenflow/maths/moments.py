@@ -1,7 +1,7 @@
 """Counts, means and centred products of row blocks, and the merge that joins them."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
@@ -57,6 +57,9 @@ class Moments:
     def variance(self) -> Array:
         squares = self.products if self.products.ndim == 1 else self.products.diagonal()
         return np.maximum(squares, 0) / self.divisor
+
+    def diagonal(self) -> "Moments":
+        return replace(self, products=self.products.diagonal()) if self.has_products else self
 
     def take(self, columns: Array) -> "Moments":
         chosen = columns if self.products.ndim == 1 else np.ix_(columns, columns)

@@ -75,6 +75,28 @@ def simulated_levels(rows: int, variances: Array) -> Array:
     return np.interp(np.linspace(0, 1, side), np.linspace(0, 1, len(levels)), levels)
 
 
+def shuffled_levels(rows: Array, owners: Array, weights: Array | None) -> Array:
+    """The same from the scaled `rows` themselves. Columns of one owner are shuffled together."""
+    rng, columns = np.random.default_rng(SEED), np.ascontiguousarray(rows.T)
+    shares = np.ones(len(rows)) if weights is None else weights
+    columns, shares = columns[:, shares > 0], shares[shares > 0] / shares.sum()
+    starts = np.flatnonzero(np.diff(owners, prepend=-1))
+
+    def sizes(centred: Array) -> Array:
+        return np.add.reduceat(centred**2 @ shares, starts)
+
+    wanted, draws = sizes(columns) / (1 - shares @ shares), []
+    for _ in range(int(np.clip(4000 / min(rows.shape), 30, 100))):
+        parts = np.split(columns, starts[1:])
+        mixed = np.vstack([part[:, rng.permutation(len(shares))] for part in parts])
+        mixed -= (mixed @ shares)[:, None]
+        mixed *= np.sqrt(wanted / np.maximum(sizes(mixed), 1e-300))[owners, None] * np.sqrt(shares)
+        draws.append(
+            np.linalg.eigvalsh(mixed @ mixed.T if len(mixed) < len(shares) else mixed.T @ mixed)
+        )
+    return _level(np.array(draws)[:, ::-1], MARGIN)
+
+
 def _jointly(levels: Array, eigenvalues: Array, rows: int, variances: Array) -> Array:
     """Lower levels for a run of components that beat chance together, though none does alone.
 
@@ -97,7 +119,7 @@ def count_above_noise(eigenvalues: Array, levels: Array) -> int:
     return len(above) if above.all() else int(np.argmin(above))
 
 
-def noise_levels(scaling: Scaling, spectrum: Spectrum) -> Array:
+def noise_levels(scaling: Scaling, spectrum: Spectrum, levels: Array | None = None) -> Array:
     """Simulated levels, lowered where large components overshadow a clear smaller one.
 
     The simulation treats all variance as noise, the large components' too. So the later components
@@ -105,14 +127,16 @@ def noise_levels(scaling: Scaling, spectrum: Spectrum) -> Array:
     """
     rows, variances = max(round(scaling.effective_rows), 2), scaling.variances
     rank = len(spectrum.eigenvalues)
-    levels = simulated_levels(rows, variances)[:rank]
+    # A category's indicators are worth one column less than their number.
+    columns = np.ones(max(round(variances.sum()), 1)) if scaling.scale else variances
+    levels = (simulated_levels(rows, columns) if levels is None else levels)[:rank]
     levels = np.pad(levels, (0, rank - len(levels)), constant_values=levels[-1])
     if not scaling.scale:
         levels = _jointly(levels, spectrum.eigenvalues, rows, variances)
     found = count_above_noise(spectrum.eigenvalues, levels)
     if found in (0, rank):
         return levels
-    sides = sorted([rows - 1, len(variances)])
+    sides = sorted([rows - 1, len(columns)])
     values = spectrum.padded(sides[0])
     squares = spectrum.eigenvectors[:found] ** 2
     own = 1.5 if scaling.scale else GAP

@@ -133,13 +133,16 @@ def normal_limits(
     eigenvalues = spectrum.padded(spectrum.rank or min(scaling.rows - 1, len(scaling.active)))
     n, k, left = scaling.rows, kept, eigenvalues[kept:]
     probability = sqrt(1 - level) if len(left) else 1 - level
-    expected = _new_row_variances(eigenvalues, n, len(scaling.active))
+    worth = min(max(round(scaling.effective_rows), len(eigenvalues) + 2), n)  # given any weights
+    expected = _new_row_variances(eigenvalues, worth, len(scaling.active))
     fitted_t2 = new_t2 = inf
     if k < n - 1:
         fitted_t2 = (n - 1) ** 2 / n * float(betaincinv(k / 2, (n - k - 1) / 2, probability))
         # An F distribution, stretched to the mean that new rows will have.
-        stretch = float(np.sum(expected[:k] / eigenvalues[:k])) * max(n - k - 2, 1) / (n - k)
-        new_t2 = stretch * float(fdtri(k, n - k, probability))
+        stretch = (
+            float(np.sum(expected[:k] / eigenvalues[:k])) * max(worth - k - 2, 1) / (worth - k)
+        )
+        new_t2 = stretch * float(fdtri(k, worth - k, probability))
     if len(left):
         fitted_q, total = _fitted_q_limit(n, left, probability), float(expected[k:].sum())
         shares = expected[k:] / total

@@ -90,7 +90,11 @@ class Projection:
         scored = self.scores_and_distances(table) if scored is None else scored
         return np.array([scored[:, -2], scored[:, -1], self.moved(table).sum(axis=1)]).T
 
+    @property
+    def loadings(self) -> Array:
+        """A row for each non-constant column."""
+        return self.eigenvectors[:, self.scaling.active].T * np.sqrt(self.eigenvalues)
+
     def correlations(self) -> Array:
         """Of each non-constant column (rows) with each component."""
-        loadings = self.eigenvectors[:, self.scaling.active].T * np.sqrt(self.eigenvalues)
-        return np.clip(loadings / np.sqrt(self.scaling.variances)[:, None], -1, 1)
+        return np.clip(self.loadings / np.sqrt(self.scaling.variances)[:, None], -1, 1)

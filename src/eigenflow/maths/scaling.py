@@ -30,6 +30,7 @@ class Scaling:
     deviation: Array
     resolution: Array  # the size of rounding error at the column's magnitude
     scale: bool
+    spread: Array | float = 1.0  # the deviation that scaling gives a column
 
     @classmethod
     def of(cls, moments: Moments, precision: Array | float, scale: bool) -> "Scaling":
@@ -58,7 +59,7 @@ class Scaling:
 
     @cached_property
     def divisor(self) -> Array:
-        return np.where(self.varies & self.scale, self.deviation, 1.0)
+        return np.where(self.varies & self.scale, self.deviation / self.spread, 1.0)
 
     @property
     def variances(self) -> Array:
@@ -74,7 +75,7 @@ class Scaling:
 
     def factors(self, scale: bool) -> Array:
         """Multipliers for centred columns: zero for the constant ones."""
-        return self.varies / np.where(self.varies & scale, self.deviation, 1.0)
+        return self.varies / np.where(self.varies & scale, self.deviation / self.spread, 1.0)
 
     def centred(self, block: Array, columns: slice | Array = slice(None)) -> Array:
         if self.near_zero:

@@ -14,8 +14,13 @@ def _most_steps(cells: int) -> int:
     return max(int(WORK / cells), FEWEST_STEPS)
 
 
+def _next_of_kin(is_open: Array, owners: Array, last: int | None) -> Array:
+    """The columns of one owner, which are a category's indicators, are chosen one after another."""
+    return is_open & (last is not None and owners == last)
+
+
 def for_variance(
-    eigenvalues: Array, eigenvectors: Array, total: float, wanted: float
+    eigenvalues: Array, eigenvectors: Array, total: float, wanted: float, owners: Array
 ) -> tuple[list[int], list[float]]:
     """Columns, and the share of the whole variance that those so far reproduce by regression."""
     shares = eigenvalues / total
@@ -32,8 +37,11 @@ def for_variance(
     basis = np.zeros((steps, len(shares)))
     chosen: list[int] = []
     cumulative = [0.0]
-    while len(chosen) < steps and cumulative[-1] < wanted - 1e-9 and np.any(own > floor):
-        gains = np.where(own > floor, reach / np.maximum(own, floor), -1)
+    while len(chosen) < steps and np.any(own > floor):
+        kin = _next_of_kin(own > floor, owners[pool], owners[chosen[-1]] if chosen else None)
+        if cumulative[-1] >= wanted - 1e-9 and not kin.any():
+            break
+        gains = np.where(kin if kin.any() else own > floor, reach / np.maximum(own, floor), -1)
         best, earlier = int(np.argmax(gains.round(12))), basis[: len(chosen)]
         direction = columns[:, best] - (earlier @ columns[:, best]) @ earlier
         direction -= (earlier @ direction) @ earlier
@@ -49,7 +57,7 @@ def for_variance(
 
 
 def for_target(
-    matrix: Array, shared: Array, rows: int, slack: float
+    matrix: Array, shared: Array, rows: int, slack: float, owners: Array
 ) -> tuple[list[int], list[float]]:
     """Columns, and the R squared of those so far, averaged over the target's columns.
 
@@ -63,7 +71,12 @@ def for_target(
     chosen: list[int] = []
     cumulative = [0.0]
     while len(chosen) < steps and np.any(own > SPENT):
-        gains = np.where(own > SPENT, np.sum(shared**2, axis=1) / np.maximum(own, SPENT), -1)
+        kin = _next_of_kin(own > SPENT, owners, owners[chosen[-1]] if chosen else None)
+        gains = np.where(
+            kin if kin.any() else own > SPENT,
+            np.sum(shared**2, axis=1) / np.maximum(own, SPENT),
+            -1,
+        )
         best, earlier = int(np.argmax(gains.round(12))), directions[: len(chosen)]
         direction = (matrix[best] - earlier[:, best] @ earlier) / np.sqrt(own[best])
         shared -= np.outer(direction, shared[best] / np.sqrt(own[best]))

@@ -126,7 +126,10 @@ def _graded(factor: Array, scaling: Scaling) -> Spectrum:
 def decomposed_matrix(moments: Moments, scaling: Scaling) -> Array:
     """Correlations of the non-constant columns if scaled, else their covariances."""
     if scaling.scale:
-        return correlations.from_moments(moments)(scaling.active, scaling.active)
+        matrix = correlations.from_moments(moments)(scaling.active, scaling.active)
+        if np.ndim(scaling.spread):
+            matrix *= np.sqrt(np.outer(scaling.variances, scaling.variances))
+        return matrix
     return moments.take(scaling.active).products / moments.divisor[0]
 
 

@@ -77,8 +77,7 @@ class DataSet:
         return list(self.files) if len(self.files) > 1 and not self.settings.pivot else []
 
     def wildcard_values(self, wildcard: str | None) -> list[str]:
-        tables = [*results.ROW_TABLES, *results.TARGET_ROW_TABLES]
-        tables += [f"projected/{stem}" for stem in self.new_tables]
+        tables = [*results.ALL_ROW_TABLES, *(f"projected/{stem}" for stem in self.new_tables)]
         values: dict[str | None, list[str]] = {
             "part": list(dict.fromkeys(source.key for source in self.sources.all)),
             "stem": list(self.new_tables),

@@ -1,9 +1,13 @@
-"""A dependency as text."""
+"""Dependencies as text."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
+from eigenflow.analysis.results import Dimension
+from eigenflow.base.errors import listing
 from eigenflow.maths.dependencies import Dependency
+from eigenflow.tables.table import Table
 
 MOST_TERMS = 50
 
@@ -30,3 +34,25 @@ def equation_text(dependency: Dependency, columns: Sequence[str]) -> str:
     return (
         f"{_quoted(columns[dependency.column])} {sign} {'-' if right[0] == '-' else ''}{right[2:]}"
     )
+
+
+@dataclass(frozen=True)
+class Relation:
+    """A row of dependencies.csv."""
+
+    column: str
+    kind: str
+    r2: float
+    equation: str
+
+
+def relations(table: Table, dimension: Dimension) -> list[Relation]:
+    """In the table's order. A category that follows from others whole is named once."""
+    names, found = table.columns, {}
+    for d in dimension.dependencies:
+        found[d.column] = Relation(names[d.column], d.kind, d.equation.r2, equation_text(d, names))
+    for whole in dimension.determined:
+        name = table.variables[table.owners[whole.columns[0]]]
+        sources = listing([table.variables[j] for j in sorted(set(table.owners[whole.terms]))])
+        found[whole.columns[0]] = Relation(name, "exact", 1.0, f"{name} follows from {sources}")
+    return [found[column] for column in sorted(found)]

@@ -7,7 +7,6 @@ import numpy as np
 from eigenflow.analysis.model import Model
 from eigenflow.analysis.results import Screening
 from eigenflow.analysis.sample import SHOWN_COMPONENTS
-from eigenflow.base.names import component_names
 
 LEADERS = 5
 
@@ -20,15 +19,14 @@ class Leader:
 
 
 def leading_columns(model: Model) -> dict[str, list[Leader]]:
-    projection, names = model.projection, model.varying_columns
-    squares = projection.eigenvectors[:SHOWN_COMPONENTS, projection.scaling.active] ** 2
-    correlations = projection.correlations()
+    """Of the components that are shown."""
+    shown, names = model.shown, model.varying_columns
     return {
         component: [
-            Leader(names[j], float(100 * squares[k, j]), float(correlations[j, k]))
-            for j in np.argsort(-squares[k].round(12), kind="stable")[:LEADERS]
+            Leader(names[j], float(100 * shown.contributions[j, k]), float(shown.loadings[j, k]))
+            for j in np.argsort(-shown.contributions[:, k].round(12), kind="stable")[:LEADERS]
         ]
-        for k, component in enumerate(component_names(len(squares)))
+        for k, component in enumerate(shown.names[:SHOWN_COMPONENTS])
     }
 
 

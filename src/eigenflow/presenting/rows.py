@@ -11,15 +11,15 @@ from eigenflow.analysis.model import Model
 from eigenflow.analysis.scoring import ScoredBlock, new_blocks
 from eigenflow.base.errors import EigenflowError
 from eigenflow.base.names import component_names
-from eigenflow.maths.blocks import ordered_map
+from eigenflow.maths.blocks import Array, ordered_map
 from eigenflow.tables.frames import frame_of, parquet_stream, write_parquet
 from eigenflow.tables.table import Block, Table
 
 GIVES = ("scores", "cleaned", "selected")  # what can be asked of new rows
 
 
-def _scores(scored: ScoredBlock) -> dict[str, Any]:
-    return dict(zip(component_names(scored.scores.shape[1]), scored.scores.T, strict=True))
+def _named(scores: Array, prefix: str = "PC") -> dict[str, Any]:
+    return dict(zip(component_names(scores.shape[1], prefix), scores.T, strict=True))
 
 
 def _diagnostics(scored: ScoredBlock) -> dict[str, Any]:
@@ -27,7 +27,15 @@ def _diagnostics(scored: ScoredBlock) -> dict[str, Any]:
 
 
 def scores_frame(scored: ScoredBlock) -> pl.DataFrame:
-    return frame_of(scored.labels, _scores(scored))
+    return frame_of(scored.labels, _named(scored.scores))
+
+
+def rotated_frames(table: Table, model: Model) -> Iterator[pl.DataFrame]:
+    def frame(block: Block) -> pl.DataFrame:
+        scores = model.shown_scores(model.projection.scores(block.values()))
+        return frame_of(table.labels_of(block), _named(scores, "RC"))
+
+    return ordered_map(frame, table.blocks)
 
 
 def diagnostics_frame(scored: ScoredBlock) -> pl.DataFrame:
@@ -35,7 +43,8 @@ def diagnostics_frame(scored: ScoredBlock) -> pl.DataFrame:
 
 
 def projected_frame(scored: ScoredBlock) -> pl.DataFrame:
-    return frame_of(scored.labels, _scores(scored) | _diagnostics(scored))
+    rotated = {} if scored.rotated is None else _named(scored.rotated, "RC")
+    return frame_of(scored.labels, _named(scored.scores) | rotated | _diagnostics(scored))
 
 
 def written(

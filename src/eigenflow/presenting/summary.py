@@ -9,8 +9,10 @@ import numpy as np
 
 from eigenflow.analysis.sample import SHOWN_COMPONENTS
 from eigenflow.analysis.steps import Analysis
+from eigenflow.base.names import component_names
 from eigenflow.cleaning.results import COUNTER, EMPTY, EXCLUDED
 from eigenflow.maths.components import count_for_fraction
+from eigenflow.presenting.equations import relations
 from eigenflow.presenting.findings import findings
 from eigenflow.presenting.leaders import leading_columns, strongest_columns
 
@@ -18,21 +20,19 @@ Facts = dict[str, Any]
 
 
 def _headline(analysis: Analysis) -> Facts:
-    names, dimension = analysis.table.columns, analysis.dimension
+    dimension, found = analysis.dimension, relations(analysis.table, analysis.dimension)
     return {
         "name": analysis.settings.name,
         "rows": analysis.account.rows,
-        "columns": len(names),
+        "columns": len(analysis.table.variables),
         "components": analysis.model.components,
         "rank": dimension.rank,
         "dimension": dimension.dimension,
         "rank_bounded_by_rows": dimension.rank_bounded_by_rows,
         "constant_columns": analysis.constant_columns,
-        "redundant_columns": [names[j] for j in dimension.redundant],
-        "shortlist": [names[j] for j in analysis.shortlist_found.columns],
-        "near_dependent_columns": [
-            names[found.column] for found in dimension.dependencies if found.kind == "near"
-        ],
+        "redundant_columns": [own.column for own in found if own.kind != "near"],
+        "shortlist": list(analysis.shortlisted),
+        "near_dependent_columns": [own.column for own in found if own.kind == "near"],
     }
 
 
@@ -48,6 +48,13 @@ def _cleaning(analysis: Analysis) -> Facts:
         "excluded_columns": account.columns.having(EXCLUDED),
         "dropped_columns": account.columns.having(COUNTER, EMPTY),
         "derived_columns": account.derived,
+        "categories": {
+            n: len(own) for n, own in (table.coding.counts if table.coding else {}).items()
+        },
+        "weights": account.weights,
+        "effective_rows": analysis.model.projection.scaling.effective_rows,
+        "normalize": recipe.settings.normalize,
+        "outranked_columns": account.outranked,
         "transform": recipe.settings.transform,
         "missing": recipe.settings.missing,
         "missing_values": account.gaps,
@@ -65,7 +72,7 @@ def _cleaning(analysis: Analysis) -> Facts:
 
 def _components(analysis: Analysis) -> Facts:
     spectrum, projection = analysis.spectrum, analysis.model.projection
-    leaders = leading_columns(analysis.model)
+    leaders, names = leading_columns(analysis.model), analysis.model.shown.names
     return {
         "components_setting": analysis.settings.components,
         "components_above_noise": analysis.above_noise,
@@ -82,11 +89,38 @@ def _components(analysis: Analysis) -> Facts:
                 "label": label.label,
                 "kind": label.kind,
                 "strength": label.strength,
-                "tracked_by": None if label.tracked_by is None else f"PC{label.tracked_by + 1}",
+                "tracked_by": None if label.tracked_by is None else names[label.tracked_by],
                 "adjusted": label.adjusted[:SHOWN_COMPONENTS].tolist(),
             }
             for label in analysis.scoring.ranking
         ],
+    }
+
+
+def _certainty(analysis: Analysis) -> Facts:
+    certainty, names = analysis.certainty, component_names(SHOWN_COMPONENTS + 1)
+    facts: Facts = {
+        "resampled": certainty.units,
+        "proportion_intervals": certainty.shares.tolist(),
+        "too_close": [names[k : k + 2] for k in certainty.too_close],
+        "kmo": None,
+        "bartlett": None,
+    }
+    if suited := certainty.adequacy:
+        facts["kmo"] = suited.kmo
+        facts["bartlett"] = {"chi2": suited.chi2, "df": suited.freedom, "p": suited.chance}
+    return facts
+
+
+def _rotation(analysis: Analysis) -> Facts:
+    if not (rotation := analysis.model.rotation):
+        return {"rotation": None}
+    return {
+        "rotation": rotation.method,
+        "rotated_proportions": analysis.model.shown.shares.tolist(),
+        "rotated_correlations": rotation.correlations[
+            :SHOWN_COMPONENTS, :SHOWN_COMPONENTS
+        ].tolist(),
     }
 
 
@@ -119,7 +153,7 @@ def _target(analysis: Analysis) -> Facts:
 
 def summarize(analysis: Analysis) -> Facts:
     facts: Facts = {}
-    for section in (_headline, _cleaning, _components, _rows, _target):
+    for section in (_headline, _cleaning, _components, _certainty, _rotation, _rows, _target):
         facts |= section(analysis)
     return facts | {"findings": findings(analysis)}
 

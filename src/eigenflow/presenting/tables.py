@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from eigenflow.analysis.certainty import Certainty
 from eigenflow.analysis.model import Model
 from eigenflow.analysis.results import (
     Dimension,
     LabelAssociation,
     Products,
     Screening,
-    Shortlist,
     Trial,
 )
 from eigenflow.base.names import component_names, unused_name
@@ -21,7 +21,7 @@ from eigenflow.cleaning.results import Cleaned
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.scaling import Scaling
 from eigenflow.maths.spectrum import Spectrum, decomposed_matrix
-from eigenflow.presenting.equations import equation_text
+from eigenflow.presenting.equations import Relation, relations
 from eigenflow.tables.spreadsheets import write_rows
 from eigenflow.tables.table import Table
 
@@ -41,13 +41,17 @@ def write_sheet(path: Path, sheet: Sheet) -> None:
     write_csv(path, [pl.DataFrame(sheet, nan_to_null=True)])
 
 
-def _by_component(values: Array) -> Sheet:
-    return dict(zip(component_names(values.shape[1]), values.T, strict=True))
+def _by_component(values: Array, prefix: str = "PC") -> Sheet:
+    return dict(zip(component_names(values.shape[1], prefix), values.T, strict=True))
+
+
+def _of_records(kind: type, records: Sequence[Any]) -> Sheet:
+    return {f.name: [getattr(record, f.name) for record in records] for f in fields(kind)}
 
 
 def columns(cleaned: Cleaned, scaling: Scaling) -> Sheet:
     facts = cleaned.account.columns
-    constant = {cleaned.table.columns[j] for j in np.flatnonzero(~scaling.varies)}
+    constant = set(cleaned.table.constant_variables(scaling))
     is_constant = [name in constant for name in facts.names]
     return {
         "column": facts.names,
@@ -87,14 +91,56 @@ def of_model(model: Model) -> dict[str, Sheet]:
     projection = model.projection
     vectors = projection.eigenvectors[:, projection.scaling.active].T
     correlations = projection.correlations()
-    matrices = {
-        "eigenvectors": vectors,
-        "correlations": correlations,
-        "contributions": 100 * vectors**2,
-        "cos2": correlations**2,
+    names, squares, cos2 = model.varying_columns, vectors**2, correlations**2
+    if coding := model.recipe.coding:  # a category's squared loadings add up to its eta squared
+        owners, starts = np.unique(coding.owners[projection.scaling.active], return_index=True)
+        names, squares = [coding.variables[j] for j in owners], np.add.reduceat(squares, starts)
+        cos2 = np.minimum(squares * projection.eigenvalues, 1)
+    return {
+        "eigenvectors": {"column": model.varying_columns, **_by_component(vectors)},
+        "correlations": {"column": model.varying_columns, **_by_component(correlations)},
+        "contributions": {"column": names, **_by_component(100 * squares)},
+        "cos2": {"column": names, **_by_component(cos2)},
     }
-    key: Sheet = {"column": model.varying_columns}
-    return {stem: key | _by_component(values) for stem, values in matrices.items()}
+
+
+def categories(model: Model) -> Sheet | None:
+    if not (coding := model.recipe.coding):
+        return None
+    own = np.flatnonzero(coding.is_indicator)
+    means = _by_component(model.category_means()[own])
+    return {"category": [coding.columns[j] for j in own], "rows": coding.rows[own], **means}
+
+
+def of_rotation(model: Model) -> dict[str, Sheet]:
+    if not (rotation := model.rotation):
+        return {}
+    loadings = model.projection.loadings
+    return {
+        "rotated_loadings": {
+            "column": model.varying_columns,
+            **_by_component(loadings @ rotation.turn, "RC"),
+            "communality": np.sum(loadings**2, axis=1),
+        },
+        "rotated_correlations": {
+            "component": model.shown.names,
+            **_by_component(rotation.correlations, "RC"),
+        },
+    }
+
+
+def intervals(model: Model, spectrum: Spectrum, certainty: Certainty) -> Sheet:
+    rows: list[tuple[Any, ...]] = [
+        (f"PC{k + 1}", "proportion", None, float(spectrum.shares[k]), *ends)
+        for k, ends in enumerate(certainty.shares.tolist())
+    ]
+    names, columns = model.shown.names, model.varying_columns
+    rows += [
+        (names[own.component], "loading", columns[own.column], own.value, own.low, own.high)
+        for own in certainty.loadings
+    ]
+    header = ("component", "measure", "column", "estimate", "low", "high")
+    return {name: [row[j] for row in rows] for j, name in enumerate(header)}
 
 
 def associations(labels: list[LabelAssociation], components: int) -> Sheet:
@@ -105,18 +151,12 @@ def associations(labels: list[LabelAssociation], components: int) -> Sheet:
     }
 
 
-def dependencies(names: list[str], dimension: Dimension) -> Sheet:
-    found = dimension.dependencies
-    return {
-        "column": [names[dependency.column] for dependency in found],
-        "kind": [dependency.kind for dependency in found],
-        "r2": [dependency.equation.r2 for dependency in found],
-        "equation": [equation_text(dependency, names) for dependency in found],
-    }
+def dependencies(table: Table, dimension: Dimension) -> Sheet:
+    return _of_records(Relation, relations(table, dimension))
 
 
-def shortlist(names: list[str], found: Shortlist) -> Sheet:
-    return {"column": [names[j] for j in found.columns], "cumulative": found.cumulative}
+def shortlist(shortlisted: dict[str, float]) -> Sheet:
+    return {"column": list(shortlisted), "cumulative": list(shortlisted.values())}
 
 
 def selection(names: list[str], screening: Screening) -> Sheet:
@@ -130,4 +170,4 @@ def selection(names: list[str], screening: Screening) -> Sheet:
 
 
 def evaluation(trials: list[Trial]) -> Sheet:
-    return {f.name: [getattr(trial, f.name) for trial in trials] for f in fields(Trial)}
+    return _of_records(Trial, trials)

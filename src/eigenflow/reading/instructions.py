@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from eigenflow.settings.keys import Read, Settings
+from eigenflow.settings.keys import ALL_CATEGORIES, Read, Settings
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,8 @@ class Instructions:
     def of(cls, settings: Settings, read: Read) -> "Instructions":
         pivot, recode = settings.pivot, settings.recode
         keys = [pivot.index, pivot.columns] if pivot else [settings.id]
+        as_text = [*settings.named_labels, settings.target, pivot and settings.weights]
+        as_text += ["*"] if settings.categories == ALL_CATEGORIES else settings.categories
         return cls(
             read,
             {old: new for old, new in recode.items() if not isinstance(new, dict)},
@@ -29,7 +31,7 @@ class Instructions:
             settings.transpose,
             settings.samples,
             [name for name in keys if name],
-            [name for name in [*settings.named_labels, settings.target] if name],
+            [name for name in as_text if name],
             [pivot.values] if pivot else [],
         )
 

@@ -75,7 +75,9 @@ def _is_header(row: list[str], body: list[list[str]]) -> bool:
         return True  # an empty corner above row names, not a gap above measurements
     if not numbers:  # names, unless most are amounts, or answers that come again below
         alike = sum(row[j] in below[j] or bool(re.match(r"[$€£]\d", row[j])) for j in words)
-        return alike <= len(words) / 2
+        # Questions are often named like one of their answers, but never like each other.
+        are_questions = len(set(row)) == len(row) and len(words) - alike >= max(3, len(words) / 4)
+        return alike <= len(words) / 2 or are_questions
     if any(re.sub(r"\d", "0", row[j]) in {re.sub(r"\d", "0", c) for c in below[j]} for j in words):
         return False
     steps = [b - a for a, b in pairwise(numbers)]

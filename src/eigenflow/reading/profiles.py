@@ -1,6 +1,7 @@
 """What a column that was kept as text holds. Profiles merge, so row order makes no difference."""
 
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
@@ -43,12 +44,9 @@ class TextProfile:
     def of(cls, text: pl.Series, style: Style) -> tuple["TextProfile", int | None]:
         """With the row of the first cell that is no finite number."""
         if len(text) > 1000 and text.head(1000).n_unique() < 100:
-            distinct = text.unique().drop_nulls()
-            if (
-                0 < len(distinct) <= 1000 and not style.may_be_numbers(distinct).any()
-            ):  # a plain category
-                profile = replace(cls.of(distinct, style)[0], words=text.count())
-                return profile, text.is_not_null().arg_max()
+            distinct = text.unique().drop_nulls().sort()
+            if 0 < len(distinct) <= 1000 and (own := _of_words(tuple(distinct), *style.recode)):
+                return replace(own, words=text.count()), text.is_not_null().arg_max()
         rows = style.may_be_numbers(text).arg_true().to_numpy()
         close = text if len(rows) == len(text) else text.gather(rows)
         parsed, is_word = style.numbers(close), text.is_not_null().to_numpy(writable=True)
@@ -108,3 +106,10 @@ class TextProfile:
         mostly |= len(self.distinct_numbers) > len(self.distinct_words)
         is_code = (self.zero_padded and self.whole) or (self.is_code and not self.recoded)
         return meant > 0 and mostly and not (is_code or self.is_nominal)
+
+
+@lru_cache(maxsize=256)  # a category has the same few values in block after block
+def _of_words(distinct: tuple[str, ...], *recoded: str) -> TextProfile | None:
+    """None if any of them may be a number."""
+    cells, style = pl.Series(distinct), Style(recode=dict.fromkeys(recoded))
+    return None if style.may_be_numbers(cells).any() else TextProfile.of(cells, style)[0]

@@ -61,6 +61,17 @@ def _without_blanks(entry: Any) -> Any:
     return {key: value for key, value in entry.items() if value is not None}
 
 
+def _conflict(settings: Settings) -> str | None:
+    if settings.samples and not settings.transpose:
+        return "`samples` names columns that become rows, so it needs `transpose`."
+    if settings.normalize in ("clr", "snv") and settings.transform:
+        return (
+            f"`normalize: {settings.normalize}` centres each row on zero, so its values have no "
+            f"{settings.transform}. Leave out `transform`, or use `normalize: total`."
+        )
+    return None
+
+
 def check_config(config: dict[str, Any], subject: str | None = None) -> list[Settings]:
     """Each data set's settings. `subject` is what messages call a data set."""
     if isinstance(config.get("datasets"), list):
@@ -70,6 +81,9 @@ def check_config(config: dict[str, Any], subject: str | None = None) -> list[Set
         first = min(errors, key=lambda error: error.validator != "additionalProperties")
         raise EigenflowError(_explain(first, config, subject))
     datasets = [build(Settings, entry) for entry in config["datasets"]]
+    for settings in datasets:
+        if conflict := _conflict(settings):
+            raise EigenflowError(f"{subject or f'The data set {settings.name!r}'}: {conflict}")
     name, count = Counter(settings.name.casefold() for settings in datasets).most_common(1)[0]
     if count > 1:
         raise EigenflowError(f"The config has {count} data sets named '{name}'. Rename one.")

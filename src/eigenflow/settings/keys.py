@@ -110,8 +110,9 @@ _CODE_OR_CODES = {
 RECODE = kinds.mapping_to(_CODE_OR_CODES, "a mapping such as {y: 1, n: 0}")
 _EXPRESSION = {"description": "an expression as text", "type": "string"}
 NO_GROUPS = "none"
+ALL_CATEGORIES = ["all"]
 SUSPECTS = ("gap_codes", "summary_rows", "correlation_matrix", "unmatched_metadata")
-_SIDE = kinds.count("a count", minimum=1)
+_COUNT = kinds.count("a count", minimum=1)
 
 
 @dataclass(frozen=True)
@@ -130,7 +131,9 @@ class Settings:
     target: str | None = key(COLUMN, None, "the column to predict")
     target_type: str | None = key(choice("class", "number"))
     groups: str | None = key(COLUMN, None, "a label whose rows are not independent, or none")
+    weights: str | None = key(COLUMN, None, "a column of row weights")
     columns: list[str] | None = key(COLUMNS, None, "analyse only these")
+    categories: list[str] = key(COLUMNS, list, "analyse as categories; or all")
     exclude: list[str] = key(COLUMNS, list, "leave out")
 
     transpose: bool = key(SWITCH, False, "samples are in columns")
@@ -145,7 +148,9 @@ class Settings:
         None,
         'keep the rows that meet it, such as "age >= 18"',
     )
-    transform: str | None = key(choice("log", "log1p"), None, "of every analysed column")
+    normalize: str | None = key(choice("total", "hellinger", "clr", "snv"), None, "each row")
+    transform: str | None = key(choice("log", "log1p"), None, "of every numeric column")
+    top_columns: int | None = key(_COUNT, None, "analyse only this many, of largest variance")
     missing: str = key(
         choice("error", "drop_rows", "mean", "iterative"), "error", "what to do about gaps"
     )
@@ -164,6 +169,7 @@ class Settings:
     components: int | float | str = key(
         kinds.COMPONENTS, "auto", "a count, a fraction of variance, all or auto"
     )
+    rotation: str | None = key(choice("varimax", "promax"), None, "of the kept components")
     robust: bool = key(SWITCH, False, "fit the components without the gross outliers")
     whiten: bool = key(SWITCH, False, "give scores unit variance")
     near_r2: float = key(
@@ -175,7 +181,7 @@ class Settings:
     selection: Selection = key(section_of(Selection), Selection)
 
     scores_csv: bool = key(SWITCH, False, "write the scores and the flags as CSV as well")
-    image: list[int] | None = key(kinds.list_of(_SIDE, "[height, width]", minItems=2, maxItems=2))
+    image: list[int] | None = key(kinds.list_of(_COUNT, "[height, width]", minItems=2, maxItems=2))
     figures: Figures = key(section_of(Figures), Figures)
 
     @property
@@ -186,13 +192,23 @@ class Settings:
 
 
 # The settings that each step may look at. A workflow's job reruns when one of its own changes.
-PARSING = ("recode", "transpose", "samples", "pivot", "id", "labels", "target", "groups")
+PARSING: tuple[str, ...] = (
+    "recode",
+    "transpose",
+    "samples",
+    "pivot",
+    "id",
+    "labels",
+    "target",
+    "groups",
+)
+PARSING += ("categories", "weights")
 CLEANING = (
     *PARSING,
     *("read", "metadata", "target_type", "columns", "exclude", "derive", "where", "transform"),
-    *("missing", "missing_rank", "accept", "robust"),
+    *("missing", "missing_rank", "accept", "robust", "normalize", "top_columns"),
 )
-FITTING = ("components", "whiten", "outlier_level")
+FITTING = ("components", "whiten", "outlier_level", "rotation")
 VALIDATING = ("scale", "components", "selection", "missing", "missing_rank")
 SUMMARIZING = ("name", "components", "outlier_level", "selection")
 EVERY = tuple(setting.name for setting in fields(Settings))

@@ -8,7 +8,8 @@ from eigenflow.analysis.steps import Analysis
 from eigenflow.stages.inputs import load_path, settings_of
 from eigenflow.stages.job import Order
 
-STEPS = "cleaned products decomposition scoring dimension screening validation excerpts".split()  # noqa: SIM905
+STEPS = ["cleaned", "products", "decomposition", "scoring", "certainty", "dimension"]
+STEPS += ["screening", "validation", "excerpts"]
 
 
 def analysis_of(order: Order) -> Analysis:

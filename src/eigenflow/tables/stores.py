@@ -14,9 +14,31 @@ if TYPE_CHECKING:
 
 # The series themselves have no names: polars would take a name like ^g.*$ for a pattern.
 Columns = dict[str, "pl.Series"]
-StoredNumbers = Array | Path
 StoredColumns = list["pl.Series"] | Path
 WHOLE_TYPES = (np.uint8, np.int16, np.int32)
+
+
+@dataclass(frozen=True)
+class Coded:
+    """Numbers beside categories, whose indicators are made only when they are read."""
+
+    numbers: Array | Path
+    codes: Array | Path  # a column for each category
+    numeric: Array  # where the numbers go
+    places: Array  # for each code, where its indicator goes; `width` for nowhere
+    width: int
+
+    def expanded(self, rows: Any) -> Array:
+        numbers, codes = numbers_of(self.numbers, rows), numbers_of(self.codes, rows)
+        dtype = numbers.dtype if len(self.numeric) else np.uint8
+        matrix = np.zeros((self.width + 1, len(codes)), dtype)
+        matrix[self.numeric] = numbers.T
+        for column in codes.T:
+            matrix[self.places[column], np.arange(len(codes))] = 1
+        return matrix[:-1].T
+
+
+StoredNumbers = Array | Path | Coded
 
 
 @np.errstate(invalid="ignore", over="ignore")
@@ -62,6 +84,8 @@ def save_numbers(path: Path, block: Array) -> None:
 
 
 def numbers_of(stored: StoredNumbers, rows: Any = slice(None), columns: Any = slice(None)) -> Array:
+    if isinstance(stored, Coded):
+        return stored.expanded(rows)[:, columns]
     if not isinstance(stored, Path):
         return stored[rows][:, columns]
     mapped = np.load(stored, mmap_mode="r")
@@ -98,7 +122,7 @@ class Store:
         self.folder.mkdir(parents=True, exist_ok=True)
         return self.folder / name
 
-    def keep_numbers(self, key: str, numbers: Array) -> StoredNumbers:
+    def keep_numbers(self, key: str, numbers: Array) -> Array | Path:
         if self.folder is None:
             return narrowest(numbers)
         save_numbers(path := self._path(f"{key}.npy"), numbers)

@@ -8,12 +8,15 @@ import numpy as np
 
 from eigenflow.base.errors import EigenflowError, listing
 from eigenflow.maths.blocks import Array
+from eigenflow.maths.moments import Moments
 from eigenflow.maths.scaling import (
     DOUBLE_PRECISION,
     LARGEST,
     SMALLEST,
+    Scaling,
     out_of_range,
 )
+from eigenflow.tables.coding import Coding
 from eigenflow.tables.stores import Columns, StoredColumns, StoredNumbers, columns_of, numbers_of
 
 if TYPE_CHECKING:
@@ -51,6 +54,35 @@ class Table:
     bases: dict[str, int] = field(default_factory=dict)  # these columns are stored less this
     precisions: dict[str, float] = field(default_factory=dict)  # where it is less than double
     groups: str | None = None  # the label, or the id, whose rows are not independent
+    coding: Coding | None = None  # if some of `columns` are the indicators of categories
+
+    @property
+    def variables(self) -> list[str]:
+        """The analysed columns as the user knows them: a category is one."""
+        return self.coding.variables if self.coding else self.columns
+
+    @property
+    def owners(self) -> Array:
+        """For each of `columns`, its position in `variables`."""
+        return self.coding.owners if self.coding else np.arange(len(self.columns))
+
+    def scaling(self, moments: Moments, scale: bool) -> Scaling:
+        """That of the matrix which is decomposed."""
+        scaling = Scaling.of(moments, self.precision, scale)
+        return replace(scaling, spread=self.coding.spread(moments.mean)) if self.coding else scaling
+
+    def constant_variables(self, scaling: Scaling) -> list[str]:
+        varying = np.bincount(self.owners, scaling.varies)
+        return [self.variables[j] for j in np.flatnonzero(varying == 0)]
+
+    def with_rows(self, numbers: Array, weights: Array | None = None) -> "Table":
+        """Other rows of the same columns, without ids or labels."""
+        return replace(
+            table_of(numbers, self.columns, self.precisions, weights), coding=self.coding
+        )
+
+    def id_of(self, block: Block, row: int) -> str:
+        return f"{self.id} {self.labels_of(block)[self.id][row]}"
 
     @property
     def rows(self) -> int:

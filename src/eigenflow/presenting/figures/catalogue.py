@@ -15,7 +15,7 @@ from eigenflow.base.errors import EigenflowError, suggestion
 from eigenflow.base.names import unused_name
 from eigenflow.base.patterns import expanded
 from eigenflow.presenting.captions import Caption
-from eigenflow.presenting.figures import columns, components, pictures, rows
+from eigenflow.presenting.figures import categories, columns, components, pictures, rows
 from eigenflow.presenting.figures.points import MOST_POINTS
 
 
@@ -124,6 +124,13 @@ def _entries(analysis: Analysis) -> Iterator[Entry]:
     yield Entry(
         "loadings", "meaning", "The leading columns of each component", caption, components.loadings
     )
+    if analysis.table.coding:
+        caption = (
+            "Each point is the mean of the rows that have one value, larger if they are many. "
+            "Values that lie in one direction from the centre go together. Those that weigh most "
+            "are named."
+        )
+        yield Entry("categories", "meaning", "The categories", caption, categories.category_map)
     if analysis.scoring.ranking:
         caption = (
             "Dark cells mark a label that a component tracks. Constant and nearly unique labels "

@@ -6,7 +6,7 @@ from matplotlib.patches import Circle
 from matplotlib.ticker import NullLocator, PercentFormatter
 
 from eigenflow.analysis.steps import Analysis
-from eigenflow.base.names import component_names, shortened
+from eigenflow.base.names import shortened
 from eigenflow.maths.blocks import Array
 from eigenflow.presenting.figures.colours import BLUE, GREY, INK, LIGHT_GREY, VERMILION
 from eigenflow.presenting.figures.points import cloud
@@ -94,7 +94,7 @@ def biplot(analysis: Analysis) -> Figure:
     x, y = (points / np.abs(points).max() * 1.05).T
     cloud(axes, x, y, GREY, strength=0.55)
     axes.add_patch(Circle((0, 0), 1, fill=False, color=LIGHT_GREY))
-    tips = analysis.model.projection.correlations()[:, :2]
+    tips = analysis.model.shown.loadings[:, :2]
     # Each end of each component takes a turn, so that none is crowded out by another.
     reach = np.hstack([tips, -tips])
     leaders = np.argsort(-reach, axis=0, kind="stable")[:ARROWS]
@@ -148,21 +148,19 @@ def biplot(analysis: Analysis) -> Figure:
 
 
 def loadings(analysis: Analysis) -> Figure:
-    projection = analysis.model.projection
     count, bars = (
         min(analysis.model.components, 4),
         min(len(analysis.model.varying_columns), LEADING),
     )
     rows, columns = -(-count // 2), min(count, 2)
     figure, grid = canvas(0.3 + rows * (0.9 + 0.22 * bars), rows, columns, squeeze=False)
-    vectors = projection.eigenvectors[:, projection.scaling.active]
-    correlations = projection.correlations()
+    shown = analysis.model.shown
     for k, axes in enumerate(grid.flat):
         if k >= count:
             axes.remove()
             continue
-        leading = np.argsort(-np.abs(vectors[k]).round(12), kind="stable")[:bars]
-        values = correlations[leading, k]
+        leading = np.argsort(-shown.contributions[:, k].round(12), kind="stable")[:bars]
+        values = shown.loadings[leading, k]
         axes.barh(range(bars), values, color=np.where(values < 0, VERMILION, BLUE).tolist())
         axes.axvline(0, color=GREY, linewidth=0.8)
         name_rows(axes, [analysis.model.varying_columns[j] for j in leading], most=22, size=8.5)
@@ -188,7 +186,7 @@ def associations(analysis: Analysis) -> Figure:
             color="white" if share > 0.55 else INK,
         )
     name_rows(axes, [entry.label for entry in ranking])
-    axes.set_xticks(range(shares.shape[1]), component_names(shares.shape[1]))
+    axes.set_xticks(range(shares.shape[1]), analysis.model.shown.names[: shares.shape[1]])
     axes.set_xlabel("share of the component's variance, adjusted for chance")
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)

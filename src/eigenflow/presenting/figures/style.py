@@ -53,4 +53,5 @@ def name_rows(axes: Axes, names: list[str], most: int = 28, size: float = 9) -> 
 
 
 def axis_name(analysis: Analysis, component: int) -> str:
-    return f"PC{component + 1} ({percent(analysis.spectrum.shares[component])} of variance)"
+    shown = analysis.model.shown
+    return f"{shown.names[component]} ({percent(shown.shares[component])} of variance)"

@@ -1,7 +1,7 @@
 """The main results as plain sentences. Each is a claim, and appears only where it holds."""
 
 from eigenflow.analysis.steps import Analysis
-from eigenflow.presenting.findings import columns, components, rows, table
+from eigenflow.presenting.findings import columns, components, meaning, rows, table
 
 
 def findings(analysis: Analysis) -> list[str]:
@@ -11,15 +11,21 @@ def findings(analysis: Analysis) -> list[str]:
         components.kept,
         columns.shortlist,
         components.units,
-        components.drivers,
+        meaning.rare_values,
+        meaning.rotation,
+        meaning.drivers,
+        meaning.too_close,
+        meaning.share_intervals,
         components.few_rows,
         components.labels,
         columns.redundancy,
         columns.target,
+        table.weights,
         table.groups,
         rows.unusual,
         rows.new_rows,
         table.left_out,
+        table.text_columns,
         table.doubtful_columns,
         table.changes,
     ]

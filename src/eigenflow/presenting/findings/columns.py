@@ -7,7 +7,7 @@ import numpy as np
 from eigenflow.analysis.dimension import SHORTLIST_SHARE
 from eigenflow.analysis.steps import Analysis
 from eigenflow.base.errors import counted, percent
-from eigenflow.presenting.equations import equation_text
+from eigenflow.presenting.equations import relations
 from eigenflow.presenting.findings.wording import agreeing, in_words, subject
 
 
@@ -23,8 +23,8 @@ def _scores(analysis: Analysis) -> str:
 
 
 def shortlist(analysis: Analysis) -> Iterator[str]:
-    table, found = analysis.table, analysis.shortlist_found
-    names, width = [table.columns[j] for j in found.columns], len(table.columns)
+    table, found = analysis.table, analysis.shortlisted
+    names, width = list(found), len(table.variables)
     if not names or width == 1:
         return
     some = f"{len(names):,} of the {width:,} columns"
@@ -36,7 +36,7 @@ def shortlist(analysis: Analysis) -> Iterator[str]:
     elif len(names) == width:
         yield f"It takes all {width:,} columns to reproduce {SHORTLIST_SHARE:.0%} of the variance."
     elif not analysis.dimension.rank_bounded_by_rows:  # or any columns would do, given enough
-        share = percent(found.cumulative[-1])
+        share = percent(found[names[-1]])
         yield f"A shortlist of {some} reproduces {share} of the variance: {in_words(names, 5)}."
 
 
@@ -49,28 +49,33 @@ def redundancy(analysis: Analysis) -> Iterator[str]:
             f"{subject(len(names), 'column', 'varies', 'vary')} in too few rows to add a "
             f"dimension: {in_words(names)}."
         )
+    related = relations(analysis.table, found)
+    if analysis.rows_are_closed and (closing := [r for r in related if r.kind == "exact"]):
+        related.remove(closing[-1])  # the first finding gives its cause
     for is_near, one, many in (
         (False, "is redundant", "are redundant"),
         (True, "nearly follows from others", "nearly follow from others"),
     ):
-        if own := [d for d in found.dependencies if (d.kind == "near") == is_near]:
-            equation, r2 = equation_text(own[0], columns), own[0].equation.r2
+        if own := [d for d in related if (d.kind == "near") == is_near]:
+            equation, r2 = own[0].equation, own[0].r2
             fit = f", R² {np.floor(r2 * 1e4) / 1e4:.4g}" if is_near else ""
             shown = f" ({equation}{fit})" if len(equation) < 120 else ""
-            names = [columns[dependency.column] for dependency in own]
-            yield f"{subject(len(own), 'column', one, many)}: {in_words(names)}{shown}."
+            names = [relation.column for relation in own]
+            noun = "column" if set(names) <= set(analysis.table.variables) else "value"
+            yield f"{subject(len(own), noun, one, many)}: {in_words(names)}{shown}."
 
 
 def target(analysis: Analysis) -> Iterator[str]:
-    table, count = analysis.table, len(analysis.kept_columns)
+    table = analysis.table
     if not (table.target and analysis.screening):
         return
-    name, width = in_words([table.target]), len(table.columns)
+    count = len(np.unique(table.owners[analysis.screening.keep]))
+    name, width = in_words([table.target]), len(table.variables)
     if not count:
         yield f"No column has a significant relation to the target, {name}."
         return
     text = f"{count:,} of the {counted(width, 'column')} {agreeing(count, 'has', 'have')}"
     text = f"All {width:,} columns have" if count == width > 1 else text
     text += f" a significant relation to {name} and {agreeing(count, 'is', 'are')} not redundant"
-    expected = width * analysis.settings.selection.significance
+    expected = len(table.columns) * analysis.settings.selection.significance
     yield f"{text}; chance alone would pass about {expected:,.0f}." if expected >= 1 else f"{text}."

@@ -9,7 +9,6 @@ from eigenflow.analysis.tracking import NOTABLE
 from eigenflow.base.errors import counted, percent
 from eigenflow.maths.components import count_for_fraction
 from eigenflow.presenting.findings.wording import agreeing, in_words, subject
-from eigenflow.presenting.leaders import Leader, leading_columns
 
 
 def size_effect(analysis: Analysis) -> Iterator[str]:
@@ -28,7 +27,7 @@ def kept(analysis: Analysis) -> Iterator[str]:
     text = agreeing(
         count, "The one kept component explains", f"The {count:,} kept components explain"
     )
-    analysed = len(analysis.table.columns)
+    analysed = len(analysis.table.variables)
     whose = (
         f"the variance of the {analysed} analysed"
         if len(analysis.table.labels) > analysed
@@ -54,6 +53,8 @@ def kept(analysis: Analysis) -> Iterator[str]:
 
 def units(analysis: Analysis) -> Iterator[str]:
     scaling = analysis.model.projection.scaling
+    if scaling.scale or analysis.cleaned.recipe.settings.normalize:  # then all share one unit
+        return
     order = np.argsort(-scaling.variances, kind="stable")
     shares = np.cumsum(scaling.variances[order]) / scaling.variances.sum()
     count = int(np.argmax(shares >= 2 / 3)) + 1
@@ -67,34 +68,6 @@ def units(analysis: Analysis) -> Iterator[str]:
         )
 
 
-def _driver(component: str, leading: list[Leader]) -> str:
-    # Unscaled, a column in small units contributes little, however fully it moves along.
-    first = leading[0]
-    strong = [
-        c
-        for c in leading[:4]
-        if c.contribution >= first.contribution / 4
-        or abs(c.correlation) >= 0.98 * abs(first.correlation) >= 0.9
-    ]
-    sides = [
-        f"{verb} with {in_words(names)}"
-        for verb, sign in (("rises", 1), ("falls", -1))
-        if (names := [c.column for c in strong if sign * c.correlation > 0])
-    ]
-    share = sum(c.contribution for c in strong) / 100
-    if share < 0.25:
-        return f"{component} is spread over many columns; most of all it {', and '.join(sides)}."
-    return f"{component} {', and '.join(sides)} ({share:.0%} of its make-up)."
-
-
-def drivers(analysis: Analysis) -> Iterator[str]:
-    """A component that noise could have given has no meaning to describe."""
-    described = 1 if analysis.spectrum.rank == 1 else min(analysis.above_noise, 2)
-    if len(analysis.model.varying_columns) > 1:
-        for component, leading in list(leading_columns(analysis.model).items())[:described]:
-            yield _driver(component, leading)
-
-
 def few_rows(analysis: Analysis) -> Iterator[str]:
     for found in analysis.scoring.few_rows[:2]:
         ids = in_words(found.ids + [""] * (found.rows - len(found.ids)))
@@ -104,8 +77,9 @@ def few_rows(analysis: Analysis) -> Iterator[str]:
             else ""
         )
         yield (
-            f"PC{found.component + 1} rests on {counted(found.rows, 'row')} ({analysis.table.id} "
-            f"{ids}), which {agreeing(found.rows, 'makes', 'make')} {found.share:.0%} of its "
+            f"{analysis.model.shown.names[found.component]} rests on {counted(found.rows, 'row')} "
+            f"({analysis.table.id} {ids}), which {agreeing(found.rows, 'makes', 'make')} "
+            f"{found.share:.0%} of its "
             f"variance.{remedy if found is analysis.scoring.few_rows[0] else ''}"
         )
 
@@ -115,9 +89,12 @@ def labels(analysis: Analysis) -> Iterator[str]:
     tracked = [(label, label.tracked_by) for label in ranking if label.tracked_by is not None]
     for label, k in tracked[:3]:
         name, share = in_words([label.label]), f"{label.adjusted[k]:.0%}"
-        if k == 0 and analysis.scoring.size:
+        if k == 0 and analysis.scoring.size and not analysis.model.rotation:
             yield f"The rows' size differs with {name}, which accounts for {share} of PC1."
         else:
-            yield f"PC{k + 1} tracks {name}, which accounts for {share} of its variance."
+            yield (
+                f"{analysis.model.shown.names[k]} tracks {name}, which accounts for {share} of "
+                "its variance."
+            )
     if not tracked and any(label.label != analysis.table.groups for label in ranking):
         yield f"No label is shown to account for as much as {NOTABLE:.0%} of a leading component."

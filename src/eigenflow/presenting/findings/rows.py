@@ -55,6 +55,9 @@ def new_rows_sentence(name: str, new: NewRows) -> str:
         text += f", most often for {', or for '.join(causes)}."
     if new.filled_cells:
         text += f" {subject(new.filled_cells, 'missing value', 'was', 'were')} filled in them."
+    if new.unseen:
+        values = in_words([f"{value} ({rows:,})" for value, rows in new.unseen.items()])
+        text += f" Values unseen in fitting count as their column's average: {values}."
     return text
 
 

@@ -9,11 +9,17 @@ from eigenflow.presenting.findings.wording import agreeing, in_words, subject
 
 
 def dimension(analysis: Analysis) -> Iterator[str]:
-    found, columns = analysis.dimension, len(analysis.table.columns)
+    found, columns = analysis.dimension, len(analysis.table.variables)
     rows = counted(analysis.account.rows, "row")
     size = f"The table has {rows} and {counted(columns, 'analysed column')}."
     near = sum(dependency.kind == "near" for dependency in found.dependencies)
     nearly = f"{near:,} nearly {agreeing(near, 'follows', 'follow')} from others"
+    if coding := analysis.table.coding:
+        count, values = len(coding.counts), int(coding.is_indicator.sum())
+        size = (
+            f"{size[:-1]}, of which {count:,} "
+            f"{agreeing(count, 'is a category', 'are categories')} with {values:,} values."
+        )
     if columns == 1:
         yield size
     elif found.rank_bounded_by_rows:
@@ -22,6 +28,10 @@ def dimension(analysis: Analysis) -> Iterator[str]:
             f"{size} The rows bound its rank: they can span only {span}, which does not tell how "
             "many columns are independent."
         )
+    elif coding:
+        most, span = len(coding.free_columns), counted(found.dimension, "dimension")
+        of_most = "as many as" if found.dimension == most else f"of the {most:,} that"
+        yield f"{size} They span {span}, {of_most} such columns can."
     elif found.dimension == columns:
         independent = f"{size} None follows exactly from the others"
         yield f"{independent}, but {nearly}." if near else f"{independent}."
@@ -30,7 +40,30 @@ def dimension(analysis: Analysis) -> Iterator[str]:
         text = f"{size} Of these, {count:,} {agreeing(count, 'is', 'are')} linearly independent"
         if found.rank and found.rank > count:
             text += f" (the rank is {found.rank:,}, but the rest is rounding)"
-        yield f"{text}, and of those {nearly}." if near else f"{text}."
+        text += f", and of those {nearly}." if near else "."
+        closed = " Normalising gives every row the same sum, which takes one away."
+        yield text + closed if analysis.rows_are_closed else text
+
+
+def weights(analysis: Analysis) -> Iterator[str]:
+    if name := analysis.account.weights:
+        scaling, gross = analysis.model.projection.scaling, analysis.account.gross_rows or 0
+        text = (
+            f"Weighted by {in_words([name])}, the rows are worth {scaling.effective_rows:,.0f} "
+            "of equal weight."
+        )
+        if (unfitted := analysis.account.rows - scaling.rows - gross) > 0:
+            text += f" {subject(unfitted, 'row', 'has', 'have')} no weight: scored, but not fitted."
+        yield text
+
+
+def text_columns(analysis: Analysis) -> Iterator[str]:
+    names, table = analysis.account.text_labels, analysis.table
+    if len(names) > len(table.variables) and not table.coding:
+        yield (
+            f"Text columns ({len(names):,}) outnumber the analysed ones "
+            f"({len(table.variables):,}). To analyse them too, list them under `categories`."
+        )
 
 
 def groups(analysis: Analysis) -> Iterator[str]:

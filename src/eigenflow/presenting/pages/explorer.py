@@ -58,11 +58,13 @@ def explorer_data(analysis: Analysis) -> dict[str, Any]:
             [*expanded(figures.color_by or [], list(sample.labels)), *ranked, *sample.labels]
         )
     )[:MOST_LABELS]
-    shares = analysis.spectrum.shares[: sample.scores.shape[1]]
+    shares = analysis.model.shown.shares[: sample.scores.shape[1]]
     return {
         "ids": [shortened(name, 60) for name in sample.ids[rows]],
         "unusual": (sample.excess[rows] > 1).astype(int).tolist(),
-        "axes": [f"PC{k + 1} ({percent(share)})" for k, share in enumerate(shares)],
+        "axes": [
+            f"{analysis.model.shown.names[k]} ({percent(share)})" for k, share in enumerate(shares)
+        ],
         "scores": [_rounded(column, 5) for column in sample.scores[rows].T],
         "labels": [_colouring(name, sample.labels[name], rows, figures.colors) for name in names],
         "coloured": bool(ranked or figures.color_by),

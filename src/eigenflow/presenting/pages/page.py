@@ -44,7 +44,7 @@ def write_report(path: Path, analysis: Analysis, captions: list[Caption], figure
     """`figures` is the folder in which the captions' figures have been drawn."""
     sample = analysis.scoring.sample
     unusual = sample[sample.most_unusual(10)]
-    dependencies = _records(tables.dependencies(analysis.table.columns, analysis.dimension))
+    dependencies = _records(tables.dependencies(analysis.table, analysis.dimension))
     render(
         "report.html",
         path,
@@ -54,7 +54,7 @@ def write_report(path: Path, analysis: Analysis, captions: list[Caption], figure
         eigenvalues=_records(tables.eigenvalues(analysis.spectrum)),
         dependencies=sorted(dependencies, key=lambda row: row["kind"] == "near"),
         near_r2=analysis.settings.near_r2,
-        shortlist=_records(tables.shortlist(analysis.table.columns, analysis.shortlist_found)),
+        shortlist=_records(tables.shortlist(analysis.shortlisted)),
         dropped=_dropped(analysis),
         evaluation=analysis.validation,
         unusual=list(zip(unusual.ids, unusual.t2, unusual.q, unusual.reasons, strict=True)),

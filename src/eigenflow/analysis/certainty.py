@@ -1,0 +1,168 @@
+"""How sure the components are: 95% intervals, and which neighbours cannot be told apart."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenflow.analysis.model import Model
+from eigenflow.analysis.sample import SHOWN_COMPONENTS
+from eigenflow.analysis.target import group_codes
+from eigenflow.maths import correlations
+from eigenflow.maths.adequacy import Adequacy, adequacy
+from eigenflow.maths.blocks import Array, sample_positions
+from eigenflow.maths.moments import Moments
+from eigenflow.maths.resampling import Resampled, Resampler, resample, unseen_bias
+from eigenflow.maths.rotation import climb, nearest_orthogonal, promax_step
+from eigenflow.maths.spectrum import Spectrum
+from eigenflow.tables.table import Table
+
+FEWEST_UNITS, MOST_UNITS = 10, 2000
+SAMPLE_CELLS = 4_000_000
+SPARE_COMPONENTS = 5  # beyond those that get intervals, for them to turn towards
+LEADING = 5
+ROTATED_COLUMNS = 100
+MODEST_WIDTH = 300
+
+
+@dataclass(frozen=True)
+class LoadingInterval:
+    component: int
+    column: int  # among those that vary
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Certainty:
+    units: int  # the rows or groups that were resampled; 0 if there are too few
+    shares: Array  # low and high, for the first kept components
+    loadings: list[LoadingInterval]  # of the components that are shown
+    too_close: list[int]  # components that chance could swap with the next
+    adequacy: Adequacy | None
+
+
+def _resampler(table: Table) -> tuple[Array, Resampler] | None:
+    """A sample of the fitted rows that takes whole groups, as far as it has room for them."""
+    weights = table.weights()
+    counted = np.arange(table.rows) if weights is None else np.flatnonzero(weights)
+    size = int(np.clip(SAMPLE_CELLS // len(table.columns), 200, MOST_UNITS))
+    if table.groups:
+        codes = np.concatenate([group_codes(table, block) for block in table.blocks])
+        _, first, units = np.unique(codes[counted], return_index=True, return_inverse=True)
+        drawn = np.sort(first)[
+            sample_positions(len(first), max(size * len(first) // len(units), 50))
+        ]
+        inside = np.flatnonzero(np.isin(units, units[drawn]))
+        inside = inside[sample_positions(len(inside), 2 * size)]
+        share, units = (
+            len(drawn) / len(first),
+            np.unique(first[units[inside]], return_inverse=True)[1],
+        )
+    else:
+        inside = sample_positions(len(counted), size)
+        share, units = len(inside) / len(counted), np.arange(len(inside))
+    if units.max() + 1 < FEWEST_UNITS:
+        return None
+    positions = counted[inside]
+    own = np.ones(len(positions)) if weights is None else weights[positions]
+    return positions, Resampler.of(units, own, share)
+
+
+def _rows_and_stretch(table: Table, model: Model, positions: Array) -> tuple[Array, Array | None]:
+    scaling = model.projection.scaling
+    rows = (scaling.centred(table.take(positions)) / scaling.divisor)[:, scaling.active]
+    if not scaling.scale:
+        return rows, None
+    stretch = rows**2
+    if table.coding:  # an indicator's squared scale is its mean
+        own = table.coding.is_indicator[scaling.active]
+        stretch[:, own] = (
+            rows[:, own] * (scaling.divisor / scaling.mean.clip(1e-300))[scaling.active][own]
+        )
+    return rows, stretch
+
+
+def _turned(model: Model, own: Array, resampled: Array) -> Array:
+    """Each resample is rotated afresh, from the turn that brings it nearest to the table's own."""
+    assert model.rotation
+    target = own @ nearest_orthogonal(model.rotation.turn)
+    turns = nearest_orthogonal(resampled.swapaxes(1, 2) @ target)
+    turned = resampled @ climb(resampled, turns, 30, 1e-3)
+    return turned @ promax_step(turned) if model.rotation.method == "promax" else turned
+
+
+def _loading_intervals(
+    model: Model, found: Resampled, chosen: Array, leaders: Array, reach: float
+) -> list[LoadingInterval]:
+    loadings = found.loadings
+    if model.rotation:
+        if model.components > loadings.shape[2]:
+            return []
+        loadings = _turned(
+            model, model.projection.loadings[chosen], loadings[..., : model.components]
+        )
+    errors = reach * np.std(loadings / np.sqrt(found.variances)[:, :, None], axis=0)
+    intervals = []
+    for k, columns in enumerate(leaders.T):
+        for j in columns.tolist():
+            value, error = model.shown.loadings[j, k], errors[np.searchsorted(chosen, j), k]
+            ends = value + error * np.array([-1, 1])
+            if abs(value) < 0.999 and not (model.rotation and model.rotation.method == "promax"):
+                # A correlation's errors are even on Fisher's scale.
+                ends = np.tanh(np.arctanh(value) + (ends - value) / (1 - value**2))
+            elif abs(value) <= 1:
+                ends = ends if model.rotation else ends.clip(-1, 1)
+            intervals.append(LoadingInterval(k, j, float(value), *ends.tolist()))
+    return intervals
+
+
+def _adequacy(table: Table, moments: Moments, model: Model, rank: int | None) -> Adequacy | None:
+    scaling = model.projection.scaling
+    width, rows = len(scaling.active), scaling.effective_rows
+    if (
+        table.coding
+        or not moments.has_products
+        or rank != width
+        or not 2 <= width <= min(MODEST_WIDTH, rows)
+    ):
+        return None
+    return adequacy(correlations.from_moments(moments)(scaling.active, scaling.active), rows)
+
+
+def assess(table: Table, moments: Moments, spectrum: Spectrum, model: Model) -> Certainty:
+    from scipy.special import stdtrit  # slow to import
+
+    sampled, suited = _resampler(table), _adequacy(table, moments, model, spectrum.rank)
+    if not sampled:
+        return Certainty(0, np.empty((0, 2)), [], [], suited)
+    (positions, resampler), scaling = sampled, model.projection.scaling
+    count = min(model.components, SHOWN_COMPONENTS)
+    held = min(count + SPARE_COMPONENTS, len(spectrum.eigenvalues))
+    values = spectrum.eigenvalues[:held]
+    ranked = np.argsort(-model.shown.contributions[:, :count].round(12), axis=0, kind="stable")
+    chosen = np.unique(ranked[: max(ROTATED_COLUMNS // count if model.rotation else 0, LEADING)])
+    if model.rotation and len(ranked) <= ROTATED_COLUMNS:
+        chosen = np.arange(len(ranked))
+    rows, stretch = _rows_and_stretch(table, model, positions)
+    vectors = spectrum.eigenvectors[:held]
+    found = resample(resampler, rows, stretch, values, vectors, scaling.variances, chosen)
+
+    units = resampler.counts.shape[1]
+    weights = np.bincount(resampler.units, resampler.shares)
+    reach = float(stdtrit(max(1 / (weights @ weights) - 1, 2), 0.975))
+    left_over = spectrum.padded(spectrum.rank or min(scaling.rows - 1, len(scaling.active)))[held:]
+    shares = spectrum.shares[:held]
+    bias = found.shares.mean(axis=0) - shares
+    bias += unseen_bias(values, left_over, scaling.effective_rows) / spectrum.total
+    error = reach * found.shares.std(axis=0)
+    # The estimate of the bias is itself unsure, so it only ever widens the interval.
+    low, high = shares - error - np.maximum(bias, 0), shares + error - np.minimum(bias, 0)
+    is_close = -np.diff(values) <= found.chance_gaps
+    return Certainty(
+        units,
+        np.column_stack([low, high])[:count].clip(0, 1),
+        _loading_intervals(model, found, chosen, ranked[:LEADING], reach),
+        np.flatnonzero(is_close[:count]).tolist(),
+        suited,
+    )

@@ -1,0 +1,107 @@
+"""`normalize`, `transform` and `top_columns`: what is done to the numbers before scaling."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from eigenflow.base import progress
+from eigenflow.base.errors import EigenflowError
+from eigenflow.maths.blocks import Array, ordered_map
+from eigenflow.maths.moments import Moments, column_moments, merged
+from eigenflow.maths.normalization import normalized
+from eigenflow.maths.transforms import TRANSFORMS
+from eigenflow.settings.keys import Settings
+from eigenflow.tables.stores import Store
+from eigenflow.tables.table import Block, Table
+
+LEAVE_OUT = "Correct the row, or leave it out with `where`."
+
+
+def median_total(table: Table) -> float:
+    """Of the rows that are fitted."""
+    sums = ordered_map(lambda block: block.values().sum(axis=1, dtype=float), table.blocks)
+    totals, weights = np.concatenate(list(sums)), table.weights()
+    totals = totals if weights is None else totals[weights > 0]
+    # Any row that this passes over is refused once it is normalised.
+    return float(np.median(totals[totals > 0])) if np.any(totals > 0) else 1.0
+
+
+@dataclass(frozen=True)
+class Rescaling:
+    name: str  # what messages call the table
+    table: Table
+    settings: Settings
+    total: float | None
+
+    def _refuse(self, block: Block, faulty: Array, problem: Callable[[int, int], str]) -> None:
+        """`faulty` marks cells, or rows."""
+        if faulty.any():
+            row, *column = np.argwhere(faulty)[0].tolist()
+            place = f"{self.name}, {self.table.id_of(block, row)}"
+            place += f", column '{self.table.columns[column[0]]}'" if column else ""
+            raise EigenflowError(f"{place}: {problem(row, sum(column))}")
+
+    def _check_rows(self, block: Block, rows: Array, method: str) -> None:
+        def refuse(faulty: Array, reason: str, remedy: str = LEAVE_OUT) -> None:
+            text = f"The row cannot be normalised by {method}, as {reason}. {remedy}"
+            self._refuse(block, faulty, lambda *_: text)
+
+        refuse(
+            np.isnan(rows),
+            "this value is missing",
+            "Use `missing: drop_rows`, or, if a gap means none, `recode` it as 0.",
+        )
+        if method == "snv":
+            refuse(np.ptp(rows, axis=1) == 0, "all its values are the same")
+        elif method == "clr":
+            refuse(rows <= 0, "this value is not above zero", "With zeros, use hellinger or total.")
+        else:
+            refuse(rows < 0, "this value is negative")
+            refuse(rows.sum(axis=1) == 0, "its total is zero")
+
+    def values(self, block: Block) -> Array:
+        method, name = self.settings.normalize, self.settings.transform
+        rows = block.values().astype(float) if method or name else block.values()
+        if method:
+            self._check_rows(block, rows, method)
+            rows = normalized(rows, method, self.total)
+        if name:
+            transform = TRANSFORMS[name]
+            self._refuse(
+                block,
+                rows <= transform.floor,
+                lambda *cell: (
+                    f"{rows[cell]:g} has no {name}, which needs values above {transform.floor}. "
+                    "Use log1p for counts, or exclude the column."
+                ),
+            )
+            rows = transform.apply(rows)
+        return rows
+
+    def moments(self) -> Moments:
+        def measure(block: Block) -> Moments:
+            return column_moments(self.values(block), block.row_weights())
+
+        return merged(ordered_map(measure, self.table.blocks))
+
+    def stored(self, columns: list[str], store: Store) -> Table:
+        """The table with these of its columns, rescaled."""
+        position = {name: j for j, name in enumerate(self.table.columns)}
+        chosen = slice(None) if columns == self.table.columns else [position[n] for n in columns]
+
+        def rescaled(block: Block) -> Block:
+            numbers = self.values(block)[:, chosen]
+            return replace(block, numbers=store.keep_numbers(f"scaled-{block.first_row}", numbers))
+
+        blocks = ordered_map(rescaled, self.table.blocks)
+        tracked = progress.track(blocks, len(self.table.blocks), "transforming")
+        kept = set(columns)
+        bases = {name: base for name, base in self.table.bases.items() if name in kept}
+        return replace(self.table, columns=columns, blocks=list(tracked), bases=bases)
+
+
+def most_variable(columns: list[str], moments: Moments, count: int) -> list[str]:
+    """In the table's order."""
+    largest = np.argsort(-moments.variance, kind="stable")[:count]
+    return [columns[j] for j in np.sort(largest)]
