@@ -3,11 +3,12 @@ import os
 import platform
 from pathlib import Path
 
-from benchmarks import calibration, estimators, features, large, startup
+from benchmarks import calibration, estimators, features, large, mixed, startup
 
 SECTIONS = {
     "estimators": estimators,
     "large": large,
+    "mixed": mixed,
     "startup": startup,
     "features": features,
     "calibration": calibration,

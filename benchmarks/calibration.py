@@ -68,6 +68,51 @@ def _filling(items: pd.DataFrame) -> None:
         row(f"{hidden:.0%}", f"{analysis.explained:.1%}")
 
 
+def _coverage(population: np.ndarray, rows: int, **settings: object) -> list[str]:
+    """How often samples' intervals hold the value of the rows that they were drawn from."""
+    truth = analyze(population, accept="gap_codes", **settings)
+    shown, covered = truth.model.shown, []
+    for seed in range(200):
+        sample = population[np.random.default_rng(seed).integers(len(population), size=rows)]
+        analysis = analyze(sample, accept="gap_codes", **settings)
+        low, high = analysis.certainty.shares[:2].T
+        shares = (low <= truth.spectrum.shares[:2]) & (truth.spectrum.shares[:2] <= high)
+        if analysis.model.varying_columns != truth.model.varying_columns:
+            continue
+        # The sample's first component may be any of the true ones, with either sign.
+        likeness = analysis.model.shown.loadings[:, 0] @ shown.loadings
+        true = shown.loadings[:, np.abs(likeness).argmax()] * np.sign(max(likeness, key=abs))
+        first = [own for own in analysis.certainty.loadings if own.component == 0]
+        covered.append(
+            [*shares, np.mean([own.low <= true[own.column] <= own.high for own in first])]
+        )
+    return [f"{share:.0%}" for share in np.mean(covered, axis=0)]
+
+
+def _intervals(tables: dict[str, pd.DataFrame]) -> None:
+    heading(
+        "Coverage of 95% intervals",
+        "Drawn from",
+        "Rows",
+        "PC1's share",
+        "PC2's",
+        "Leading loadings",
+    )
+    items = tables["psychTools.bfi"].iloc[:, :25].dropna().to_numpy()
+    cancer = tables["sklearn.breast_cancer"].to_numpy()
+    for name, population, rows, settings in [
+        ("bfi", items, 300, {}),
+        ("bfi, varimax", items, 300, {"rotation": "varimax"}),
+        ("bfi, promax", items, 300, {"rotation": "promax"}),
+        ("bfi as categories", items, 1000, {"categories": "all"}),
+        ("breast_cancer", cancer, 50, {}),
+        ("breast_cancer", cancer, 500, {}),
+        ("breast_cancer, unscaled", cancer, 500, {"scale": False}),
+        ("gasoline, 401 wavelengths", tables["pls.gasoline"].iloc[:, 1:].to_numpy(), 60, {}),
+    ]:
+        row(name, rows, *_coverage(population, rows, components=5, **settings))
+
+
 def run(folder: Path, repeats: int) -> None:
     if not shutil.which("Rscript"):
         print("\nThe calibration needs R and its packages: see benchmarks/calibration.py.")
@@ -75,6 +120,7 @@ def run(folder: Path, repeats: int) -> None:
     tables = _tables(folder := emptied(folder / "real"))
     _flags(tables, repeats)
     _filling(tables["psychTools.bfi"].iloc[:, :25].dropna())
+    _intervals(tables)
     with (folder / "findings.txt").open("w", encoding="utf-8") as file:
         for name in tables:
             try:

@@ -54,3 +54,21 @@ def table(folder: Path, rows: int, columns: int, suffix: str, labelled: bool = F
             write_parquet(partial, frames(rows, columns, labelled), compress_numbers=True)
         partial.replace(path)
     return path
+
+
+def mixed_table(folder: Path, rows: int) -> Path:
+    """Every other column is cut into 2 to 8 named classes."""
+
+    def with_classes(frame: pl.DataFrame) -> pl.DataFrame:
+        columns = frame.get_columns()
+        for j in range(1, 30, 2):
+            edges = np.linspace(-2, 2, 3 + j % 7)[1:-1]
+            codes = np.digitize(columns[j] - round(float(columns[j].to_numpy().mean())), edges)
+            columns[j] = ("answer " + pl.Series(list("abcdefgh")).gather(codes)).alias(f"q{j}")
+        return pl.DataFrame(columns)
+
+    path = folder / f"{rows}-mixed.csv"
+    if not path.exists():
+        write_csv(folder / "partial", map(with_classes, frames(rows, 30, False)))
+        (folder / "partial").replace(path)
+    return path

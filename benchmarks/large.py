@@ -1,6 +1,5 @@
 """The whole workflow, report included, on large files."""
 
-import os
 import shutil
 from functools import partial
 from pathlib import Path
@@ -10,34 +9,20 @@ import polars as pl
 
 from benchmarks import inputs
 from benchmarks.measure import (
-    Cost,
     alternate,
     command,
-    emptied,
     heading,
-    job_seconds,
+    peer,
     row,
+    stages,
     workflow,
 )
 
-PEERS = Path(__file__).with_name("peers")
 ROWS = 10_000_000
 # Decoding the file and doing nothing with it: no workflow can be quicker.
 _READ_ONLY = """import sys, polars as pl
 scan = pl.scan_csv if sys.argv[1].endswith(".csv") else pl.scan_parquet
 for batch in scan(sys.argv[1]).collect_batches(): pass"""
-
-
-def _peer(script: str, table: Path, folder: Path) -> Cost:
-    emptied(folder)
-    os.sync()
-    return command([PEERS / script, table], folder)
-
-
-def _stages(folder: Path) -> str:
-    return ", ".join(
-        f"{rule} {seconds:.1f}" for rule, seconds in job_seconds(folder).items() if seconds >= 0.05
-    )
 
 
 def _against_peers(folder: Path, repeats: int) -> None:
@@ -48,14 +33,14 @@ def _against_peers(folder: Path, repeats: int) -> None:
     ):
         table = inputs.table(folder, ROWS, 50, suffix)
         runs = [partial(workflow, folder / "ours", {"source": str(table), "components": 10})]
-        runs += [partial(_peer, script, table, folder / script) for script in peers]
+        runs += [partial(peer, script, table, folder / script) for script in peers]
         ours, *others = alternate(runs, repeats)
         row(
             f"{suffix[1:]}, {table.stat().st_size / 1e9:.1f} GB",
             "eigenflow",
             ours,
             "",
-            _stages(folder / "ours"),
+            stages(folder / "ours"),
         )
         shares = pl.read_csv(folder / "ours/results/x/eigenvalues.csv")["proportion"][:10]
         for script, cost in zip(peers, others, strict=True):
@@ -76,7 +61,7 @@ def _memory(folder: Path) -> None:
     for rows in (ROWS // 10, ROWS):
         table = inputs.table(folder, rows, 50, ".csv", labelled=True)
         cost = workflow(folder / "ours", {"source": str(table), "components": 10})
-        row(f"{rows:,} x 50, with an id and a label", cost, _stages(folder / "ours"))
+        row(f"{rows:,} x 50, with an id and a label", cost, stages(folder / "ours"))
     for name, shape, settings in (
         ("500 x 50,000", (500, 50_000), {}),
         ("50,000 x 500, transposed", (50_000, 500), {"transpose": True}),
@@ -85,7 +70,7 @@ def _memory(folder: Path) -> None:
         row(
             name,
             workflow(folder / "ours", {"source": str(table), **settings}),
-            _stages(folder / "ours"),
+            stages(folder / "ours"),
         )
 
 

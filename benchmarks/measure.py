@@ -63,6 +63,25 @@ def workflow(folder: Path, dataset: dict[str, Any], *targets: str) -> Cost:
     return snakemake(folder, *targets)
 
 
+def peer(script: str, table: Path, folder: Path) -> Cost:
+    emptied(folder)
+    os.sync()
+    return command([Path(__file__).with_name("peers") / script, table], folder)
+
+
+def analyzed(table: Path, folder: Path, **settings: Any) -> Cost:
+    """A whole process that analyses the table from Python, and saves the report."""
+    emptied(folder)
+    os.sync()
+    code = f"import eigenflow; eigenflow.analyze({str(table)!r}, **{settings!r}).save('x')"
+    return command(["-c", code], folder)
+
+
+def stages(folder: Path) -> str:
+    spent = job_seconds(folder).items()
+    return ", ".join(f"{rule} {seconds:.1f}" for rule, seconds in spent if seconds >= 0.05)
+
+
 def job_seconds(folder: Path) -> dict[str, float]:
     """By rule, the time that jobs spent working, from their logs."""
     seconds: dict[str, float] = {}
