@@ -1,0 +1,74 @@
+"""Work on sparse matrices that keeps them sparse. SciPy is slow to import, so that waits."""
+
+from typing import Any
+
+import numpy as np
+
+from eigenflow.maths.blocks import Array
+
+Matrix = Any  # an array, or a SciPy matrix in compressed rows with no entry twice
+
+
+def is_sparse(matrix: Matrix) -> bool:
+    return hasattr(matrix, "toarray")
+
+
+def dense(matrix: Matrix) -> Array:
+    return matrix.toarray() if is_sparse(matrix) else matrix
+
+
+def compressed(data: Array, indices: Array, starts: Array, width: int) -> Matrix:
+    from scipy.sparse import csr_array
+
+    return csr_array((data, indices, starts), (len(starts) - 1, width))
+
+
+def with_entries(matrix: Matrix, data: Array) -> Matrix:
+    return compressed(data, matrix.indices, matrix.indptr, matrix.shape[1])
+
+
+def row_range(matrix: Matrix, rows: slice) -> Matrix:
+    """Without a copy, which SciPy's own slicing would make."""
+    if not is_sparse(matrix):
+        return matrix[rows]
+    starts = matrix.indptr[rows.start : rows.stop + 1]
+    part = type(matrix)((len(starts) - 1, matrix.shape[1]), dtype=matrix.dtype)
+    part.data, part.indices = (a[starts[0] : starts[-1]] for a in (matrix.data, matrix.indices))
+    part.indptr = starts - starts[0]
+    return part
+
+
+def entry_slices(matrix: Matrix, entries: int) -> list[slice]:
+    """Runs of rows that hold about this many entries."""
+    weight = matrix.indptr + np.arange(len(matrix.indptr)) * 4
+    ends = np.searchsorted(weight, np.arange(0, weight[-1], entries))
+    ends = np.unique([*ends, matrix.shape[0]]).tolist()
+    return list(map(slice, ends[:-1], ends[1:]))
+
+
+def per_entry(matrix: Matrix, by_row: Array) -> Array:
+    return np.repeat(by_row, np.diff(matrix.indptr))
+
+
+def row_sums(matrix: Matrix) -> Array:
+    if is_sparse(matrix):
+        return np.asarray(matrix @ np.ones(matrix.shape[1]))
+    return np.asarray(matrix.sum(axis=1, dtype=float))
+
+
+def canonical(matrix: Matrix) -> Matrix:
+    """The caller's own matrix is never changed."""
+    rows = matrix.tocsr()
+    if not rows.has_canonical_format:
+        rows = rows.copy() if rows is matrix else rows
+        rows.sum_duplicates()
+    data = rows.data.astype(np.uint8) if rows.dtype == bool else rows.data
+    return with_entries(rows, data)
+
+
+def beside(matrix: Matrix, columns: Array) -> Matrix:
+    if not is_sparse(matrix):
+        return np.hstack([matrix, columns])
+    from scipy.sparse import csr_array, hstack
+
+    return hstack([matrix, csr_array(columns)], "csr")
