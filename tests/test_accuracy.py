@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from support import ROOT, configure, factor_table, result, snakemake
 
 from eigenflow import PCA, analyze
-from eigenflow.analysis.decomposition import measure, reduce_table, spectrum_of
+from eigenflow.analysis.decomposition import measure, reduce_table
 from eigenflow.analysis.results import Decomposition
 from eigenflow.maths.moments import column_moments, cross_moments, merged
 from eigenflow.maths.noise import noise_levels
@@ -175,7 +175,7 @@ def test_weighted_rows_give_the_weighted_spectrum(seed, shape, scale, cut):
 
 def test_a_partial_spectrum_knows_its_share_of_the_whole():
     analysis = analyze(ROOT / "data/breast_cancer.csv", components=5)
-    partial = spectrum_of(analysis.table, analysis.products, analysis.scaling, wanted=5)
+    partial = reduce_table(analysis.table, analysis.products.moments, analysis.scaling, 5)[0]
     analysis.decomposition = Decomposition(partial, noise_levels(analysis.scaling, partial))
     assert len(analysis.eigenvalues) == 5 and analysis.summary["components_for"]["95%"] is None
     assert "explain 84.7%" in " ".join(analysis.findings) and analysis.diagnostics.q.min() > 0

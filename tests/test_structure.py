@@ -29,7 +29,7 @@ ALLOWED = {
     "planning": {"base", "settings", "sources", "folder"},
     "stages": {*CORE, "folder"},
     "api": {*CORE, "folder", "sources", "presenting"},
-    "cli": {*CORE, "folder", "planning", "presenting"},
+    "cli": {*CORE, "folder", "sources", "planning", "presenting"},
 }
 
 

@@ -4,6 +4,7 @@ channels:
 dependencies:
   - python >=3.11
   - beautifulsoup4
+  - h5py
   - jinja2
   - matplotlib-base
   - numpy

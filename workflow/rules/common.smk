@@ -56,6 +56,7 @@ wildcard_constraints:
 
 # The clean table refers to the parsed blocks instead of copying them, so its readers need both.
 TABLE = {"cleaned": "work/{name}/clean", "parsed": plan.per_file("work/{name}/parsed/{part}")}
+PART = {"cleaned": TABLE["cleaned"], "parsed": "work/{name}/parsed/{part}"}
 SCALING = "work/{name}/scaling.bin"
 PRODUCTS = "work/{name}/products.bin"
 DECOMPOSITION = "work/{name}/decomposition.bin"
@@ -88,7 +89,7 @@ def has_target(dataset):
     return dataset.settings.target
 
 
-def file_number(dataset, wildcards):
+def file_numbers(dataset, wildcards):
     return dataset.file_numbers[wildcards["part"]]
 
 

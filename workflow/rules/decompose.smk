@@ -1,7 +1,7 @@
 # With several files, each is accumulated apart and `covariance` only merges.
 rule accumulate:
     input:
-        **TABLE,
+        **PART,
         stamp=plan.stamp("accumulate"),
     output:
         moments="work/{name}/moments/{part}.bin",
@@ -13,7 +13,7 @@ rule accumulate:
     resources:
         mem_mb=plan.memory,
     params:
-        job=plan.job("accumulate", per=("part", lambda d: d.shards), number=file_number),
+        job=plan.job("accumulate", per=("part", lambda d: d.shards), files=file_numbers),
     shell:
         "{params.job} {log:q}"
 
@@ -77,6 +77,6 @@ rule eigendecompose:
     resources:
         mem_mb=plan.memory,
     params:
-        job=plan.job("eigendecompose"),
+        job=plan.job("eigendecompose", rarely=("components", "spectrum")),
     shell:
         "{params.job} {log:q}"

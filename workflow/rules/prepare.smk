@@ -23,7 +23,7 @@ rule download:
 
 rule parse:
     input:
-        sources=lambda w: dataset(w).inputs([dataset(w).files[w.part]]),
+        sources=lambda w: dataset(w).inputs(dataset(w).parts[w.part]),
         stamp=plan.stamp("parse"),
     output:
         folder=directory("work/{name}/parsed/{part}"),
@@ -38,8 +38,8 @@ rule parse:
         job=plan.job(
             "parse",
             *keys.PARSING,
-            per=("part", lambda d: d.files),
-            sources=lambda d, w: describe([d.files[w["part"]]]),
+            per=("part", lambda d: d.parts),
+            sources=lambda d, w: describe(d.parts[w["part"]]),
         ),
     shell:
         "{params.job} {log:q}"
@@ -63,7 +63,7 @@ rule clean:
         job=plan.job(
             "clean",
             settings=lambda d, w: d.pick(*keys.for_cleaning(d.settings)),
-            files=lambda d, w: list(d.files),
+            files=lambda d, w: list(d.parts),
             sources=lambda d, w: describe(d.sources.metadata),
         ),
     shell:

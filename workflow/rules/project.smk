@@ -1,7 +1,7 @@
 # With several files, each is scored apart and `project` joins the pieces.
 rule score:
     input:
-        **TABLE,
+        **PART,
         scaling=SCALING,
         decomposition=DECOMPOSITION,
         stamp=plan.stamp("score"),
@@ -15,7 +15,7 @@ rule score:
     resources:
         mem_mb=plan.memory,
     params:
-        job=plan.job("score", *keys.FITTING, per=("part", lambda d: d.shards), number=file_number),
+        job=plan.job("score", *keys.FITTING, per=("part", lambda d: d.shards), files=file_numbers),
     shell:
         "{params.job} {log:q}"
 

@@ -6,7 +6,12 @@ from eigenflow.tables.records import save_record
 from eigenflow.tables.stores import Store
 
 order = Order.read()
-files, read = next(sources_of(order))
-with job(order, f"Reading {files[0].name}") as output:
-    parsed = parse_file(files, Instructions.of(settings_of(order), read), Store(output.folder))
+sources = list(sources_of(order))
+others = f" and {len(sources) - 1} more" if len(sources) > 1 else ""
+with job(order, f"Reading {sources[0][0][0].name}{others}") as output:
+    settings, store = settings_of(order), Store(output.folder)
+    parsed = [
+        parse_file(files, Instructions.of(settings, read), store.within(str(number)))
+        for number, (files, read) in enumerate(sources)
+    ]
     save_record(output.folder / RECORD, parsed)

@@ -8,8 +8,8 @@ from eigenflow.stages.inputs import cleaned_of, load, settings_of
 from eigenflow.stages.job import Order, job
 
 order = Order.read()
-number = order.params["number"]
-with job(order, f"Scoring file {number + 1}") as output:
+files = order.params["files"]
+with job(order, f"Scoring from file {files[0] + 1}") as output:
     scaling = load(order, "scaling", Scaling)
     projection = projection_of(
         scaling, load(order, "decomposition", Decomposition), settings_of(order)
@@ -18,7 +18,7 @@ with job(order, f"Scoring file {number + 1}") as output:
     run_all(
         lambda block: np.save(
             output.folder / f"{block.first_row}.npy",
-            projection.scores_and_distances(block.values()),
+            projection.scores_and_distances(block.matrix()),
         ),
-        cleaned_of(order).table.of_file(number).blocks,
+        cleaned_of(order).table.of_files(files).blocks,
     )

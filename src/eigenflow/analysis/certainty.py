@@ -46,7 +46,7 @@ def _resampler(table: Table) -> tuple[Array, Resampler] | None:
     """A sample of the fitted rows that takes whole groups, as far as it has room for them."""
     weights = table.weights()
     counted = np.arange(table.rows) if weights is None else np.flatnonzero(weights)
-    size = int(np.clip(SAMPLE_CELLS // len(table.columns), 200, MOST_UNITS))
+    size = int(np.clip(SAMPLE_CELLS // len(table.columns), 60, MOST_UNITS))
     if table.groups:
         codes = np.concatenate([group_codes(table, block) for block in table.blocks])
         _, first, units = np.unique(codes[counted], return_index=True, return_inverse=True)
@@ -138,7 +138,7 @@ def assess(table: Table, moments: Moments, spectrum: Spectrum, model: Model) -> 
         return Certainty(0, np.empty((0, 2)), [], [], suited)
     (positions, resampler), scaling = sampled, model.projection.scaling
     count = min(model.components, SHOWN_COMPONENTS)
-    held = min(count + SPARE_COMPONENTS, len(spectrum.eigenvalues))
+    held = min(count + SPARE_COMPONENTS, len(spectrum.eigenvectors))
     values = spectrum.eigenvalues[:held]
     ranked = np.argsort(-model.shown.contributions[:, :count].round(12), axis=0, kind="stable")
     chosen = np.unique(ranked[: max(ROTATED_COLUMNS // count if model.rotation else 0, LEADING)])

@@ -1,23 +1,33 @@
-"""From a table to its components. This is the one place that chooses between tall and wide."""
+"""From a table to its components. This is the one place that chooses among the ways to get them.
+
+A tall table has cross-products, and a wide one a Gram matrix. Where either would cost more than
+some passes over the table, those give the leading components without it.
+"""
 
 from dataclasses import replace
+from math import inf
 
 import numpy as np
 
+from eigenflow.analysis import leading
 from eigenflow.analysis.results import Decomposition, Products
-from eigenflow.base import progress
+from eigenflow.base import limits, progress
 from eigenflow.base.errors import EigenflowError, listing
 from eigenflow.maths import correlations, spectrum
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.components import count_to_keep
-from eigenflow.maths.correlations import Correlate
+from eigenflow.maths.gram import from_gram, gram_matrix, row_factors
 from eigenflow.maths.imputation import Doubt
+from eigenflow.maths.lanczos import MOST_WANTED, Wanted, of_matrix
 from eigenflow.maths.moments import Moments, column_moments, cross_moments, merged, streamed_moments
 from eigenflow.maths.noise import noise_levels, shuffled_levels
 from eigenflow.maths.scaling import Scaling
+from eigenflow.maths.spectrum import Spectrum
+from eigenflow.settings.keys import Settings
 from eigenflow.tables.table import Table
 
 SHUFFLED_ROWS, SHUFFLE_WORK = 10_000, 5e8
+ALL_VECTORS_CELLS = 10_000_000  # past this, a wide table's would take as much room as it does
 
 
 def cross_products(table: Table) -> Moments:
@@ -30,17 +40,23 @@ def cross_products(table: Table) -> Moments:
     )
 
 
-def measure(table: Table) -> Moments:
-    """With the cross-products, unless the table is too wide for them to be of use."""
-    if table.is_wide:
-        return merged(column_moments(b.values(), b.row_weights()) for b in table.blocks)
+def measure(table: Table, components: leading.Setting = "all") -> Moments:
+    """With the cross-products, unless they are of no use for finding these components."""
+    if table.is_wide or leading.passes_allowed(table, components):
+        return merged(column_moments(b.matrix(), b.row_weights()) for b in table.blocks)
     return cross_products(table)
 
 
-def measure_file(table: Table, file: int) -> Moments | None:
-    """One file's share of `measure`. None if the table is wide, or the file has no row left."""
-    own = table.of_file(file)
-    return None if table.is_wide or not own.blocks else cross_products(own)
+def measure_for_columns(table: Table) -> Moments:
+    """With the cross-products wherever they are affordable."""
+    return measure(table, "all" if table.has_matrix else 1)
+
+
+def measure_files(table: Table, files: list[int]) -> Moments | None:
+    """Some files' share of the cross-products. None if they have no rows or it gets none."""
+    own = table.of_files(files)
+    is_affordable = own.blocks and table.affords_matrix(own.is_sparse)
+    return cross_products(own) if is_affordable and not table.is_wide else None
 
 
 def standardize(table: Table, moments: Moments, scale: bool, name: str) -> Scaling:
@@ -60,20 +76,19 @@ def standardize(table: Table, moments: Moments, scale: bool, name: str) -> Scali
 
 
 def _row_factors(table: Table) -> Array:
-    return spectrum.row_factors(table.rows, table.weights())
+    return row_factors(table.rows, table.weights())
 
 
-def products_of(
-    table: Table, moments: Moments, scaling: Scaling, doubt: Doubt | None = None
+def _whole_products(
+    table: Table, moments: Moments, scaling: Scaling, doubt: Doubt | None
 ) -> Products:
-    """`moments` may have the cross-products already."""
     if moments.has_products or not table.is_wide:
         moments = moments if moments.has_products else cross_products(table)
-        return Products(
-            replace(moments, products=moments.products + doubt.products) if doubt else moments
-        )
+        if doubt and doubt.products.ndim == 2:
+            moments = replace(moments, products=moments.products + doubt.products)
+        return Products(moments)
     roots = _row_factors(table)
-    gram = spectrum.gram_matrix(table.stacked(), roots, scaling, scaling.scale)
+    gram = gram_matrix(table, roots, scaling, scaling.scale)
     if doubt:  # rows' errors are independent, so they add to the diagonal before it is centred
         centring = np.eye(len(roots)) - np.outer(roots, roots) / (roots @ roots)
         added = doubt.by_row[:, 0 if scaling.scale else 1] * roots**2
@@ -83,58 +98,107 @@ def products_of(
     return Products(moments, gram, is_exact=doubt is None)
 
 
-def spectrum_of(
-    table: Table, products: Products, scaling: Scaling, wanted: int | None = None
-) -> spectrum.Spectrum:
+def products_of(
+    table: Table, moments: Moments, scaling: Scaling, doubt: Doubt | None = None
+) -> Products:
+    """`moments` may have the cross-products already."""
+    if table.has_matrix or doubt:
+        return _whole_products(table, moments, scaling, doubt)
+    return Products(moments)
+
+
+def _from_matrix(
+    table: Table,
+    products: Products,
+    scaling: Scaling,
+    wanted: int | None,
+    vector_count: Wanted = len,
+) -> Spectrum:
     """Every component, or, with `wanted`, at least that many if the table has them."""
+    if products.gram is None and not products.moments.has_products:
+        if min(table.shape) > limits.SMALLER_SIDE:
+            raise EigenflowError(
+                f"The table has {table.rows:,} rows and {len(table.columns):,} columns. Past "
+                f"{limits.SMALLER_SIDE:,} on both sides, only up to {MOST_WANTED:,} leading "
+                "components can be found. Ask for a count, or use `top_columns`."
+            )
+        products = _whole_products(table, products.moments, scaling, None)
     if products.gram is None:
         return spectrum.from_moments(products.moments, scaling, wanted)
-    found = spectrum.from_gram(products.gram, table.stacked(), _row_factors(table), scaling, wanted)
+    found = from_gram(products.gram, table, _row_factors(table), scaling, wanted, vector_count)
     return found if products.is_exact else spectrum.orthonormal(found)
 
 
-def _noise(table: Table, scaling: Scaling, found: spectrum.Spectrum) -> Array:
+def _rank(table: Table, products: Products, scaling: Scaling) -> int | None:
+    if products.gram is not None:
+        is_unit = scaling.scale and products.is_exact
+        matrix = (
+            products.gram.copy()
+            if is_unit
+            else gram_matrix(table, _row_factors(table), scaling, True)
+        )
+    elif products.moments.has_products:
+        matrix = correlations.from_moments(products.moments)(scaling.active, scaling.active)
+    else:
+        return None
+    return spectrum.cholesky_rank(matrix, scaling)
+
+
+def _leading(table: Table, products: Products, scaling: Scaling, wanted: Wanted) -> Spectrum | None:
+    if products.gram is not None:
+        pairs = of_matrix(products.gram, wanted)
+        found = pairs and _from_matrix(table, products, scaling, len(pairs[0]))
+    elif products.moments.has_products:
+        pairs = of_matrix(spectrum.decomposed_matrix(products.moments, scaling), wanted)
+        found = spectrum.from_leading(pairs, scaling, strict=True)
+    else:
+        found = leading.of_table(table, scaling, wanted, inf)
+    if found and found.rank is None and (rank := _rank(table, products, scaling)):
+        return replace(found, rank=max(rank, len(found.eigenvalues)))
+    return found
+
+
+def _noise(table: Table, scaling: Scaling, found: Spectrum) -> Array:
     """Rare values coincide by chance as normal columns never do, so few rows are shuffled."""
     is_small = table.rows <= SHUFFLED_ROWS and table.rows * len(table.columns) ** 2 <= SHUFFLE_WORK
     if not (table.coding and is_small):
         return noise_levels(scaling, found)
-    rows = scaling.standardized(table.stacked())
+    rows = scaling.standardized(table[:, :])
     levels = shuffled_levels(rows, table.owners, table.weights())
     return noise_levels(scaling, found, levels)
 
 
+def follows_components(table: Table) -> bool:
+    """Whether `decompose` finds less than everything, and so depends on what is asked for."""
+    return table.is_large or (table.is_wide and table.rows * len(table.columns) > ALL_VECTORS_CELLS)
+
+
 def decompose(
-    table: Table, products: Products, scaling: Scaling, filled_cells: int
+    table: Table, products: Products, scaling: Scaling, filled_cells: int, settings: Settings
 ) -> Decomposition:
     """Chance has more room if each pair of columns is known together in only some rows."""
-    found = spectrum_of(table, products, scaling)
     known = 1 - filled_cells / (table.rows * len(table.columns))
-    scaling = replace(
+    worth = replace(
         scaling, effective_rows=scaling.effective_rows * known ** (1 if table.is_wide else 2)
     )
-    return Decomposition(found, _noise(table, scaling, found))
+    found = None
+    wanted: Wanted = len
+    if follows_components(table) and not leading.is_all(settings.components):
+        wanted = leading.to_report(settings.components, worth)
+        if table.is_large and settings.spectrum == "auto":
+            found = _leading(table, products, scaling, wanted)
+    found = found or _from_matrix(table, products, scaling, None, wanted)
+    return Decomposition(found, _noise(table, worth, found))
 
 
 def reduce_table(
-    table: Table, moments: Moments, scaling: Scaling, components: int | float | str
-) -> tuple[spectrum.Spectrum, int]:
+    table: Table, moments: Moments, scaling: Scaling, components: leading.Setting
+) -> tuple[Spectrum, int]:
     """As much of the spectrum as this setting needs, and the number of components to keep."""
+    found = None
+    if not moments.has_products and (passes := leading.passes_allowed(table, components)):
+        found = leading.of_table(table, scaling, leading.to_keep(components, scaling), passes)
     wanted = components if isinstance(components, int) else None
-    found = spectrum_of(table, products_of(table, moments, scaling), scaling, wanted)
+    found = found or _from_matrix(table, Products(moments), scaling, wanted)
     noise = _noise(table, scaling, found) if components == "auto" else None
     return found, count_to_keep(components, found, noise)
-
-
-def correlations_of(table: Table, moments: Moments) -> Correlate:
-    """From the cross-products, or, for a wide table, from just the columns that are asked for."""
-    if moments.has_products:
-        return correlations.from_moments(moments)
-    roots = _row_factors(table)[:, None]
-
-    def standardized(columns: Array) -> Array:
-        numbers = np.vstack([block.values(columns=columns) for block in table.blocks])
-        centred = (numbers - moments.origin[columns]) - moments.offset[columns]
-        centred *= roots
-        return centred / np.sqrt(np.einsum("ij,ij->j", centred, centred))
-
-    return lambda left, right: standardized(left).T @ standardized(right)

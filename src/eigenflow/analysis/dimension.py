@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from eigenflow.analysis.decomposition import correlations_of
+from eigenflow.analysis.correlations import correlations_of
 from eigenflow.analysis.results import Determined, Dimension, Shortlist
 from eigenflow.maths import rounding, shortlist
 from eigenflow.maths.blocks import Array, sample_positions
 from eigenflow.maths.dependencies import Dependencies, Dependency, find_dependencies
-from eigenflow.maths.equations import check_equation
+from eigenflow.maths.equations import abridged, check_equation
 from eigenflow.maths.moments import Moments
 from eigenflow.maths.scaling import Scaling
 from eigenflow.maths.spectrum import Spectrum
@@ -30,12 +30,16 @@ def _checked(table: Table, found: list[Dependency], near_r2: float) -> list[Depe
     if (weights := table.weights()) is not None:
         positions = positions[weights[positions] > 0]
     rows = np.asfortranarray(table.unfilled().take(positions, used), float)
-    bases, kept = table.base_values, []
+    some = rows[:: max(len(rows) // 200, 1)]
+    usual = (
+        np.ma.median(np.ma.masked_invalid(some), axis=0).filled(0)
+        if np.isnan(some).any()
+        else np.median(some, axis=0)
+    )
+    departures, usual, kept = rows - usual, usual + table.base_values[used], []
     for dependency in found:
-        involved = [*dependency.equation.terms, dependency.column]
-        check = check_equation(
-            dependency.equation, rows[:, np.searchsorted(used, involved)], bases[involved]
-        )
+        involved = np.searchsorted(used, [*dependency.equation.terms, dependency.column])
+        check = check_equation(dependency.equation, departures[:, involved], usual[involved])
         least = near_r2 if dependency.kind == "near" else 0.99
         # Filled cells or a sample may leave too little to go by. The cross-products then stand.
         is_whole = check.rows == table.rows
@@ -48,7 +52,8 @@ def _checked(table: Table, found: list[Dependency], near_r2: float) -> list[Depe
             if is_whole or (len(positions) == table.rows and check.rows > 20)
             else dependency.equation.r2
         )
-        kept.append(replace(dependency, equation=replace(dependency.equation, r2=r2)))
+        equation = replace(abridged(dependency.equation), r2=r2)
+        kept.append(replace(dependency, equation=equation))
     return kept
 
 
@@ -61,7 +66,8 @@ def _search(
 
     def rounding_variance(columns: Array) -> Array:
         # Filled cells have no written decimals, so they are left out.
-        positions = sample_positions(table.rows, rounding.SAMPLE_ROWS)
+        size = int(np.clip(rounding.SAMPLE_CELLS // len(columns), 100, rounding.SAMPLE_ROWS))
+        positions = sample_positions(table.rows, size)
         sample = table.unfilled().take(positions, order[columns])
         return rounding.rounding_variance(sample, table.precision[order[columns]])
 
@@ -73,6 +79,7 @@ def _search(
         rounding_variance,
         rank,
         near_r2,
+        table.is_large,
     )
     found = [
         Dependency(
@@ -83,7 +90,7 @@ def _search(
         for d in search.found
     ]
     is_bounded = search.rows_ran_out or (rank == scaling.rows - 1 < len(scaling.active))
-    return Dependencies(sorted(found, key=lambda d: d.column), search.dimension, is_bounded)
+    return replace(search, found=sorted(found, key=lambda d: d.column), rows_ran_out=is_bounded)
 
 
 def _determined(table: Table, found: list[Dependency]) -> list[Determined]:
@@ -100,6 +107,8 @@ def find_dimension(
     table: Table, moments: Moments, rank: int | None, near_r2: float | None
 ) -> Dimension:
     """Without `near_r2`, only the columns that add no dimension are sought."""
+    if not table.has_matrix:
+        return Dimension(rank, rank, False, [], [], [], searched=0)
     search = _search(table, moments, rank, near_r2)
     determined = _determined(table, search.found)
     accounted = {j for whole in determined for j in whole.columns}
@@ -112,7 +121,24 @@ def find_dimension(
     dimension = search.dimension + list(lost.values()).count("rounding")
     sparse = [column for column, kind in lost.items() if kind == "exact"]
     dimension = min(dimension, rank or dimension)
-    return Dimension(rank, dimension, search.rows_ran_out, found, sparse, determined)
+    return Dimension(
+        rank, dimension, search.rows_ran_out, found, sparse, determined, search.searched
+    )
+
+
+def _from_leading(
+    table: Table, moments: Moments, scaling: Scaling, spectrum: Spectrum
+) -> Shortlist:
+    """Chosen by the leading components, and then measured on the table."""
+    loadings = spectrum.eigenvectors.T * np.sqrt(spectrum.eigenvalues[: len(spectrum.eigenvectors)])
+    chosen = shortlist.by_factors(loadings, scaling.variances, shortlist.FEWEST_STEPS)
+    sizes, columns = np.sqrt(scaling.variances), scaling.active[chosen]
+    covariances = correlations_of(table, moments)(scaling.active, columns) * np.outer(
+        sizes, sizes[chosen]
+    )
+    shares = shortlist.reproduced(covariances, chosen, spectrum.total)
+    count = int(np.searchsorted(shares, SHORTLIST_SHARE)) + 1
+    return Shortlist(columns[:count].tolist(), shares[:count].tolist())
 
 
 def examine_columns(
@@ -122,6 +148,8 @@ def examine_columns(
     dimension = find_dimension(table, moments, spectrum.rank, near_r2)
     if table.target:
         return dimension
+    if len(spectrum.eigenvectors) != spectrum.rank:
+        return replace(dimension, shortlist=_from_leading(table, moments, scaling, spectrum))
     chosen, cumulative = shortlist.for_variance(
         spectrum.eigenvalues,
         spectrum.eigenvectors,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from eigenflow.analysis.decomposition import correlations_of
+from eigenflow.analysis.correlations import correlations_of
 from eigenflow.analysis.model import Model
 from eigenflow.analysis.results import Excerpts
 from eigenflow.base.errors import EigenflowError, require_columns
@@ -33,7 +33,7 @@ def _pair(table: Table, names: list[str]) -> Array:
 
 
 def _pictures(table: Table, spectrum: Spectrum, model: Model) -> tuple[list[int], Array]:
-    rows, held = table.take(sample_positions(table.rows, PICTURES)), len(spectrum.eigenvalues)
+    rows, held = table.take(sample_positions(table.rows, PICTURES)), len(spectrum.eigenvectors)
     counts = sorted({min(count, held) for count in (1, 5, 20, 200, model.components)})
     scaling = model.projection.scaling
     projections = [Projection.of(scaling, spectrum, count, False) for count in counts]

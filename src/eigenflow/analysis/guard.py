@@ -5,10 +5,17 @@ from math import inf
 
 import numpy as np
 
-from eigenflow.analysis.decomposition import measure, reduce_table
-from eigenflow.maths.blocks import SEED, Array, run_all, sample_positions
+from eigenflow.analysis.decomposition import follows_components, measure, reduce_table
+from eigenflow.maths.blocks import SEED, Array, ordered_map, run_all, sample_positions, slices
 from eigenflow.maths.gross import gross_outliers
-from eigenflow.maths.outliers import Limits, moved_limit, normal_limits, tail_limit, without_strays
+from eigenflow.maths.outliers import (
+    Limits,
+    lone_moves,
+    moved_limit,
+    normal_limits,
+    tail_limit,
+    without_strays,
+)
 from eigenflow.maths.projection import Projection
 from eigenflow.maths.scaling import Scaling
 from eigenflow.maths.spectrum import Spectrum
@@ -32,16 +39,11 @@ class Guard:
 
 
 def _fit(table: Table, scale: bool, count: int | str) -> tuple[Scaling, Spectrum] | None:
-    moments = measure(table)
+    moments = measure(table, count)
     scaling = table.scaling(moments, scale)
     if not scaling.varies.any():
         return None
     return scaling, reduce_table(table, moments, scaling, count)[0]
-
-
-def _only(sample: Table, rows: Array) -> Table:
-    weights = sample.weights()
-    return sample.with_rows(sample.stacked()[rows], None if weights is None else weights[rows])
 
 
 def _in_proportion(values: Array, weights: Array | None) -> Array:
@@ -54,15 +56,15 @@ def _in_proportion(values: Array, weights: Array | None) -> Array:
 
 
 def _projection(scaling: Scaling, spectrum: Spectrum, count: int) -> Projection:
-    return Projection.of(scaling, spectrum, min(count, len(spectrum.eigenvalues)), False)
+    return Projection.of(scaling, spectrum, min(count, len(spectrum.eigenvectors)), False)
 
 
 def _held_out(sample: Table, projection: Projection) -> Array | None:
     """Each row's T squared and Q from a fit without it, if that is affordable and possible."""
-    rows = sample.stacked()
     count, scale = len(projection.eigenvalues), projection.scaling.scale
-    if rows.size * min(rows.shape) > FOLD_WORK or len(rows) < 2 * FOLDS:
+    if np.prod(sample.shape) * min(sample.shape) > FOLD_WORK or sample.rows < 2 * FOLDS:
         return None
+    rows = sample[:, :]
     # Few rows get more folds, as a fit to four fifths of them is clearly worse than one to all.
     folds = 2 * FOLDS if len(rows) < 200 and rows.size < 100_000 else FOLDS
     fold_of = np.random.default_rng(SEED).permutation(len(rows)) % folds
@@ -70,7 +72,7 @@ def _held_out(sample: Table, projection: Projection) -> Array | None:
     held = np.zeros((len(rows), 2))
 
     def judge(fold: int) -> None:
-        if fit := _fit(_only(sample, fold_of != fold), scale, count):
+        if fit := _fit(sample.only(np.flatnonzero(fold_of != fold)), scale, count):
             scored = _projection(*fit, count).scores_and_distances(rows[fold_of == fold])
             held[fold_of == fold] = scored[:, -2:]
 
@@ -78,17 +80,27 @@ def _held_out(sample: Table, projection: Projection) -> Array | None:
     return held
 
 
+def _distances(sample: Table, projection: Projection) -> Array:
+    return np.vstack(list(ordered_map(lambda b: projection.distances(b.matrix()), sample.blocks)))
+
+
+def _lone_moves(sample: Table) -> Array:
+    strips = slices(len(sample.columns), max(SAMPLE_CELLS // sample.rows, 1))
+    return np.asarray(sum(lone_moves(sample[:, strip]) for strip in strips))
+
+
 def _limits(
     sample: Table, projection: Projection, spectrum: Spectrum, level: float
 ) -> tuple[Limits, Limits]:
     """Normal theory is the floor. Real rows have longer tails, and these raise the limits."""
-    scaling, rows, weights = projection.scaling, sample.stacked(), sample.weights()
+    scaling, weights = projection.scaling, sample.weights()
+    is_most = sample.rows > max(scaling.rows / 2, 2)
     normal_fitted, normal_new = normal_limits(scaling, spectrum, len(projection.eigenvalues), level)
     chance = level / 2 if np.isfinite(normal_fitted.q) else level
-    own = [_in_proportion(d, weights) for d in projection.scores_and_distances(rows)[:, -2:].T]
+    own = [_in_proportion(d, weights) for d in _distances(sample, projection)[:, :2].T]
     floors = np.array([[limits.t2, limits.q] for limits in (normal_fitted, normal_new)])
     fitted = np.maximum(floors[0], [tail_limit(without_strays(d), chance) for d in own])
-    held = _held_out(sample, projection) if len(rows) > scaling.rows / 2 else None
+    held = _held_out(sample, projection) if is_most else None
     if held is None:  # carry the fitted rows' tail over, by what theory says of overfitting
         tails = np.maximum(floors[0], [tail_limit(tail, chance) for tail in own])
         with np.errstate(invalid="ignore"):
@@ -97,7 +109,9 @@ def _limits(
         new = np.maximum(
             floors[1], [tail_limit(_in_proportion(d, weights), chance) for d in held.T]
         )
-    moved = moved_limit(rows, level) if len(rows) > scaling.rows / 2 else 0
+    moved = moved_limit(_lone_moves(sample), level) if is_most else 0
+    if not is_most and sample.is_sparse:  # new rows of counts often have a column that none had
+        moved = inf
     return Limits(*fitted.tolist()), Limits(float(new[0]), float(new[1]), moved)
 
 
@@ -106,25 +120,30 @@ def _counted_rows(table: Table) -> Table:
     size = int(np.clip(SAMPLE_CELLS // len(table.columns), 2000, SAMPLE_ROWS))
     weights = table.weights()
     counted = np.arange(table.rows) if weights is None else np.flatnonzero(weights)
-    positions = counted[sample_positions(len(counted), size)]
-    return table.with_rows(table.take(positions), None if weights is None else weights[positions])
+    return table.only(counted[sample_positions(len(counted), size)])
 
 
 def _gross_rows(sample: Table, scaling: Scaling) -> tuple[Table, Array]:
     """The rows that were searched, and which are gross outliers. A rare value makes none."""
-    searched = _only(sample, sample_positions(sample.rows, SEARCHED_ROWS))
+    searched = (
+        sample.only(sample_positions(sample.rows, SEARCHED_ROWS))
+        if sample.rows > SEARCHED_ROWS
+        else sample
+    )
     columns = scaling.active
     columns = columns[~sample.coding.is_indicator[columns]] if sample.coding else columns
     columns = columns[sample_positions(len(columns), SEARCHED_COLUMNS)]
     is_gross = np.zeros(searched.rows, bool)
-    is_gross[gross_outliers(searched.stacked()[:, columns], scaling.scale)] = True
+    is_gross[gross_outliers(searched[:, columns], scaling.scale)] = True
     return searched, is_gross
 
 
 def fit_guard(table: Table, projection: Projection, spectrum: Spectrum, level: float) -> Guard:
     sample, scaling = _counted_rows(table), projection.scaling
     searched, is_gross = _gross_rows(sample, scaling)
-    fit = _fit(_only(searched, ~is_gross), scaling.scale, "all") if is_gross.any() else None
+    others = searched.only(np.flatnonzero(~is_gross)) if is_gross.any() else searched
+    count = len(projection.eigenvalues) if follows_components(table) else "all"
+    fit = _fit(others, scaling.scale, count) if is_gross.any() else None
     if fit is None:
         fitted, new = _limits(sample, projection, spectrum, level)
         if table.rows > scaling.rows:  # rows of no weight were not fitted, and may lie anywhere
@@ -133,9 +152,9 @@ def fit_guard(table: Table, projection: Projection, spectrum: Spectrum, level: f
             )
         return Guard(None, fitted, new)
     ordinary = _projection(*fit, len(projection.eigenvalues))
-    fitted, new = _limits(_only(searched, ~is_gross), ordinary, fit[1], level)
+    fitted, new = _limits(others, ordinary, fit[1], level)
     # The outliers were not fitted, so one of them may break what holds in all the other rows.
     fitted = replace(fitted, q=fitted.q if np.isfinite(fitted.q) else new.q, moved=new.moved)
-    excess = fitted.excess(ordinary.distances(searched.stacked()))
+    excess = fitted.excess(_distances(searched, ordinary))
     nearest, farthest = excess[is_gross].min(), max(excess[~is_gross].max(), 1)
     return Guard(ordinary, fitted, new, float(np.sqrt(max(nearest, farthest) * farthest)))

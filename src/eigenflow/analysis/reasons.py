@@ -9,12 +9,14 @@ from eigenflow.base.names import shortened
 from eigenflow.cleaning.results import Recipe
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.projection import Projection
+from eigenflow.maths.sparse import Matrix, dense
 from eigenflow.maths.transforms import TRANSFORMS
 
 if TYPE_CHECKING:
     import polars as pl
 
 MOST_BLAMED = 3
+RUN_CELLS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -27,8 +29,14 @@ class Blame:
     was_constant: Array  # per row: its columns never moved in the fitted rows
 
 
-def blame(projection: Projection, rows: Array, parts: Array) -> Blame:
-    """`parts` are the rows' distances as multiples of their limits."""
+def blame(projection: Projection, rows: Matrix, flagged: Array, parts: Array) -> Blame:
+    """For the `flagged` rows. `parts` are all rows' distances as multiples of their limits."""
+    runs = np.array_split(flagged, len(flagged) * rows.shape[1] // RUN_CELLS + 1)
+    found = [vars(_blame(projection, dense(rows[run]), parts[run])).values() for run in runs]
+    return Blame(*map(np.concatenate, zip(*found, strict=True)))
+
+
+def _blame(projection: Projection, rows: Array, parts: Array) -> Blame:
     scaling, vectors = projection.scaling, projection.eigenvectors
     centred = scaling.centred(rows)
     decomposed = centred * scaling.factors(scaling.scale)

@@ -10,7 +10,7 @@ from eigenflow.maths.spectrum import Spectrum
 
 @dataclass(frozen=True)
 class Products:
-    """A tall table's cross-products, or a wide table's Gram matrix."""
+    """A tall table's cross-products, a wide table's Gram matrix, or, if it is huge, neither."""
 
     moments: Moments  # with the diagonal alone if the table is wide
     gram: Array | None = None
@@ -50,11 +50,12 @@ class Determined:
 @dataclass(frozen=True)
 class Dimension:
     rank: int | None
-    dimension: int
+    dimension: int | None
     rank_bounded_by_rows: bool
     dependencies: list[Dependency]
     sparse: list[int]  # columns that add no dimension only because so few rows differ in them
     determined: list[Determined]
+    searched: int | None = None  # how many columns were tried for inexact dependencies, if not all
     shortlist: Shortlist | None = None  # of a table without a target
 
     @property

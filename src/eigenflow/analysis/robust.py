@@ -19,7 +19,7 @@ from eigenflow.tables.table import Block
 def without_gross_outliers(cleaned: Cleaned, settings: Settings, store: Store) -> Cleaned:
     if not settings.robust:
         return cleaned
-    table, moments = cleaned.table, measure(cleaned.table)
+    table, moments = cleaned.table, measure(cleaned.table, settings.components)
     scaling = standardize(table, moments, settings.scale, cleaned.account.name)
     spectrum, count = reduce_table(table, moments, scaling, settings.components)
     projection = Projection.of(scaling, spectrum, count, False)
@@ -30,7 +30,7 @@ def without_gross_outliers(cleaned: Cleaned, settings: Settings, store: Store) -
         assert ordinary
         weights = np.ones(block.rows) if block.weights is None else block.row_weights()
         is_gross = (
-            guard.fitted_limits.excess(ordinary.distances(block.values())) > guard.gross_excess
+            guard.fitted_limits.excess(ordinary.distances(block.matrix())) > guard.gross_excess
         )
         kept = np.where(is_gross, 0.0, weights)[:, None]  # type: ignore[arg-type]
         stored = store.keep_numbers(f"robust-{block.first_row}", kept)

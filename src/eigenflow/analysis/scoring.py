@@ -71,13 +71,13 @@ def _scored(
 ) -> ScoredBlock:
     import polars as pl
 
-    rows, projection = block.values(), model.projection
+    rows, projection = block.matrix(), model.projection
     result = projection.scores_and_distances(rows) if done is None else done
     judged = model.judge.distances(rows, result if model.judge is projection else None)
     parts = limits.parts(judged)
     excess = np.maximum(np.maximum(parts[:, 0], parts[:, 1]), parts[:, 2])
     flagged = np.flatnonzero(excess > 1)
-    found = blame(model.judge, rows[flagged], parts[flagged])
+    found = blame(model.judge, rows, flagged, parts)
     reasons = pl.Series(dtype=pl.String).extend_constant(None, block.rows)
     if len(flagged):
         reasons = reasons.scatter(flagged, reason_text(found, model.recipe))

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from eigenflow.analysis.decomposition import correlations_of, measure
+from eigenflow.analysis.correlations import correlations_of
+from eigenflow.analysis.decomposition import measure_for_columns
 from eigenflow.analysis.dimension import find_dimension
 from eigenflow.analysis.results import Screening, Shortlist
 from eigenflow.analysis.target import design_effect, independent_rows, joint_table, target_sample
@@ -21,10 +22,11 @@ TESTS = 4  # they share the significance level
 SHORTEST_COUNTER = 20
 SHORTLIST_SLACK = 0.01  # the R squared that a shorter list may cost
 SAMPLE_CELLS = 10_000_000
+MOST_GIVEN = 100  # columns to allow for, where each takes work on the table itself
 
 
 def rows_to_sample(columns: int) -> int:
-    return int(np.clip(SAMPLE_CELLS // columns, 2000, 20_000))
+    return int(np.clip(SAMPLE_CELLS // columns, min(2000, 5 * SAMPLE_CELLS // columns), 20_000))
 
 
 def identifiers(names: Sequence[str], sample: Array, positions: Array) -> Array:
@@ -44,18 +46,17 @@ def _passed(evidence: relevance.Evidence, thresholds: Selection) -> Array:
 
 
 def _shortlist(
-    correlate: Correlate, kept: Array, correlation: Array, target: Array, rows: int, owners: Array
+    correlate: Correlate, kept: Array, correlation: Array, target: Array, rows: int, table: Table
 ) -> Shortlist:
     if not len(kept):
         return Shortlist([], [])
-    kept = np.sort(
-        kept[np.argsort(-np.abs(correlation[kept]), kind="stable")[: shortlist.CANDIDATES]]
-    )
+    most = shortlist.CANDIDATES if table.has_matrix else 3 * MOST_GIVEN
+    kept = np.sort(kept[np.argsort(-np.abs(correlation[kept]), kind="stable")[:most]])
     # Classes' indicators are correlated; made uncorrelated, no class counts for more than another.
     root = np.linalg.cholesky(correlate(target, target) + 1e-12 * np.eye(len(target)))
     shared = np.linalg.solve(root, correlate(target, kept)).T
     chosen, cumulative = shortlist.for_target(
-        correlate(kept, kept), shared, rows, SHORTLIST_SLACK, owners[kept]
+        correlate(kept, kept), shared, rows, SHORTLIST_SLACK, table.owners[kept]
     )
     return Shortlist(kept[chosen].tolist(), cumulative)
 
@@ -109,13 +110,14 @@ def _judge(
     keep &= ~excluded
     candidates = varying[~excluded[varying]]
     in_context = "says little alone, but matters given the other columns"
-    if 1 < len(candidates) < rows - len(target) - 5:
+    if table.has_matrix and 1 < len(candidates) < rows - len(target) - 5:
         accept(
             candidates, relevance.given_all_others(correlate, candidates, target, rows), in_context
         )
     # Near-copies hide each other from the test above, and wide tables cannot take it.
     kept, rest = np.flatnonzero(keep), candidates[~keep[candidates]]
     strongest = kept[np.argsort(-np.abs(correlation[kept]), kind="stable")][: rows // 4]
+    strongest = strongest if table.has_matrix else strongest[:MOST_GIVEN]
     if len(strongest) and len(rest):
         accept(rest, relevance.linear(correlate, rest, target, strongest, rows), in_context)
 
@@ -143,9 +145,7 @@ def _judge(
         else:
             reasons[column] = f"redundant: follows from {listing([names[t] for t in terms], 5)}"
     reasons[is_identifier] = "an identifier, not a measurement"
-    shortlisted = _shortlist(
-        correlate, np.flatnonzero(keep), correlation, target, rows, table.owners
-    )
+    shortlisted = _shortlist(correlate, np.flatnonzero(keep), correlation, target, rows, table)
     return Screening(covariance, correlation, keep, reasons.tolist(), shortlisted)
 
 
@@ -160,7 +160,7 @@ def screen(
     `row_numbers` are the rows' places, from 0, in a larger table that they were taken from.
     """
     joint = joint_table(table)
-    moments, width = measure(joint), len(table.columns)
+    moments, width = measure_for_columns(joint), len(table.columns)
     scaling = Scaling.of(moments, joint.precision, True)
     check_range(joint.columns, scaling.mean, scaling.deviation)
     if redundant is None:

@@ -52,7 +52,7 @@ class Analysis:
     @cached_property
     def decomposition(self) -> Decomposition:
         return decomposition.decompose(
-            self.table, self.products, self.scaling, self.account.filled_cells
+            self.table, self.products, self.scaling, self.account.filled_cells, self.settings
         )
 
     @cached_property

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from eigenflow.maths.blocks import SEED, Array, sample_positions
+from eigenflow.maths.sparse import Matrix, beside
 from eigenflow.tables.table import Block, Table
 
 
@@ -108,12 +109,13 @@ class _JointBlock(Block):
         target = target_values(self.table, self.original)
         return target, slice(None) if self.rows == len(target) else ~np.isnan(target)
 
-    def values(self, rows: Any = slice(None), columns: Any = slice(None)) -> Array:
+    def matrix(self, rows: Any = slice(None), columns: Any = slice(None)) -> Matrix:
         assert self.table and self.original
         target, known = self._target()
         codes = np.arange(1, len(self.table.classes))
         extra = (target[:, None] == codes).astype(np.uint8) if len(codes) else target[:, None]
-        return np.hstack([self.original.values(), extra])[known][rows][:, columns]
+        chosen = rows if isinstance(known, slice) else np.flatnonzero(known)[rows]
+        return beside(self.original.matrix(chosen), extra[chosen])[:, columns]
 
     def row_weights(self) -> Array | None:
         assert self.original

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from eigenflow.analysis.decomposition import measure, reduce_table
+from eigenflow.analysis.decomposition import measure_for_columns, reduce_table
 from eigenflow.analysis.results import Decomposition, Screening, Trial
 from eigenflow.analysis.screening import screen
 from eigenflow.analysis.target import TargetSample, target_sample, with_target
@@ -56,7 +56,7 @@ class _Fold:
             assert filler
             numbers = filler.fill(numbers)
             training = table.with_rows(numbers[train], self.weights)
-        self.numbers, self.training, self.moments = numbers, training, measure(training)
+        self.numbers, self.training, self.moments = numbers, training, measure_for_columns(training)
 
     def _scaling(self, scale: bool) -> Scaling:
         return self.training.scaling(self.moments, scale)
@@ -149,7 +149,7 @@ def _splits(sample: TargetSample, is_class: bool, folds: int) -> list[tuple[Arra
 
 def cross_validate(table: Table, decomposition: Decomposition, settings: Settings) -> list[Trial]:
     """Each fold has as many components as the user gets; the target has no say in that number."""
-    sample = target_sample(table, int(np.clip(SAMPLE_CELLS // len(table.columns), 200, MOST_ROWS)))
+    sample = target_sample(table, int(np.clip(SAMPLE_CELLS // len(table.columns), 100, MOST_ROWS)))
     rows, is_class = len(sample.positions), bool(table.classes)
     if rows < FEWEST_ROWS:
         return []

@@ -22,6 +22,7 @@ from eigenflow.base.errors import EigenflowError
 from eigenflow.cleaning.build import clean
 from eigenflow.cleaning.results import Cleaned
 from eigenflow.folder import results
+from eigenflow.maths.blocks import thread_count
 from eigenflow.presenting import rows, tables
 from eigenflow.presenting.findings import findings
 from eigenflow.presenting.snapshot import write_snapshot
@@ -212,7 +213,8 @@ class FreshAnalysis(PresentedAnalysis):
         write_summary(folder / "summary.json", summarize(self))
         entries = list(self._catalogue.values())
         (folder / "figures").mkdir()
-        save_figures(entries, self, folder / "figures", processes=1)
+        _ = self.excerpts  # once, and not in each process that draws
+        save_figures(entries, self, folder / "figures", thread_count())
         write_report(folder / "report.html", self, [e.plain() for e in entries], folder / "figures")
         write_snapshot(folder / "analysis.bin", self)
 

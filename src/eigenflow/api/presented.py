@@ -19,6 +19,7 @@ from eigenflow.folder.ownership import in_the_way
 from eigenflow.presenting.rows import new_row_frames
 from eigenflow.settings.keys import Read
 from eigenflow.settings.kinds import build
+from eigenflow.sources.finding import files_of
 from eigenflow.tables.stores import Store
 
 if TYPE_CHECKING:
@@ -183,7 +184,7 @@ class PresentedAnalysis(Analysis):
         if is_table(new_rows):
             cleaned = clean_new_table(new_rows, recipe)
         else:
-            cleaned = clean_new_file([Path(new_rows)], build(Read, read or {}), recipe, Store())
+            cleaned = clean_new_file(files_of(new_rows), build(Read, read or {}), recipe, Store())
         kept = self._kept_for_target() if give == "selected" else None
         frames = new_row_frames(cleaned.table, self.model, give, kept)
         return own_types(keyed(pl.concat(frames)), cleaned, new_rows)

@@ -7,7 +7,7 @@ from typing import Any
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip")
 FORMATS = {".parquet": "parquet", ".pq": "parquet", ".npy": "npy", ".idx": "idx"}
 FORMATS |= {".feather": "feather", ".arrow": "feather", ".sav": "spss", ".zsav": "spss"}
-FORMATS |= {".dta": "stata"}
+FORMATS |= {".dta": "stata", ".mtx": "mtx", ".npz": "npz", ".h5ad": "h5ad"}
 FORMATS |= dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], "excel")
 
 

@@ -1,8 +1,18 @@
-"""Sizes past which a table is refused before it can exhaust memory."""
+"""Sizes at which the method changes, or past which a table is refused before it exhausts memory."""
 
 from eigenflow.base.errors import EigenflowError
 
-SMALLER_SIDE = 20_000
+# Of the smaller of rows and columns.
+FULL_SPECTRUM_SIDE = (
+    2000  # past this, only the leading components are found unless more are asked for
+)
+MATRIX_SIDE = 10_000  # past this, the rank and the dependencies are not computed
+SMALLER_SIDE = 20_000  # past this, the whole spectrum is refused
+SPARSE_MATRIX_WORK = 1e12  # rows times columns times that side, for a sparse table's rank
+
+COLUMNS = 2_000_000
+SPARSE_ROWS = 100_000_000
+DENSE_CELLS = 4_000_000  # a sparse table of up to this size is simply made dense
 CELLS_IN_MEMORY = 500_000_000
 WORKBOOK_BYTES = 1_000_000_000
 WORKBOOK_CELLS = 50_000_000
@@ -10,14 +20,11 @@ TARGET_CLASSES = 1_000
 CATEGORY_VALUES = 200
 
 
-def check_shape(rows: int, columns: int) -> None:
-    if min(rows, columns) > SMALLER_SIDE:
+def check_width(columns: int) -> None:
+    if columns > COLUMNS:
         raise EigenflowError(
-            f"The table has at least {rows:,} rows and {columns:,} columns, and the limit for "
-            f"the smaller of the two is {SMALLER_SIDE:,}. Use fewer columns or a sample of rows."
+            f"The table has {columns:,} columns, and the limit is {COLUMNS:,}. Use fewer."
         )
-    if columns > rows:
-        check_cells(rows, columns, "A table with more columns than rows")
 
 
 def check_cells(rows: int, columns: int, kind: str) -> None:

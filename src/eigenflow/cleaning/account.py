@@ -126,9 +126,13 @@ def _column_facts(
     variances[analysed] = moments.variance[own]
     for name, counts in table.coding.counts.items() if table.coding else ():
         gaps[position[name]] = counts.get(GAP, 0)
-    others = [position[name] for name in [*plan.others, *plan.numeric_labels]]
-    means[others], variances[others] = tally.others.mean, tally.others.variance
-    gaps[others] = table.rows - tally.others.counts
+    for names, own_moments in (
+        (plan.others, tally.others),
+        (plan.numeric_labels, tally.numeric_labels),
+    ):
+        others = [position[name] for name in names]
+        means[others], variances[others] = own_moments.mean, own_moments.variance
+        gaps[others] = table.rows - own_moments.counts
     roles = plan.roles | dict.fromkeys(_outranked(plan, table), EXCLUDED)
     return ColumnFacts(list(roles), list(roles.values()), means, variances, gaps)
 

@@ -165,6 +165,8 @@ def _coded(
 ) -> tuple[Table, dict[str, int]]:
     if not plan.categories:
         return table, {}
+    if table.columns and table.is_sparse:
+        limits.check_cells(*table.shape, "A sparse table with categories")
     analysed = {*table.columns, *plan.categories}
     variables = [name for name in plan.roles if name in analysed]
     coding = fitted.coding if fitted else fit_coding(plan.parsed.name, variables, tally.answers)
@@ -188,7 +190,7 @@ def build_table(plan: Preparation, store: Store, fitted: Recipe | None) -> Clean
     if settings.missing == "error" and tally.gaps.any() and not (fitted and fitted.filler):
         gaps.refuse_gaps(name, raw, tally.gaps)
     table, unseen = _coded(plan, table, tally, store, fitted)
-    limits.check_shape(table.rows, len(table.columns))
+    limits.check_width(len(table.columns))
     moments = tally.moments if table is raw else gaps.measure_columns(table)
     if fitted:
         filler = fitted.filler

@@ -14,7 +14,7 @@ from eigenflow.maths.blocks import Array, slices
 from eigenflow.reading.numbers import MISSING_LABELS, Style
 from eigenflow.reading.profiles import ZERO_PADDED
 from eigenflow.tables.coding import Coding
-from eigenflow.tables.stores import Coded, Store, columns_of, numbers_of
+from eigenflow.tables.stores import Coded, Picked, Sparse, Store, columns_of, numbers_of
 from eigenflow.tables.table import Block, Table
 
 GAP = "(missing)"
@@ -25,7 +25,7 @@ CODED_CELLS = 8_000_000  # in a block, once its indicators are made
 class Answers:
     """A block's categories. Its codes count through the values of one category after another."""
 
-    codes: Array | Path
+    codes: Array | Path | Sparse
     values: list[tuple[str, str]]  # each code's column and value
     rows: Array  # that have each code
     fitted: Array  # of those, the ones with any weight
@@ -138,7 +138,7 @@ def with_indicators(
     blocks: list[Block] = []
     unseen = Counter[str]()
     for block, own in zip(table.blocks, answers, strict=True):
-        assert not isinstance(block.numbers, Coded)
+        assert not isinstance(block.numbers, Coded | Picked)
         found = np.array([places.of(*pair) for pair in own.values])
         for code in np.flatnonzero((found == places.nowhere) & (own.rows > 0)).tolist():
             unseen["=".join(own.values[code])] += int(own.rows[code])

@@ -41,7 +41,7 @@ def refuse_empty_columns(table: Table, moments: Moments) -> None:
 
 def choose_filler(table: Table, moments: Moments, method: str, rank: int | None) -> Filler | None:
     """Fitted even to a table without gaps, since new rows may have some."""
-    if method == "mean":
+    if method == "mean" or (method == "iterative" and table.is_sparse):  # which has no gaps
         return Filler.of_means(moments)
     if method != "iterative":
         return None
@@ -80,7 +80,7 @@ def with_doubt(table: Table, moments: Moments, filler: Filler) -> tuple[Moments,
 
 
 def measure_columns(table: Table) -> Moments:
-    return merged(ordered_map(lambda b: column_moments(b.values(), b.row_weights()), table.blocks))
+    return merged(ordered_map(lambda b: column_moments(b.matrix(), b.row_weights()), table.blocks))
 
 
 def measure_filled(cleaned: Cleaned) -> Cleaned:

@@ -77,7 +77,7 @@ def find_groups(table: Table, moments: Moments) -> str | None:
     """The label whose rows are most like replicates, judged on the table's first rows."""
     import polars as pl
 
-    size = min(table.rows, 20_000, max(GROUP_CELLS // len(table.columns), 200))
+    size = min(table.rows, 20_000, max(GROUP_CELLS // len(table.columns), 60))
     heads = [table.labels_of(block) for block, _ in table.locate(np.arange(size))]
     labels = {name: pl.concat([head[name] for head in heads]).head(size) for name in heads[0]}
     target = labels.pop(table.target or "", None)

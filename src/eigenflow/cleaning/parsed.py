@@ -11,6 +11,7 @@ import polars as pl
 from eigenflow.base.errors import EigenflowError, listing, suggestion
 from eigenflow.base.names import respelled
 from eigenflow.maths.blocks import Array
+from eigenflow.maths.sparse import Matrix, beside, dense, is_sparse
 from eigenflow.reading.parsed_file import ParsedFile
 from eigenflow.reading.profiles import TextProfile
 from eigenflow.tables.stores import Columns, columns_of
@@ -34,17 +35,24 @@ class ParsedBlock:
         return columns_of(self.stored.labels, self.file.textual, only)
 
     def matrix(self, names: list[str], text: Columns, bases: dict[str, int]) -> Array:
+        return dense(self.as_stored(names, text, bases))
+
+    def as_stored(self, names: list[str], text: Columns, bases: dict[str, int]) -> Matrix:
         """These columns as numbers, less `bases`. They may be stored, or be columns of `text`."""
         file = self.file
         if names == file.numeric and bases == file.bases:
-            return self.stored.values()
+            return self.stored.matrix()
         position = {name: j for j, name in enumerate(file.numeric)}
         held = [j for j, name in enumerate(names) if name in position]
-        stored = self.stored.values(columns=[position[names[j]] for j in held])
+        stored = self.stored.matrix(columns=[position[names[j]] for j in held])
         if len(held) == len(names) and not bases and not file.bases:
             return stored
+        if is_sparse(stored) and held and len(held) < len(names) and not bases:
+            others = [j for j, name in enumerate(names) if name not in position]
+            added = self.matrix([names[j] for j in others], text, {})
+            return beside(stored, added)[:, np.argsort([*held, *others])]
         matrix = np.empty((self.rows, len(names)), order="F")
-        matrix[:, held] = stored
+        matrix[:, held] = dense(stored)
         for j, name in enumerate(names):
             if name not in position:
                 column = text[name]

@@ -9,9 +9,10 @@ from eigenflow.base.names import respelled
 from eigenflow.cleaning.parsed import ParsedTable
 from eigenflow.maths.blocks import Array, slices
 from eigenflow.maths.moments import column_moments
+from eigenflow.maths.sparse import canonical, entry_slices, row_range
 from eigenflow.reading.parsed_file import ParsedFile
 from eigenflow.reading.profiles import TextProfile
-from eigenflow.reading.raw import block_rows
+from eigenflow.reading.raw import BLOCK_CELLS, block_rows
 from eigenflow.settings.keys import Settings
 from eigenflow.tables.stores import Store
 from eigenflow.tables.table import Block
@@ -59,26 +60,33 @@ def pivot(parsed: ParsedTable, settings: Settings, store: Store, expected: list[
     ids, rows = _codes(parsed, index)
     keys, columns = _codes(parsed, key)
     names = list(dict.fromkeys([*respelled(keys.to_list(), expected), *expected]))
-    limits.check_cells(len(ids), len(names), "A pivoted table")
-    limits.check_shape(len(ids), len(names))
+    shape = len(ids), len(names)
+    limits.check_width(len(names))
+    is_mostly_empty = shape[0] * shape[1] > max(limits.DENSE_CELLS, 4 * parsed.rows)
+    if not (is_mostly_empty and spec.fill == 0):
+        limits.check_cells(*shape, "A pivoted table without `fill: 0`")
 
-    cells = rows.astype(np.int64) * len(names) + columns
-    present = np.zeros(len(ids) * len(names), bool)
-    present[cells] = True
-    if present.sum() < len(cells):
-        second = int(pl.Series(cells).is_first_distinct().arg_min() or 0)
-        first = int(np.argmax(cells == cells[second]))
+    cells = pl.Series(rows.astype(np.int64) * len(names) + columns)
+    if cells.n_unique() < len(cells):
+        second = int(cells.is_first_distinct().arg_min() or 0)
+        first = int((cells == cells[second]).arg_max() or 0)
         raise EigenflowError(
             f"The pivot has two values for {index} '{ids[int(rows[first])]}' and {key} "
             f"'{names[columns[first]]}': {_place(parsed, first)} and {_place(parsed, second)}. "
             "Remove or combine the repeats; they are never averaged silently."
         )
-    wide = np.full((len(ids), len(names)), np.nan if spec.fill is None else spec.fill, float)
     first_base = parsed.files[0].bases.get(value)
     base = {value: first_base} if first_base and spec.fill is None else {}
-    for block in parsed.blocks:
-        values = block.matrix([value], block.text(), base)[:, 0]
-        wide.reshape(-1)[cells[block.first_row : block.first_row + block.rows]] = values
+    values = np.concatenate([b.matrix([value], b.text(), base)[:, 0] for b in parsed.blocks])
+    if is_mostly_empty and spec.fill == 0 and not np.isnan(values).any():
+        from scipy.sparse import coo_array  # slow to import
+
+        wide = canonical(coo_array((values, (rows, columns)), shape))
+        runs = entry_slices(wide, BLOCK_CELLS)
+    else:
+        limits.check_cells(*shape, "A pivoted table with gaps")
+        wide = np.full(shape, np.nan if spec.fill is None else spec.fill, float)
+        wide[rows, columns], runs = values, slices(len(ids), block_rows(len(names)))
 
     others = [name for name in parsed.columns if name not in (index, key, value)]
     others = [name for name in others if name not in parsed.files[0].unnamed_index]
@@ -90,8 +98,8 @@ def pivot(parsed: ParsedTable, settings: Settings, store: Store, expected: list[
     ]
     if absent := names[len(keys) :]:
         notes.append(f"No row has the {key} {listing(absent)}, so the model fills it in.")
-    if spec.fill is not None and len(cells) < wide.size:
-        notes.append(f"Set {counted(wide.size - len(cells), 'absent cell')} to {spec.fill}.")
+    if spec.fill is not None and (absent_cells := shape[0] * shape[1] - len(cells)):
+        notes.append(f"Set {counted(absent_cells, 'absent cell')} to {spec.fill}.")
     if unused := [name for name in others if name not in labels]:
         if lost := [name for name in [*settings.named_labels, settings.target] if name in unused]:
             raise EigenflowError(f"'{lost[0]}' has several values for one {index}, so is no label.")
@@ -105,10 +113,10 @@ def pivot(parsed: ParsedTable, settings: Settings, store: Store, expected: list[
         Block(
             rows.stop - rows.start,
             rows.start,
-            store.keep_numbers(str(rows.start), wide[rows]),
+            store.keep_numbers(str(rows.start), row_range(wide, rows)),
             store.keep_columns(str(rows.start), (column[rows] for column in text.values())),
         )
-        for rows in slices(len(ids), block_rows(len(names)))
+        for rows in runs
     ]
     return ParsedFile(
         f"the pivot of {parsed.name}",

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from eigenflow.base import progress
+from eigenflow.base import limits, progress
 from eigenflow.base.errors import EigenflowError
 from eigenflow.maths.blocks import Array, ordered_map
 from eigenflow.maths.moments import Moments, column_moments, merged
 from eigenflow.maths.normalization import normalized
+from eigenflow.maths.sparse import Matrix, dense, is_sparse, row_sums, with_entries
 from eigenflow.maths.transforms import TRANSFORMS
 from eigenflow.settings.keys import Settings
 from eigenflow.tables.stores import Store
@@ -20,7 +21,7 @@ LEAVE_OUT = "Correct the row, or leave it out with `where`."
 
 def median_total(table: Table) -> float:
     """Of the rows that are fitted."""
-    sums = ordered_map(lambda block: block.values().sum(axis=1, dtype=float), table.blocks)
+    sums = ordered_map(lambda block: row_sums(block.matrix()), table.blocks)
     totals, weights = np.concatenate(list(sums)), table.weights()
     totals = totals if weights is None else totals[weights > 0]
     # Any row that this passes over is refused once it is normalised.
@@ -60,9 +61,29 @@ class Rescaling:
             refuse(rows < 0, "this value is negative")
             refuse(rows.sum(axis=1) == 0, "its total is zero")
 
-    def values(self, block: Block) -> Array:
+    def _sparse_values(self, block: Block, rows: Matrix) -> Matrix:
         method, name = self.settings.normalize, self.settings.transform
-        rows = block.values().astype(float) if method or name else block.values()
+        if (method or name) and rows.data.min(initial=0) < 0:
+            row = np.searchsorted(rows.indptr, rows.data.argmin(), "right") - 1
+            problem = (
+                f"A sparse row with a negative value cannot take {method or name}. {LEAVE_OUT}"
+            )
+            self._refuse(block, np.arange(block.rows) == row, lambda *_: problem)
+        if method:
+            problem = f"The row cannot be normalised by {method}, as its total is zero. {LEAVE_OUT}"
+            self._refuse(block, row_sums(rows) == 0, lambda *_: problem)
+            rows = normalized(rows, method, self.total)
+        return with_entries(rows, np.log1p(rows.data, dtype=float)) if name else rows
+
+    def values(self, block: Block) -> Matrix:
+        method, name, rows = self.settings.normalize, self.settings.transform, block.matrix()
+        if is_sparse(rows):
+            if method not in ("clr", "snv") and name != "log":
+                return self._sparse_values(block, rows)
+            limits.check_cells(
+                *self.table.shape, f"A sparse table that {method or name} makes dense"
+            )
+        rows = dense(rows).astype(float) if method or name else rows
         if method:
             self._check_rows(block, rows, method)
             rows = normalized(rows, method, self.total)
@@ -91,7 +112,8 @@ class Rescaling:
         chosen = slice(None) if columns == self.table.columns else [position[n] for n in columns]
 
         def rescaled(block: Block) -> Block:
-            numbers = self.values(block)[:, chosen]
+            numbers = self.values(block)
+            numbers = numbers if isinstance(chosen, slice) else numbers[:, chosen]
             return replace(block, numbers=store.keep_numbers(f"scaled-{block.first_row}", numbers))
 
         blocks = ordered_map(rescaled, self.table.blocks)

@@ -14,14 +14,16 @@ from eigenflow.cleaning.expressions import Expression
 from eigenflow.cleaning.parsed import ParsedBlock
 from eigenflow.cleaning.preparation import Preparation
 from eigenflow.maths.blocks import Array
+from eigenflow.maths.sparse import Matrix
 from eigenflow.tables.stores import Columns
 
 
 @dataclass
 class Rows:
     labels: Columns  # the id, then the labels
-    numbers: Array | None  # None if the parsed block serves as it is
-    others: Array  # numeric columns that are not analysed
+    numbers: Matrix | None  # None if the parsed block serves as it is
+    others: Matrix  # numeric columns that are excluded
+    numeric_labels: Array
     positions: Array  # of these rows in the parsed block
     unmatched: Array  # whether each lacks metadata
     weights: Array | None
@@ -33,6 +35,7 @@ class Rows:
             {name: column.filter(kept) for name, column in self.labels.items()},
             self.numbers[kept],
             self.others[kept],
+            self.numeric_labels[kept],
             self.positions[kept],
             self.unmatched[kept],
             None if self.weights is None else self.weights[kept],
@@ -112,12 +115,23 @@ def prepare_rows(plan: Preparation, block: ParsedBlock) -> Rows:
     numbers = None
     is_as_parsed = plan.columns == block.file.numeric and plan.bases == block.file.bases
     if plan.where or not is_as_parsed:
-        numbers = block.matrix(plan.columns, text, plan.bases)[kept]
+        numbers = block.as_stored(plan.columns, text, plan.bases)
+        numbers = numbers[kept] if plan.where else numbers
     labels = {plan.id: text[plan.id]} | {n: _label(plan, block, n, text) for n in plan.labels}
     labels = {name: column[kept] for name, column in labels.items()}
-    others = [block.matrix(plan.others, text, {})[kept]] if plan.others else []
-    others += [labels[name].cast(pl.Float64).to_numpy() for name in plan.numeric_labels]
-    stacked = np.column_stack(others) if others else np.empty((len(positions), 0))
+    stacked = np.empty((len(positions), 0))
+    if plan.others:
+        stacked = block.as_stored(plan.others, text, {})[kept]
+    numeric = [labels[name].cast(pl.Float64).to_numpy() for name in plan.numeric_labels]
     weights = _weights(plan, block, text)[kept] if plan.settings.weights else None
     categories = {name: _category(block, name, text)[kept] for name in plan.categories}
-    return Rows(labels, numbers, stacked, positions, unmatched[kept], weights, categories)
+    return Rows(
+        labels,
+        numbers,
+        stacked,
+        np.array(numeric).T.reshape(len(positions), len(numeric)),
+        positions,
+        unmatched[kept],
+        weights,
+        categories,
+    )

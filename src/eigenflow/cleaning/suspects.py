@@ -155,7 +155,7 @@ def check_matrix(name: str, table: Table) -> None:
     size = len(table.columns)
     if not 3 <= size == table.rows <= LARGEST_MATRIX:
         return
-    matrix = table.stacked().astype(float)
+    matrix = table[:, :].astype(float)
     matrix = np.where(np.isnan(matrix), matrix.T, matrix)  # often only one triangle is written
     diagonal = matrix.diagonal()
     if not np.all(diagonal > 0):
@@ -172,7 +172,7 @@ def check_matrix(name: str, table: Table) -> None:
 
 
 def suspect_sample(table: Table) -> Array:
-    size = max(SAMPLE_CELLS // max(len(table.columns), 1), 200)
+    size = max(SAMPLE_CELLS // max(len(table.columns), 1), 60)
     return table.take(sample_positions(table.rows, size))
 
 
@@ -185,7 +185,7 @@ def check_data(
         check_matrix(name, table)
     if "summary_rows" not in settings.accept:
         check_summary_rows(name, table, moments)
-    if "gap_codes" not in settings.accept:
+    if "gap_codes" not in settings.accept and not table.is_sparse:
         check_gap_codes(name, table, sample, settings)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from eigenflow.base import limits, progress
+from eigenflow.base.errors import EigenflowError
 from eigenflow.cleaning.categories import Answers, local_codes, too_many_values, value_names
 from eigenflow.cleaning.parsed import ParsedBlock
 from eigenflow.cleaning.preparation import Preparation
@@ -15,6 +16,7 @@ from eigenflow.cleaning.rows import Rows, prepare_rows
 from eigenflow.cleaning.weights import check_weights
 from eigenflow.maths.blocks import Array, ordered_map
 from eigenflow.maths.moments import Moments, column_moments
+from eigenflow.maths.sparse import is_sparse
 from eigenflow.reading.numbers import Style
 from eigenflow.tables.stores import Store
 from eigenflow.tables.table import Block
@@ -25,7 +27,8 @@ NAMED_ROWS = 20
 @dataclass
 class Tally:
     moments: Moments  # of the analysed columns
-    others: Moments  # of the excluded numbers, then the numeric labels
+    others: Moments  # of the excluded numbers
+    numeric_labels: Moments
     gaps: Array  # per analysed column, before any row is dropped for them
     rows: Counter[str]  # "filtered", "unmatched" and "incomplete"
     label_gaps: Counter[str]
@@ -37,6 +40,7 @@ class Tally:
     def add(self, other: "Tally") -> None:
         self.moments = self.moments.merge(other.moments)
         self.others = self.others.merge(other.others)
+        self.numeric_labels = self.numeric_labels.merge(other.numeric_labels)
         self.gaps = self.gaps + other.gaps
         self.rows += other.rows
         self.answers += other.answers
@@ -78,6 +82,11 @@ def _prepared(plan: Preparation, store: Store, parsed: ParsedBlock) -> tuple[Blo
         )
         if parsed.stored.first_row:
             moments, gaps = column_moments(np.empty((0, len(gaps)))), np.zeros_like(gaps)
+    elif is_sparse(rows.numbers):
+        if np.isnan(rows.numbers.data).any():
+            raise EigenflowError(f"{file.name} is sparse, so no analysed column may have gaps.")
+        numbers, moments = store.keep_numbers(key, rows.numbers), column_moments(rows.numbers)
+        gaps = np.zeros(len(plan.columns), int)
     else:
         is_gap = np.isnan(rows.numbers)
         gaps, incomplete = is_gap.sum(axis=0), np.asarray(is_gap.any(axis=1))
@@ -103,6 +112,7 @@ def _prepared(plan: Preparation, store: Store, parsed: ParsedBlock) -> tuple[Blo
     tally = Tally(
         moments=moments,
         others=column_moments(rows.others),
+        numeric_labels=column_moments(rows.numeric_labels),
         gaps=gaps,
         rows=Counter(
             filtered=filtered, unmatched=int(rows.unmatched.sum()), incomplete=len(dropped)

@@ -22,6 +22,7 @@ from eigenflow.presenting.findings.rows import new_rows_sentence
 from eigenflow.presenting.rows import new_row_frames, projected_frame
 from eigenflow.settings.keys import Read
 from eigenflow.settings.kinds import build
+from eigenflow.sources.finding import files_of
 from eigenflow.tables.frames import write_csv, write_parquet
 from eigenflow.tables.stores import Store
 
@@ -72,7 +73,9 @@ def project(arguments: argparse.Namespace) -> int:
         # Not in the system's temporary folder, which may be held in memory.
         TemporaryDirectory(dir=draft.parent, prefix=".scratch-") as scratch,
     ):
-        cleaned = clean_new_file([table], read, model.recipe_for_new_rows, Store(Path(scratch)))
+        cleaned = clean_new_file(
+            files_of(table), read, model.recipe_for_new_rows, Store(Path(scratch))
+        )
         alarms = Alarms(cleaned.table.columns)
         frames: Iterable[pl.DataFrame] = map(
             projected_frame, alarms.watch(new_blocks(cleaned.table, model))

@@ -6,10 +6,12 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+from sklearn.utils import get_tags
 from sklearn.utils.validation import check_array, validate_data
 
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.scaling import LARGE_INTEGER, SINGLE_PRECISION
+from eigenflow.maths.sparse import Matrix, canonical, is_sparse
 from eigenflow.tables.table import Table, table_of
 
 # Converted a block at a time, so these need no float64 copy of the table.
@@ -83,7 +85,7 @@ def all_or_nothing(estimator: Any) -> Iterator[None]:
 
 def as_numbers(
     estimator: Any, table: Any, bases: dict[int, int] | None, least_rows: int = 1
-) -> tuple[Array, dict[int, int]]:
+) -> tuple[Matrix, dict[int, int]]:
     """The table less its large integers' bases. With no `bases` yet, this is the first fit.
 
     Gaps and infinities pass here; `require_finite` finds them later without a pass of its own.
@@ -92,10 +94,13 @@ def as_numbers(
         estimator,
         table,
         reset=bases is None,
+        accept_sparse="csr" if get_tags(estimator).input_tags.sparse else False,
         dtype=_AS_THEY_ARE,
         ensure_all_finite=False,
         ensure_min_samples=least_rows,
     )
+    if is_sparse(numbers):
+        return canonical(numbers), {}
     if bases is None:
         large = np.flatnonzero(np.abs(numbers[0].astype(float)) > LARGE_INTEGER).tolist()
         firsts = {j: column[0] for j, column in _exact_columns(table, large).items()}
@@ -112,7 +117,7 @@ def as_numbers(
 def require_finite(estimator: Any, derived: Array, numbers: Array) -> None:
     """`derived` holds sums over `numbers`, which a gap or an infinity would have spoilt."""
     if not np.isfinite(derived.sum(dtype=np.float64)):
-        check_array(numbers, estimator=estimator, input_name="X")
+        check_array(numbers, True, estimator=estimator, input_name="X")
 
 
 def column_names(estimator: Any) -> list[str]:

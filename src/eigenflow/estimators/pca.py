@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from eigenflow.analysis.model import Model
@@ -86,8 +87,14 @@ class PCA(TransformerMixin, BaseEstimator):
     def _absorb(self, X: Any, earlier: Seen | None, partial: bool, sample_weight: Any) -> Array:
         setting, least_rows = self._setting(), 1 if partial else 2
         numbers, bases = inputs.as_numbers(self, X, self._bases if earlier else None, least_rows)
-        table = inputs.as_table(self, X, numbers, inputs.as_weights(sample_weight, len(numbers)))
-        seen = earlier.plus(table) if earlier else Seen.of(table, is_borrowed=not partial)
+        table = inputs.as_table(
+            self, X, numbers, inputs.as_weights(sample_weight, numbers.shape[0])
+        )
+        seen = (
+            earlier.plus(table)
+            if earlier
+            else Seen.of(table, "all" if partial else setting, is_borrowed=not partial)
+        )
         moments = seen.moments
         has_gaps = np.any(moments.counts < seen.counted_rows)
         inputs.require_finite(self, np.array(np.nan) if has_gaps else moments.mean, numbers)
@@ -115,7 +122,7 @@ class PCA(TransformerMixin, BaseEstimator):
 
         Parameters
         ----------
-        X : array or frame of shape (n_samples, n_features), without gaps
+        X : array, frame or sparse matrix of shape (n_samples, n_features), without gaps
         y : ignored
         sample_weight : array of shape (n_samples,), optional
             Relative weights, not counts of repeats: multiplying them all changes nothing.
@@ -241,6 +248,11 @@ class PCA(TransformerMixin, BaseEstimator):
                 )
         return np.array(component_names(count), object)
 
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_fitted")
 
@@ -291,7 +303,9 @@ class PCA(TransformerMixin, BaseEstimator):
             self._fitted,
         )
         if isinstance(fitted, Model):
-            left = float(fitted.eigenvalues[self.n_components_ :].sum())
+            total, values = self._projection.scaling.variances.sum(), fitted.eigenvalues
+            unheld = total - values.sum() if total - values.sum() > 1e-9 * total else 0
+            left = float(values[self.n_components_ :].sum() + unheld)
         else:
             left = fitted.solved.left_over
         return left / count if count else 0.0

@@ -18,7 +18,7 @@ from eigenflow.tables.table import Table, is_wide, joined
 
 @dataclass(frozen=True)
 class Seen:
-    """Cross-products, or, while there are more columns than rows, the rows themselves."""
+    """Cross-products, or, where the components are found without them, the rows themselves."""
 
     table: Table  # without blocks, once the moments have the cross-products
     moments: Moments
@@ -35,8 +35,8 @@ class Seen:
         return self.rows - (self.weightless_rows or 0)
 
     @classmethod
-    def of(cls, table: Table, is_borrowed: bool) -> "Seen":
-        moments, weights = measure(table), table.weights()
+    def of(cls, table: Table, components: int | float | str, is_borrowed: bool) -> "Seen":
+        moments, weights = measure(table, components), table.weights()
         weightless = None if weights is None else int(np.sum(weights == 0))
         if moments.has_products:
             return cls(replace(table, blocks=[]), moments, table.rows, False, weightless)
@@ -46,10 +46,10 @@ class Seen:
     def _own_table(self) -> Table:
         if not self.is_borrowed:
             return self.table
-        now, then = measure(self.table), self.moments
+        now, then = measure(self.table, 1).diagonal(), self.moments
         if not np.allclose([now.mean, now.variance], [then.mean, then.variance], atol=0):
             raise EigenflowError(
-                "To add rows to a table with more columns than rows, its earlier rows are needed, "
+                "To add rows to a wide or large table, its earlier rows are needed, "
                 "and those given to fit have been changed. Use partial_fit for the first rows too."
             )
         return self.table.copy()

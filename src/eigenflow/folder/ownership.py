@@ -18,7 +18,9 @@ _EARLIER_LOG = re.compile(
     "Reading|Cleaning|Finding|Computing|Scoring|Writing|Drawing|Fetching|Looking|Judging|Copying"
     "|Cross-validating|Summarizing|Accumulating|Building DAG|Config file"
 )
-_INTERMEDIATE = re.compile(r"(.*\.(npy|npz|arrow|json|bin|png|svg|txt)|names|metadata-\d+|pivot)")
+_INTERMEDIATE = re.compile(
+    r"(.*\.(npy|npz|arrow|json|bin|png|svg|txt)|names|\d+|metadata-\d+|pivot)"
+)
 
 
 def in_the_way(path: Path, changed: bool = False, remedy: str | None = None) -> EigenflowError:

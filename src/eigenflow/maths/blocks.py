@@ -40,7 +40,9 @@ def single_thread() -> AbstractContextManager[object]:
     return _blas().limit(limits=1)
 
 
-def ordered_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def ordered_map(
+    function: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None
+) -> Iterator[Result]:
     """Like `map`, on threads, with only a few items in flight.
 
     A block per thread beats threads inside BLAS, because the centring and the type conversion
@@ -48,7 +50,7 @@ def ordered_map(function: Callable[[Item], Result], items: Iterable[Item]) -> It
     """
     items = iter(items)
     head = list(islice(items, 2))
-    threads = thread_count() if len(head) > 1 else 1
+    threads = (threads or thread_count()) if len(head) > 1 else 1
     items = chain(head, items)
     if threads == 1:
         yield from map(function, items)

@@ -15,7 +15,7 @@ def count_for_fraction(spectrum: Spectrum, fraction: float) -> int | None:
 
 def count_to_keep(setting: int | float | str, spectrum: Spectrum, noise: Array | None) -> int:
     """No more than the spectrum holds. `noise` is needed for "auto" only."""
-    held = len(spectrum.eigenvalues)
+    held = len(spectrum.eigenvectors)
     if setting == "auto":
         assert noise is not None
         above = count_above_noise(spectrum.eigenvalues, noise)
@@ -23,5 +23,5 @@ def count_to_keep(setting: int | float | str, spectrum: Spectrum, noise: Array |
     if isinstance(setting, str) or (isinstance(setting, float) and setting == 1):
         return held
     if setting < 1:
-        return count_for_fraction(spectrum, setting) or held
+        return min(count_for_fraction(spectrum, setting) or held, held)
     return min(int(setting), held)

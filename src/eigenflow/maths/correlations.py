@@ -15,8 +15,11 @@ def from_moments(moments: Moments) -> Correlate:
     lengths = np.sqrt(moments.variance * moments.divisor)
 
     def correlate(left: Array, right: Array) -> Array:
-        matrix = moments.products[np.ix_(left, right)]
-        matrix /= lengths[left, None]
+        every = np.arange(len(lengths))
+        is_whole = np.array_equal(left, every) and np.array_equal(right, every)
+        matrix = (
+            moments.products if is_whole else moments.products[np.ix_(left, right)]
+        ) / lengths[left, None]
         matrix /= lengths[right]
         return matrix
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from eigenflow.maths.blocks import Array, slices
 from eigenflow.maths.correlations import Correlate
-from eigenflow.maths.equations import Equation, fit_equation
+from eigenflow.maths.equations import MOST_TERMS, Equation, fit_equation, long_equation
 from eigenflow.maths.scaling import Scaling
 from eigenflow.maths.spectrum import rank_tolerance
 
@@ -21,6 +21,7 @@ CHANCE = 0.001  # how often a table of pure noise may show any inexact dependenc
 EXTRA_COLUMNS = 1000  # a wide table is searched this far past its number of rows
 MOST_ERROR = 0.01  # nearly dependent terms make the error bound useless, not the relation exact
 PANEL = 64
+MOST_TRIALS = 150  # in a large table, the columns for which an inexact equation is sought
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,12 @@ class _Regression:
         return self.combination[self.kept] ** 2 / self.inverse_diagonal[self.kept]
 
 
-def _sweep(matrix: Array, skip: Callable[[_Regression], bool], most: int) -> list[int]:
+def _sweep(
+    matrix: Array,
+    skip: Callable[[_Regression], bool],
+    most: int,
+    is_over: Callable[[], bool] = bool,
+) -> list[int]:
     """Regress each column on those kept before it, until `most` are kept.
 
     This is Gram-Schmidt on the correlations, a panel at a time so that BLAS does the work.
@@ -59,7 +65,7 @@ def _sweep(matrix: Array, skip: Callable[[_Regression], bool], most: int) -> lis
         residuals = matrix[panel, panel] - along.T @ along
         combinations = np.hstack([-along.T @ earlier, np.eye(len(residuals))])
         for i, column in enumerate(range(panel.start, panel.stop)):
-            if len(kept) == most:
+            if len(kept) == most or is_over():
                 return kept
             combination, residual = combinations[i, : column + 1], residuals[i, i]
             if skip(_Regression(column, kept, combination, max(residual, 0), inverse_diagonal)):
@@ -115,11 +121,12 @@ class _Search:
     scaling: Scaling
     means: Array
     found: list[Dependency]
+    trials: int = 0
 
     def __post_init__(self) -> None:
         self.deviations = self.scaling.deviation[self.columns]
         # The largest row sum bounds the largest eigenvalue.
-        tolerance = rank_tolerance(len(self.matrix), np.abs(self.matrix).sum(axis=1).max())
+        tolerance = rank_tolerance(len(self.matrix), max(np.abs(row).sum() for row in self.matrix))
         self.error = (
             tolerance + self.scaling.noise[np.searchsorted(self.scaling.active, self.columns)]
         )
@@ -149,7 +156,15 @@ class _Search:
         error = self.error_of(fit)
         if not fit.kept or fit.residual > min(error * leeway, MOST_ERROR):
             return False
-        terms = [fit.kept[i] for i in np.flatnonzero(fit.losses() > error)]
+        terms = np.array(fit.kept)[fit.losses() > error].tolist()
+        if len(terms) > MOST_TERMS:  # never printed whole, so not worth fitting again
+            involved = [*terms, fit.column]
+            positions, slopes = self.columns[involved], -fit.combination[terms]
+            equation = long_equation(
+                positions[:-1].tolist(), slopes, self.means[positions], self.deviations[involved]
+            )
+            self.found.append(Dependency(int(positions[-1]), "exact", equation))
+            return True
         if not terms or self._solve(fit.column, terms)[1] > 10 * max(error, fit.residual):
             terms = fit.kept
         equation = self._equation(fit.column, terms, exact=True)
@@ -187,6 +202,7 @@ class _Search:
         rows, column = self.scaling.rows, fit.column
         if not fit.kept or 1 - fit.residual < min(near or 1, ROUNDING_R2):
             return False
+        self.trials += 1
 
         def is_rounding(residual: float, terms: int, carried: float) -> bool:
             # The 2 allows for the scatter of a variance that rests on very few rows.
@@ -221,13 +237,14 @@ class Dependencies:
     found: list[Dependency]  # in column order
     dimension: int
     rows_ran_out: bool  # the rows, not the columns, bound the rank
+    searched: int | None = None  # how many columns were tried for inexact ones, if not all
 
 
 def _find_exact(search: _Search, rank: int | None, leeway: float) -> tuple[list[int], bool]:
     """The independent columns, and whether the search ended because the rows ran out."""
     scaling, found = search.scaling, search.found
     spare, freedom = len(scaling.active) - (rank or 0), scaling.rows - 1
-    is_wide, ran_out = len(scaling.origin) > scaling.rows, False
+    is_wide, ran_out = len(scaling.origin) >= scaling.rows, False
 
     def is_exact(fit: _Regression) -> bool:
         nonlocal ran_out
@@ -248,6 +265,17 @@ def _find_exact(search: _Search, rank: int | None, leeway: float) -> tuple[list[
     return kept, ran_out or (is_wide and len(kept) == freedom)
 
 
+def _are_independent(matrix: Array, scaling: Scaling) -> bool:
+    """A quick look, which spares the search in most tables. The last few always come close."""
+    from scipy.linalg import cholesky  # slow to import, but twice as quick as NumPy's
+
+    try:
+        residuals = cholesky(matrix[:-10, :-10].T, check_finite=False).diagonal() ** 2
+    except np.linalg.LinAlgError:
+        return False
+    return bool(residuals.min() > 1e-9 + 1000 * scaling.noise.max())
+
+
 def find_dependencies(
     correlate: Correlate,
     scaling: Scaling,
@@ -255,6 +283,7 @@ def find_dependencies(
     rounding_variance: Callable[[Array], Array],
     rank: int | None = None,
     near: float | None = None,
+    is_large: bool = False,
 ) -> Dependencies:
     """`rounding_variance` is asked about the columns that need it.
 
@@ -266,9 +295,12 @@ def find_dependencies(
         return Dependencies(found, len(columns), False)
     matrix, all_searched = correlate(columns, columns), len(columns) == len(scaling.active)
     kept, ran_out = list(range(len(columns))), False
+    is_plain = rank == len(scaling.active)
+    if is_large and rank == scaling.rows - 1 and _are_independent(matrix[:rank, :rank], scaling):
+        kept, ran_out, is_plain = kept[:rank], rank < len(columns), True
     # A borderline relation may lower the rank and yet just miss being exact. The same leeway for
     # all columns then finds that one, and not whichever column comes last.
-    for leeway in LEEWAYS if rank != len(scaling.active) else ():
+    for leeway in () if is_plain else LEEWAYS:
         found.clear()
         kept, ran_out = _find_exact(_Search(columns, matrix, scaling, means, found), rank, leeway)
         if ran_out or not rank or len(kept) <= rank:
@@ -278,18 +310,29 @@ def find_dependencies(
         # The later columns follow trivially and are not listed. They may still supply the
         # dimensions that rounding takes from the earlier ones.
         kept += range(kept[-1] + 1, len(columns))
-    columns, matrix = columns[kept], matrix[np.ix_(kept, kept)]
+    if len(kept) < len(columns):
+        columns, matrix = columns[kept], matrix[np.ix_(kept, kept)]
     search = _Search(columns, matrix, scaling, means, found)
     rounding = rounding_variance(columns) / search.deviations**2
 
+    reached = 0
+
+    def is_over() -> bool:
+        return is_large and search.trials >= MOST_TRIALS
+
     def adds_nothing(fit: _Regression) -> bool:
+        nonlocal reached
+        reached = fit.column + 1
         listed = columns[fit.column] <= last_listed
         if not listed and fit.residual <= search.error_of(fit):
             return True
         return search.inexact(fit, rounding, near if listed else None)
 
-    left = len(_sweep(matrix, adds_nothing, independent)) if near or rounding.any() else independent
+    left = independent
+    if near or rounding.any():
+        left = len(_sweep(matrix, adds_nothing, independent, is_over))
+        left = min(left + len(columns) - reached, independent) if is_over() else left
     if rank:  # columns that were not searched count in full
         left = min(left, rank) if all_searched else rank - (independent - left)
     listed = sorted((d for d in found if d.column <= last_listed), key=lambda d: d.column)
-    return Dependencies(listed, left, ran_out)
+    return Dependencies(listed, left, ran_out, reached if is_over() else None)

@@ -1,12 +1,13 @@
 """A linear relation as a short equation in the columns' own units."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from eigenflow.maths.blocks import Array
 
 FEWEST_DIGITS = 4
+MOST_TERMS = 50  # that are printed
 SPARE_ROWS = 5  # beyond one for each term, which any equation can be made to fit
 WEIGHTY_ROWS = 3
 PRINTING_LOSS = 1e-5  # the share of variance that shortening the numbers may cost
@@ -65,6 +66,22 @@ def fit_equation(
     return Equation(terms, coefficients, intercept, 1 - residual - lost)
 
 
+def abridged(equation: Equation) -> Equation:
+    """Of a long one, only what is printed."""
+    if len(equation.terms) <= MOST_TERMS:
+        return equation
+    first = [_shortened(value, 7) for value in equation.coefficients[:MOST_TERMS]]
+    return replace(equation, coefficients=first)
+
+
+def long_equation(terms: list[int], slopes: Array, means: Array, deviations: Array) -> Equation:
+    """An exact one, from its standardized `slopes`. The subject's mean and deviation come last."""
+    coefficients = (slopes * deviations[-1] / deviations[:-1]).tolist()
+    intercept = float(means[-1] - means[:-1] @ coefficients)
+    is_zero = abs(intercept) < 1e-6 * deviations[-1]
+    return Equation(terms, coefficients, 0.0 if is_zero else _shortened(intercept, 10), 1.0)
+
+
 @dataclass(frozen=True)
 class Check:
     rows: int  # the complete ones
@@ -78,16 +95,16 @@ def _r2(errors: Array, values: Array) -> float:
     return float(1 - errors @ errors / spread) if spread else 0.0
 
 
-def check_equation(equation: Equation, rows: Array, bases: Array) -> Check:
-    """Against rows of its terms and then its subject, which are stored less `bases`."""
-    rows = rows[~np.isnan(rows).any(axis=1)]
-    if len(rows) < 2:
-        return Check(len(rows), np.nan, np.nan, False)
-    signs, values = np.append(np.negative(equation.coefficients), 1), rows[:, -1]
-    usual = np.median(rows[:: max(len(rows) // 200, 1)], axis=0)
-    errors = (rows - usual) @ signs + ((usual + bases) @ signs - equation.intercept)
-    telling = int(np.any(rows != usual, axis=1).sum())
-    is_anecdotal = telling < min(len(rows) / 2, len(equation.terms) + SPARE_ROWS)
-    count = len(rows) - min(WEIGHTY_ROWS, len(rows) // 10)
-    rest = np.argpartition(np.abs(values - usual[-1]), count - 1)[:count]
-    return Check(len(rows), _r2(errors, values), _r2(errors[rest], values[rest]), is_anecdotal)
+def check_equation(equation: Equation, departures: Array, usual: Array) -> Check:
+    """Against rows of its terms and then its subject, given as departures from `usual` values."""
+    signs = np.append(np.negative(equation.coefficients), 1)
+    errors = departures @ signs + (usual @ signs - equation.intercept)
+    is_complete = ~np.isnan(errors)
+    errors, values = errors[is_complete], departures[is_complete, -1]
+    if (rows := len(errors)) < 2:
+        return Check(rows, np.nan, np.nan, False)
+    telling = int(np.sum(departures.any(axis=1) & is_complete))
+    is_anecdotal = telling < min(rows / 2, len(equation.terms) + SPARE_ROWS)
+    count = rows - min(WEIGHTY_ROWS, rows // 10)
+    rest = np.argpartition(np.abs(values), count - 1)[:count]
+    return Check(rows, _r2(errors, values), _r2(errors[rest], values[rest]), is_anecdotal)

@@ -8,6 +8,7 @@ import numpy as np
 
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.projection import Projection
+from eigenflow.maths.sparse import dense
 
 
 def _spectral(projection: Projection, along: Array, elsewhere: float) -> Array:
@@ -35,6 +36,6 @@ def log_density(projection: Projection, noise: float, table: Array) -> Array:
     total = t2 + np.log(2 * np.pi * values).sum() + 2 * np.log(scaling.divisor).sum()
     if noise:
         constant = np.flatnonzero(~scaling.varies)  # Q leaves these out
-        q = q + np.sum(scaling.centred(table, constant) ** 2, axis=1)
+        q = q + np.sum((dense(table[:, constant]) - scaling.mean[constant]) ** 2, axis=1)
         total += q / noise + (table.shape[1] - len(values)) * np.log(2 * np.pi * noise)
     return -total / 2

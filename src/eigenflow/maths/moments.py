@@ -6,7 +6,23 @@ from functools import reduce
 
 import numpy as np
 
-from eigenflow.maths.blocks import Array, Item, cached_rows, ordered_map, slices, thread_shares
+from eigenflow.maths.blocks import (
+    CACHE_CELLS,
+    Array,
+    Item,
+    cached_rows,
+    ordered_map,
+    slices,
+    thread_shares,
+)
+from eigenflow.maths.sparse import (
+    Matrix,
+    dense,
+    entry_slices,
+    is_sparse,
+    row_range,
+    with_entries,
+)
 
 # 1,024 products of bytes shifted by 128 sum to at most 2**24, which float32 holds exactly.
 BYTE_ROWS = 1024
@@ -99,11 +115,16 @@ def _shifted_sums(block: Array, origin: Array, step: int) -> tuple[Array, Array]
     buffer = np.empty_like(block[:step], dtype=origin.dtype)
     ones = np.ones(len(buffer), origin.dtype)
     product = np.empty((width, width), origin.dtype)
-    sums, products = np.zeros(width), np.zeros((width, width))
+    sums, products = np.zeros(width), np.empty((width, width))
     for rows in slices(len(block), step):
         shifted = np.subtract(block[rows], origin, out=buffer[: rows.stop - rows.start])
         sums += ones[: len(shifted)] @ shifted
-        products += np.matmul(shifted.T, shifted, out=product)
+        if rows.start:
+            products += np.matmul(shifted.T, shifted, out=product)
+        elif product.dtype == float:  # in a large matrix, each sweep over it counts
+            np.matmul(shifted.T, shifted, out=products)
+        else:
+            products[:] = np.matmul(shifted.T, shifted, out=product)
     return sums, products
 
 
@@ -119,9 +140,10 @@ def _cross_moments(block: Array) -> Moments:
         products /= count
     else:
         origin = _near_mean(block)
-        step = cached_rows(width, 512) if width < 256 else 2048
+        step = cached_rows(width, 512) if width < 256 else 2048 if width <= 2000 else 5000
         sums, products = _shifted_sums(block, origin, step)
-        products -= np.outer(sums, sums / count)
+        for rows in slices(width, cached_rows(width, 1)):
+            products[rows] -= np.outer(sums[rows], sums / count)
     return _unweighted(np.full(width, count), origin, sums / count, products)
 
 
@@ -144,12 +166,20 @@ def _weighted(block: Array, weights: Array, cross: bool) -> Moments:
 
 
 def streamed_moments(
-    load: Callable[[Item], tuple[Array, Array | None]], items: Iterable[Item], width: int
+    load: Callable[[Item], tuple[Matrix, Array | None]], items: Iterable[Item], width: int
 ) -> Moments:
     """With the whole matrix of cross-products. `load` gives rows without gaps, and any weights."""
 
     def measure(item: Item) -> Moments:
         block, weights = load(item)
+        if is_sparse(block):
+            runs = slices(block.shape[0], max(4_000_000 // width, 2048))
+            return merged(
+                of_dense(dense(block[r]), None if weights is None else weights[r]) for r in runs
+            )
+        return of_dense(block, weights)
+
+    def of_dense(block: Array, weights: Array | None) -> Moments:
         if weights is None:
             return merged(_cross_moments(block[rows]) for rows in slices(len(block), MOST_ROWS))
         parts = slices(len(block), cached_rows(width, 2048))
@@ -159,11 +189,12 @@ def streamed_moments(
     return merged(ordered_map(measure, items) if width <= 2000 else map(measure, items))
 
 
-def cross_moments(table: Array, weights: Array | None = None) -> Moments:
+def cross_moments(table: Matrix, weights: Array | None = None) -> Moments:
     def load(rows: slice) -> tuple[Array, Array | None]:
-        return table[rows], None if weights is None else weights[rows]
+        return row_range(table, rows), None if weights is None else weights[rows]
 
-    return streamed_moments(load, thread_shares(*table.shape), table.shape[1])
+    rows, width = table.shape
+    return streamed_moments(load, thread_shares(rows, width if width <= 2000 else 0), width)
 
 
 @np.errstate(all="ignore")
@@ -183,14 +214,60 @@ def _column_moments(block: Array) -> Moments:
     return _unweighted(counts, origin, offset, squares)
 
 
-def column_moments(table: Array, weights: Array | None = None) -> Moments:
+@np.errstate(all="ignore")
+def _sparse_moments(block: Matrix, weights: Array) -> Moments:
+    """The stored entries are centred like any others. The zeros all lie at the same distance."""
+    total, width = weights.sum(), block.shape[1]
+    values = block.data.astype(float, copy=False)
+    origin = weights @ with_entries(block, values) / max(total, TINY)
+    departures = values - origin[block.indices]
+    absent = total - weights @ with_entries(block, np.ones(len(values)))
+    absent[absent < 1e-12 * total] = 0
+    sums = weights @ with_entries(block, departures) - absent * origin
+    squares = weights @ with_entries(block, np.square(departures, out=departures))
+    offset = sums / max(total, TINY)
+    alike = (
+        np.full(width, value) for value in (np.count_nonzero(weights), total, weights @ weights)
+    )
+    counts, weight, weight_squares = alike
+    products = squares + absent * origin**2 - sums * offset
+    return Moments(counts, weight, weight_squares, origin, offset, products)
+
+
+def column_moments(table: Matrix, weights: Array | None = None) -> Moments:
     """Each column's own count, mean and sum of squares. Gaps (NaN) are skipped."""
     rows, width = table.shape
-    if not table.size:
+    if is_sparse(table) and rows and width:
+        own = np.ones(rows) if weights is None else weights
+        runs = entry_slices(table, max(4 * CACHE_CELLS, 20 * width))
+        return merged(ordered_map(lambda r: _sparse_moments(row_range(table, r), own[r]), runs))
+    if not rows * width:
         return _unweighted(np.zeros(width, int), np.zeros(width), np.zeros(width), np.zeros(width))
     if weights is not None:
         parts = slices(rows, cached_rows(width, 64))
         return merged(_weighted(table[part], weights[part], cross=False) for part in parts)
+    if table.flags.c_contiguous and width >= 1000 and rows >= 1000:  # strips would be slow to read
+        return merged(ordered_map(lambda r: _long_rows(table[r]), thread_shares(rows, width)))
+    return _by_strips(table)
+
+
+@np.errstate(all="ignore")
+def _long_rows(table: Array) -> Moments:
+    origin, step = _near_mean(table), cached_rows(table.shape[1], 4)
+    sums, squares = np.zeros((2, table.shape[1]))
+    buffer, ones = np.empty((step, table.shape[1])), np.ones(step)
+    for rows in slices(len(table), step):
+        shifted = np.subtract(table[rows], origin, out=buffer[: rows.stop - rows.start])
+        sums += ones[: len(shifted)] @ shifted
+        squares += ones[: len(shifted)] @ np.square(shifted, out=shifted)
+    if np.isnan(sums).any():
+        return _by_strips(table)
+    offset = sums / len(table)
+    return _unweighted(np.full(len(sums), len(table)), origin, offset, squares - sums * offset)
+
+
+def _by_strips(table: Array) -> Moments:
+    rows, width = table.shape
     step = cached_rows(rows, 1 if table.flags.f_contiguous else 256)
 
     def measure(share: slice) -> list[Moments]:

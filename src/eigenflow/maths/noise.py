@@ -97,6 +97,13 @@ def shuffled_levels(rows: Array, owners: Array, weights: Array | None) -> Array:
     return _level(np.array(draws)[:, ::-1], MARGIN)
 
 
+def first_levels(scaling: Scaling) -> Array:
+    # A category's indicators are worth one column less than their number.
+    variances = scaling.variances
+    columns = np.ones(max(round(variances.sum()), 1)) if scaling.scale else variances
+    return simulated_levels(max(round(scaling.effective_rows), 2), columns)
+
+
 def _jointly(levels: Array, eigenvalues: Array, rows: int, variances: Array) -> Array:
     """Lower levels for a run of components that beat chance together, though none does alone.
 
@@ -127,21 +134,21 @@ def noise_levels(scaling: Scaling, spectrum: Spectrum, levels: Array | None = No
     """
     rows, variances = max(round(scaling.effective_rows), 2), scaling.variances
     rank = len(spectrum.eigenvalues)
-    # A category's indicators are worth one column less than their number.
-    columns = np.ones(max(round(variances.sum()), 1)) if scaling.scale else variances
-    levels = (simulated_levels(rows, columns) if levels is None else levels)[:rank]
+    levels = (first_levels(scaling) if levels is None else levels)[:rank]
     levels = np.pad(levels, (0, rank - len(levels)), constant_values=levels[-1])
     if not scaling.scale:
         levels = _jointly(levels, spectrum.eigenvalues, rows, variances)
     found = count_above_noise(spectrum.eigenvalues, levels)
-    if found in (0, rank):
+    if not 0 < found < len(spectrum.eigenvectors):
         return levels
-    sides = sorted([rows - 1, len(columns)])
+    sides = sorted([rows - 1, max(round(variances.sum()), 1) if scaling.scale else len(variances)])
     values = spectrum.padded(sides[0])
     squares = spectrum.eigenvectors[:found] ** 2
     own = 1.5 if scaling.scale else GAP
     left, free = variances - values[:found] @ squares, 1 - squares.sum(axis=0)
-    for k in range(found, min(rank, sides[0] // 2)):
+    for k in range(
+        found, min(len(spectrum.eigenvectors), rank - (not spectrum.is_complete), sides[0] // 2)
+    ):
         # The upper edge of a noise spectrum with this mean (Marchenko and Pastur).
         edge = values[k + 1 :].mean() * (1 + np.sqrt((sides[0] - k - 1) / (sides[1] - k - 1))) ** 2
         # One noisy column can stand out as well, but not from its own variance. The earlier

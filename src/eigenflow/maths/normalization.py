@@ -2,14 +2,16 @@
 
 import numpy as np
 
-from eigenflow.maths.blocks import Array
+from eigenflow.maths.sparse import Matrix, is_sparse, per_entry, row_sums, with_entries
 
 
-def normalized(rows: Array, method: str, total: float | None) -> Array:
+def normalized(rows: Matrix, method: str, total: float | None) -> Matrix:
     """`total` is what the method of that name makes each row add up to."""
     if method in ("total", "hellinger"):
-        sums = rows.sum(axis=1, keepdims=True)
-        return rows * (total / sums) if total else np.sqrt(rows / sums)
+        factors = (total or 1) / row_sums(rows)
+        parts = rows.data * per_entry(rows, factors) if is_sparse(rows) else rows * factors[:, None]
+        parts = parts if total else np.sqrt(parts)
+        return with_entries(rows, parts) if is_sparse(rows) else parts
     values = np.log(rows) if method == "clr" else rows
     centred = values - values.mean(axis=1, keepdims=True)
     return centred if method == "clr" else centred / centred.std(axis=1, ddof=1, keepdims=True)

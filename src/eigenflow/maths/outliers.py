@@ -62,14 +62,16 @@ def tail_limit(values: Array, chance: float) -> float:
     return float(tail[0] + np.mean(tail[1:] - tail[0]) * reach) ** 3
 
 
-def moved_limit(table: Array, level: float) -> float:
-    """0, unless fitted rows are often alone in differing in some column, as in sparse counts."""
-    if len(table) < 3:
-        return 0
+def lone_moves(table: Array) -> Array:
+    """For each of three or more rows, the columns in which it alone differs."""
     usual = np.where(table[0] == table[1], table[0], table[2])  # in any column that matters here
     differs = table != usual
-    alone = differs[:, differs.sum(axis=0) == 1].sum(axis=1)
-    if np.count_nonzero(alone) < max(3, level * len(table)):
+    return np.asarray(differs[:, differs.sum(axis=0) == 1].sum(axis=1))
+
+
+def moved_limit(alone: Array, level: float) -> float:
+    """0, unless fitted rows often make `lone_moves`, as in sparse counts."""
+    if np.count_nonzero(alone) < max(3, level * len(alone)):
         return 0
     return max(float(np.quantile(alone, 1 - level / 2, method="higher")), 1)
 
@@ -113,9 +115,10 @@ def _new_row_variances(eigenvalues: Array, rows: int, columns: int) -> Array:
     columns = columns if rows_ran_out else rank
     c = columns / (rank if rows_ran_out else rows - 1)
     bandwidth = min(c, 1 / c) ** 0.7 / columns**0.35
-    smoothed = np.array(
-        [np.mean(inverses / (inverses * (1 - 1j * bandwidth) - at)) for at in inverses]
-    )
+    # Past a partial spectrum's end they are all the same, and need working out only once.
+    own, which, counts = np.unique(inverses, return_inverse=True, return_counts=True)
+    sums = [counts @ (own / (own * (1 - 1j * bandwidth) - at)) for at in own]
+    smoothed = np.array(sums)[which] / rank
     if rows_ran_out:
         beyond = np.full(columns - rank, 1 / ((c - 1) * inverses.mean()))
         variances = np.append(1 / (inverses * np.abs(smoothed) ** 2), beyond)

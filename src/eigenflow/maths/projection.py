@@ -7,6 +7,7 @@ import numpy as np
 
 from eigenflow.maths.blocks import Array, cached_rows, run_all, slices, thread_shares
 from eigenflow.maths.scaling import Scaling
+from eigenflow.maths.sparse import Matrix, dense, is_sparse, row_range, with_entries
 from eigenflow.maths.spectrum import TRUSTED, Spectrum
 
 
@@ -32,16 +33,21 @@ class Projection:
         weights = self.eigenvectors.T / self.scaling.divisor[:, None] / self.score_units
         return np.ascontiguousarray(weights)  # not kept, as a user may flip an eigenvector
 
-    def scores(self, table: Array) -> Array:
+    def scores(self, table: Matrix) -> Array:
         scaling, weights = self.scaling, self._weights
         centre = (scaling.mean if scaling.near_zero else scaling.offset) @ weights
-        scores = np.empty((len(table), weights.shape[1]))
+        scores = np.empty((table.shape[0], weights.shape[1]))
 
         @np.errstate(invalid="ignore")
         def fill(share: slice) -> None:
-            part, out = table[share], scores[share]
-            for rows in slices(len(part), cached_rows(table.shape[1], 128)):
-                block = part[rows] if scaling.near_zero else part[rows] - scaling.origin
+            part, out = row_range(table, share), scores[share]
+            if is_sparse(part) and scaling.near_zero:
+                out[:] = part @ weights - centre
+                return
+            for rows in slices(len(out), cached_rows(table.shape[1], 32)):
+                block = (
+                    dense(part[rows]) if scaling.near_zero else dense(part[rows]) - scaling.origin
+                )
                 np.matmul(block.astype(np.float64, copy=False), weights, out=out[rows])
                 out[rows] -= centre
 
@@ -53,19 +59,26 @@ class Projection:
         centred = (scores * self.score_units) @ self.eigenvectors * self.scaling.divisor
         return centred + self.scaling.offset + self.scaling.origin
 
-    def scores_and_distances(self, table: Array) -> Array:
+    def scores_and_distances(self, table: Matrix) -> Array:
         """A column per component, then Hotelling's T squared, then Q.
 
         T squared is the distance within the components, and Q the squared distance from them.
         """
         scaling, factors = self.scaling, self.scaling.factors(self.scaling.scale)
         weights = self._weights
-        result = np.empty((len(self.eigenvalues) + 2, len(table)))
+        result = np.empty((len(self.eigenvalues) + 2, table.shape[0]))
         scores, t2, q = result[:-2], result[-2], result[-1]
         # Pythagoras gives Q cheaply, unless so little is left over that it would cancel.
         by_difference = 1 - self.eigenvalues.sum() / scaling.variances.sum() > 1000 * TRUSTED
-        for rows in slices(len(table), cached_rows(table.shape[1], 128)):
-            centred = scaling.centred(table[rows])
+        if is_sparse(table) and scaling.near_zero and by_difference:
+            scores[:], middle = (table @ weights - scaling.mean @ weights).T, scaling.mean * factors
+            total = with_entries(table, np.square(table.data, dtype=float)) @ factors**2
+            total += middle @ middle - 2 * (table @ (middle * factors))
+            t2[:] = (self.score_units**2 / self.eigenvalues) @ scores**2
+            q[:] = np.maximum(total - self.score_units**2 @ scores**2, 0)
+            return result.T
+        for rows in slices(table.shape[0], cached_rows(table.shape[1], 32)):
+            centred = scaling.centred(dense(table[rows]))
             np.matmul(weights.T, centred.T, out=scores[:, rows])
             squares = scores[:, rows] ** 2
             t2[rows] = (self.score_units**2 / self.eigenvalues) @ squares
@@ -85,10 +98,24 @@ class Projection:
             np.abs(table[:, constant] - scaling.mean[constant]) > 8 * scaling.resolution[constant]
         )
 
-    def distances(self, table: Array, scored: Array | None = None) -> Array:
+    def _moved_counts(self, table: Matrix) -> Array:
+        if not is_sparse(table):
+            return np.asarray(self.moved(table).sum(axis=1))
+        scaling, constant = self.scaling, np.flatnonzero(~self.scaling.varies)
+        own, mean, slack = (
+            table[:, constant],
+            scaling.mean[constant],
+            8 * scaling.resolution[constant],
+        )
+        at_zero = np.abs(mean) > slack  # so a row has moved there unless it has an entry
+        differs = np.abs(own.data - mean[own.indices]) > slack[own.indices]
+        change = with_entries(own, differs.astype(float) - at_zero[own.indices])
+        return np.asarray(change @ np.ones(len(constant)) + at_zero.sum())
+
+    def distances(self, table: Matrix, scored: Array | None = None) -> Array:
         """T squared, Q, and how many constant columns moved. `scored` spares some of the work."""
         scored = self.scores_and_distances(table) if scored is None else scored
-        return np.array([scored[:, -2], scored[:, -1], self.moved(table).sum(axis=1)]).T
+        return np.array([scored[:, -2], scored[:, -1], self._moved_counts(table)]).T
 
     @property
     def loadings(self) -> Array:

@@ -90,3 +90,27 @@ def for_target(
     errors = ((1 - np.array(cumulative)) / (1 - used) ** 2)[1:]
     count = int(np.argmax(errors <= errors.min() + slack)) + 1
     return chosen[:count], cumulative[1 : count + 1]
+
+
+def by_factors(loadings: Array, variances: Array, steps: int) -> list[int]:
+    """As `for_variance`, from the leading components alone. The rest is each column's own."""
+    own = np.maximum(variances - np.sum(loadings**2, axis=1), SPENT * variances)
+    sizes, unknown = np.sum(loadings**2, axis=0), np.eye(loadings.shape[1])
+    chosen: list[int] = []
+    for _ in range(min(steps, len(own))):
+        shared = loadings @ unknown
+        left = np.einsum("ij,ij->i", shared, loadings) + own
+        gains = (shared**2 @ sizes + own * (2 * left - own)) / left
+        gains[chosen] = -1
+        chosen.append(best := int(np.argmax(gains)))
+        unknown = unknown - np.outer(shared[best], shared[best]) / left[best]
+    return chosen
+
+
+def reproduced(covariances: Array, chosen: list[int], total: float) -> Array:
+    """The share of the variance so far, from all columns' covariances with the chosen ones."""
+    inner = covariances[chosen]
+    root = np.linalg.cholesky(inner + SPENT * np.diag(inner.diagonal()))
+    return np.minimum(
+        np.cumsum(np.sum((covariances @ np.linalg.inv(root).T) ** 2, axis=0)) / total, 1
+    )

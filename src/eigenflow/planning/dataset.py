@@ -16,6 +16,7 @@ from eigenflow.sources.finding import Source, Sources
 
 LARGE_BYTES = 4_000_000  # below this, running jobs side by side beats giving one of them threads
 MOST_THREADS = 8
+FEW_FILES, BATCH_FILES, BATCH_BYTES = 8, 200, 32_000_000
 BASE_MEMORY_MB = 1500
 
 
@@ -32,11 +33,28 @@ def describe(sources: Iterable[Source]) -> list[dict[str, Any]]:
     ]
 
 
+def _batches(sources: list[Source]) -> list[list[int]]:
+    """The files' positions, by job. Many small files share one, as a job takes a while to start."""
+    batches: list[list[int]] = []
+    room = 0
+    for number, source in enumerate(sources):
+        size = BATCH_BYTES if source.remote or len(sources) <= FEW_FILES else source.size()
+        if not batches or size > room or len(batches[-1]) == BATCH_FILES:
+            batches.append([])
+            room = BATCH_BYTES
+        batches[-1].append(number)
+        room -= size
+    return batches
+
+
 class DataSet:
     def __init__(self, settings: Settings) -> None:
         self.settings, self.name, self.sources = settings, settings.name, Sources.of(settings)
-        self.files = {source.key: source for source in self.sources.table}
-        self.file_numbers = {key: number for number, key in enumerate(self.files)}
+        self.parts, self.file_numbers = dict[str, list[Source]](), dict[str, list[int]]()
+        for numbers in _batches(self.sources.table):
+            key = self.sources.table[numbers[0]].key
+            self.parts[key] = [self.sources.table[number] for number in numbers]
+            self.file_numbers[key] = numbers
         self.new_tables = {source.stem: source for source in self.sources.new_tables}
         self.paths = [path for source in self.sources.all for path in source.paths]
         self.remote = [download for source in self.sources.all for download in source.remote]
@@ -73,13 +91,13 @@ class DataSet:
 
     @property
     def shards(self) -> list[str]:
-        """The files that get jobs of their own after parsing."""
-        return list(self.files) if len(self.files) > 1 and not self.settings.pivot else []
+        """The parts that get jobs of their own after parsing."""
+        return list(self.parts) if len(self.parts) > 1 and not self.settings.pivot else []
 
     def wildcard_values(self, wildcard: str | None) -> list[str]:
         tables = [*results.ALL_ROW_TABLES, *(f"projected/{stem}" for stem in self.new_tables)]
         values: dict[str | None, list[str]] = {
-            "part": list(dict.fromkeys(source.key for source in self.sources.all)),
+            "part": list(dict.fromkeys([*self.parts, *self.downloads])),
             "stem": list(self.new_tables),
             "table": tables,
         }
@@ -106,19 +124,23 @@ class DataSet:
 
     @cached_property
     def size(self) -> int:
-        files = self.files.values()
+        files = self.sources.table
         # A required download is not there yet on the first run, and threads must not vary by run.
         unknown = any(source.remote for source in files) and not self.settings.optional
         return LARGE_BYTES if unknown else sum(source.size() for source in files)
 
     def threads(self, per_file: bool) -> int:
-        share = len(self.files) if per_file else 1
+        share = len(self.parts) if per_file else 1
         return max(MOST_THREADS // share, 1) if self.size >= LARGE_BYTES else 1
+
+    @cached_property
+    def _formats(self) -> set[str]:
+        return {format_of(source.names[0]) for source in self.sources.table}
 
     def memory_mb(self, attempt: int) -> int:
         """Streamed tables need the same at any length. Each retry gets double."""
         whole = self.settings.pivot or self.settings.transpose
-        whole = whole or any(format_of(s.names[0]) == "excel" for s in self.files.values())
+        whole = whole or bool(self._formats & {"excel", "mtx", "npz", "h5ad"})
         return (BASE_MEMORY_MB + (6 * self.size // 2**20 if whole else 0)) * 2 ** (attempt - 1)
 
     def unreachable(self, dry_run: bool) -> str | None:

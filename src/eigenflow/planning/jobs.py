@@ -30,6 +30,7 @@ class Job:
     values: dict[str, Value]
     per: Per | None
     when: Callable[[DataSet], Any] | None  # whether a data set has this job
+    rarely: Value | None = None  # settings that only some runs of it turn out to depend on
 
     def instances(self, dataset: DataSet) -> Iterator[Wildcards]:
         if self.when and not self.when(dataset):
@@ -46,9 +47,11 @@ class Job:
     def given(self, dataset: DataSet | None, wildcards: Wildcards) -> dict[str, Any]:
         return {name: value(dataset, wildcards) for name, value in self.values.items()}
 
-    def recipe(self, dataset: DataSet | None, wildcards: Wildcards) -> str:
+    def recipes(self, dataset: DataSet | None, wildcards: Wildcards) -> list[str]:
+        """The usual one, then any that covers the settings which it `rarely` depends on."""
         # As text, since the order of a mapping such as `derive` matters.
-        return digest([self.code, json.dumps(self.given(dataset, wildcards))])
+        usual = digest([self.code, json.dumps(self.given(dataset, wildcards))])
+        return [usual, digest([usual, self.rarely(dataset, wildcards)])] if self.rarely else [usual]
 
     def command(self, python: str, order: dict[str, Any]) -> str:
         """The order goes by standard input, which has no limit on its length."""
@@ -61,7 +64,7 @@ def settle(
     ledger: Ledger,
     records: dict[str, Record],
     jobs: dict[str, Job],
-    recipes: dict[str, str],
+    recipes: dict[str, list[str]],
     names: set[str],
     look_only: bool,
 ) -> None:
@@ -74,7 +77,7 @@ def settle(
         return jobs[record.script].key(record.wildcards) if record.script in jobs else None
 
     planned = [r for r in records.values() if r.wildcards.get("name", "") in {*names, ""}]
-    superseded = {r.version for r in planned if recipes.get(key_of(r) or "") != r.recipe}
+    superseded = {r.version for r in planned if r.recipe not in recipes.get(key_of(r) or "", [])}
     changed = {r.path for r in planned if ledger.sources_changed(r, remember=not look_only)}
     stale = outdated(records, lambda r: r.version in superseded or r.path in changed)
     current = {key_of(record) for record in planned if record.path not in stale}

@@ -123,7 +123,7 @@ class Plan:
         return self.each(lambda d: [path.format(name=d.name)] if d.settings.target else [])
 
     def per_file(self, pattern: str) -> Callable[[Any], Any]:
-        return self.each(lambda d: [pattern.format(name=d.name, part=part) for part in d.files])
+        return self.each(lambda d: [pattern.format(name=d.name, part=part) for part in d.parts])
 
     def per_shard(self, pattern: str) -> Callable[[Any], Any]:
         return self.each(lambda d: [pattern.format(name=d.name, part=part) for part in d.shards])
@@ -160,12 +160,14 @@ class Plan:
         *keys: str,
         per: Per | None = None,
         when: Callable[[DataSet], Any] | None = None,
+        rarely: tuple[str, ...] = (),
         **values: Value,
     ) -> Callable[..., str]:
         """The command for a rule whose script depends on these config `keys` and other `values`."""
         if keys:
             values["settings"] = lambda dataset, _: dataset.pick(*keys)
-        job = self._jobs[script] = Job(script, self._code.digest(script), values, per, when)
+        rare = (lambda dataset, _: dataset.pick(*rarely)) if rarely else None
+        job = self._jobs[script] = Job(script, self._code.digest(script), values, per, when, rare)
 
         def command(wildcards: Any, input: Any, output: Any, threads: int) -> str:
             own = dict(wildcards.items())
@@ -177,10 +179,12 @@ class Plan:
                 "output": {key: str(file) for key, file in output.items()},
                 "threads": threads,
                 "params": job.given(dataset, own),
-                "recipe": job.recipe(dataset, own),
+                "recipes": job.recipes(dataset, own),
                 "ledger": str(self._ledger.folder),
                 "root": str(self._root),
             }
+            if rare:
+                order["params"]["settings"] = rare(dataset, own)
             if script == "download":
                 order["params"]["addresses"] = self._addresses.name
             if script == "index":  # not part of the recipe, as finding out takes the network
@@ -224,13 +228,13 @@ class Plan:
             self._code.remember()
         _ = self._wanted  # before any outdated file is removed
         recipes = {
-            job.key(own): job.recipe(dataset, own)
+            job.key(own): job.recipes(dataset, own)
             for dataset in self.datasets.values()
             for job in self._jobs.values()
             if job.script != "index"
             for own in job.instances(dataset)
         }
-        recipes[self._jobs["index"].key({})] = self._jobs["index"].recipe(None, {})
+        recipes[self._jobs["index"].key({})] = self._jobs["index"].recipes(None, {})
         names = set(self.datasets)
         jobs.settle(self._ledger, self._records, self._jobs, recipes, names, self._look_only)
 

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from eigenflow.analysis.results import Dimension
 from eigenflow.base.errors import listing
 from eigenflow.maths.dependencies import Dependency
+from eigenflow.maths.equations import MOST_TERMS
 from eigenflow.tables.table import Table
-
-MOST_TERMS = 50
 
 
 def _quoted(name: str) -> str:
@@ -23,10 +22,10 @@ def _term(coefficient: float, name: str) -> str:
 
 def equation_text(dependency: Dependency, columns: Sequence[str]) -> str:
     equation = dependency.equation
-    terms = list(zip(equation.terms, equation.coefficients, strict=True))
+    terms = list(zip(equation.terms, equation.coefficients, strict=False))
     parts = [(value, _term(value, _quoted(columns[term]))) for term, value in terms[:MOST_TERMS]]
-    if len(terms) > MOST_TERMS:
-        parts.append((1, f"({len(terms) - MOST_TERMS} more terms)"))
+    if len(equation.terms) > MOST_TERMS:
+        parts.append((1, f"({len(equation.terms) - MOST_TERMS} more terms)"))
     if equation.intercept:
         parts.append((equation.intercept, f"{abs(equation.intercept):.15g}"))
     right = " ".join(f"{'-' if value < 0 else '+'} {text}" for value, text in parts)

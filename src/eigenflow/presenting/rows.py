@@ -11,10 +11,11 @@ from eigenflow.analysis.model import Model
 from eigenflow.analysis.scoring import ScoredBlock, new_blocks
 from eigenflow.base.errors import EigenflowError
 from eigenflow.base.names import component_names
-from eigenflow.maths.blocks import Array, ordered_map
+from eigenflow.maths.blocks import Array, ordered_map, slices
 from eigenflow.tables.frames import frame_of, parquet_stream, write_parquet
 from eigenflow.tables.table import Block, Table
 
+DENSE_CELLS = 30_000_000  # of a sparse table, at a time
 GIVES = ("scores", "cleaned", "selected")  # what can be asked of new rows
 
 
@@ -32,7 +33,7 @@ def scores_frame(scored: ScoredBlock) -> pl.DataFrame:
 
 def rotated_frames(table: Table, model: Model) -> Iterator[pl.DataFrame]:
     def frame(block: Block) -> pl.DataFrame:
-        scores = model.shown_scores(model.projection.scores(block.values()))
+        scores = model.shown_scores(model.projection.scores(block.matrix()))
         return frame_of(table.labels_of(block), _named(scores, "RC"))
 
     return ordered_map(frame, table.blocks)
@@ -69,24 +70,30 @@ def column_frames(table: Table, names: list[str], labels: list[str]) -> Iterator
     position = {name: j for j, name in enumerate(table.columns)}
     chosen = np.array([position[name] for name in names], int)
 
-    def frame(blocks: list[Block]) -> pl.DataFrame:
-        numbers = np.vstack([block.values(columns=chosen) for block in blocks], dtype=np.float64)
+    def frame(run: tuple[list[Block], slice]) -> pl.DataFrame:
+        blocks, rows = run
+        numbers = np.vstack([block.values(rows, chosen) for block in blocks], dtype=np.float64)
         columns = {name: pl.Series(numbers[:, j]) for j, name in enumerate(names)}
         columns |= {
             n: _with_base(columns[n], base) for n, base in table.bases.items() if n in columns
         }
         text = [table.labels_of(block) for block in blocks]
-        ids, *rest = (pl.concat([own[name] for own in text]) for name in [table.id, *labels])
+        ids, *rest = (pl.concat([own[name][rows] for own in text]) for name in [table.id, *labels])
         return pl.DataFrame({table.id: ids, **columns, **dict(zip(labels, rest, strict=True))})
 
-    return ordered_map(frame, table.runs())
+    if not table.is_sparse:
+        return ordered_map(frame, ((run, slice(None)) for run in table.runs()))
+    step = max(DENSE_CELLS // max(len(names), 1), 16)
+    return map(frame, (([b], rows) for b in table.blocks for rows in slices(b.rows, step)))
 
 
 def write_selected(path: Path, table: Table, kept: list[str]) -> None:
     # Counts and pixels compress well; measurements hardly do.
     is_whole = table.blocks[0].values(slice(0)).dtype.kind in "iu"
     frames = column_frames(table, kept, [str(table.target)])
-    write_parquet(path, frames, compress_numbers=is_whole and len(kept) < table.rows)
+    write_parquet(
+        path, frames, compress_numbers=table.is_sparse or (is_whole and len(kept) < table.rows)
+    )
 
 
 def new_row_frames(

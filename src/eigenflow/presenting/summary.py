@@ -79,6 +79,7 @@ def _components(analysis: Analysis) -> Facts:
         "components_for": {
             f"{share}%": count_for_fraction(spectrum, share / 100) for share in (80, 90, 95, 99)
         },
+        "spectrum_is_complete": spectrum.is_complete,
         "explained": analysis.explained,
         "proportions": spectrum.shares[:SHOWN_COMPONENTS].tolist(),
         "scale": projection.scaling.scale,

@@ -16,6 +16,7 @@ from eigenflow.analysis.results import (
     Screening,
     Trial,
 )
+from eigenflow.base.errors import EigenflowError
 from eigenflow.base.names import component_names, unused_name
 from eigenflow.cleaning.results import Cleaned
 from eigenflow.maths.blocks import Array
@@ -64,6 +65,8 @@ def columns(cleaned: Cleaned, scaling: Scaling) -> Sheet:
 
 def covariance(table: Table, products: Products, scaling: Scaling) -> Sheet:
     """The matrix that was decomposed."""
+    if products.gram is None and not products.moments.has_products:
+        raise EigenflowError("The table is so large that its covariances are never formed.")
     if products.gram is None:
         key, matrix = "column", decomposed_matrix(products.moments, scaling)
         names = [table.columns[j] for j in scaling.active]

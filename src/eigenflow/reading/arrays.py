@@ -83,7 +83,7 @@ def _idx_array(path: Path) -> Array:
         if len(magic) < 4 or magic[:2] != b"\0\0" or magic[2] not in IDX_TYPES or not magic[3]:
             raise EigenflowError(f"{path.name} does not start as an IDX file does.")
         rows, *picture = np.frombuffer(stream.read(4 * magic[3]), ">u4").tolist()
-        limits.check_shape(rows, prod(picture))
+        limits.check_width(prod(picture))
         limits.check_cells(rows, prod(picture), "An IDX file")
         data, dtype = stream.read(), np.dtype(IDX_TYPES[magic[2]])
     if len(data) != rows * prod(picture) * dtype.itemsize:

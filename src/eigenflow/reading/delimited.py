@@ -8,7 +8,6 @@ from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
-from eigenflow.base import limits
 from eigenflow.base.errors import counted
 from eigenflow.reading.instructions import Instructions
 from eigenflow.reading.layout import COMMENT, SAMPLE_ROWS, find_layout, is_number, is_remark
@@ -158,14 +157,10 @@ def read_delimited(path: Path, how: Instructions) -> RawTable:
     if layout.header is not None and is_telling:
         line = head.split(b"\n", records[layout.header][1])[records[layout.header][1] - 1]
         body = _without_headers(body, line + b"\n", notes)
-    count = None
-    if parser.width > limits.SMALLER_SIDE:  # counting lines is far quicker than parsing them
-        count = sum(c.count(b"\n") for c in record_blocks(path, read.encoding, [])) - header_lines
     return RawTable(
         layout.names,
         (partial(parser, block) for block in _without_footer(body, parser, notes) if block),
         lines_before=skipped + header_lines,
-        rows=count,
         codes=_quoted_codes(_after_lines(sample, header_lines), separator, layout.names),
         comma_usual=separator == ";",
         is_text=True,

@@ -12,11 +12,13 @@ from eigenflow.base.errors import EigenflowError
 from eigenflow.base.filenames import format_of
 from eigenflow.reading.arrays import read_idx, read_npy
 from eigenflow.reading.delimited import read_delimited
+from eigenflow.reading.h5ad import read_h5ad
 from eigenflow.reading.instructions import Instructions
 from eigenflow.reading.labelled import read_labelled
 from eigenflow.reading.parsed_file import ParsedFile
 from eigenflow.reading.parsing import parse
 from eigenflow.reading.raw import RawTable, damaged
+from eigenflow.reading.sparse import read_matrix_market, read_npz
 from eigenflow.reading.workbook import read_workbook
 from eigenflow.tables.stores import Store
 
@@ -27,7 +29,7 @@ def _read_arrow(path: Path, how: Instructions, is_parquet: bool) -> RawTable:
     return read_arrow(path, how, is_parquet)
 
 
-# Each is given the table's file, then any file of labels.
+# Each is given the table's file, then any files of labels or names.
 READERS: dict[str, Callable[[list[Path], Instructions], RawTable]] = {
     "text": lambda files, how: read_delimited(files[0], how),
     "excel": lambda files, how: read_workbook(files[0], how),
@@ -36,12 +38,15 @@ READERS: dict[str, Callable[[list[Path], Instructions], RawTable]] = {
     "spss": lambda files, how: read_labelled(files[0], is_spss=True),
     "stata": lambda files, how: read_labelled(files[0], is_spss=False),
     "npy": lambda files, how: read_npy(files[0], how.read, how.transpose),
+    "mtx": read_matrix_market,
+    "npz": lambda files, how: read_npz(files[0], how),
+    "h5ad": lambda files, how: read_h5ad(files[0], how),
     "idx": lambda files, how: read_idx(files[0], how.read, *files[1:]),
 }
 
 
 def parse_file(files: list[Path], how: Instructions, store: Store) -> ParsedFile:
-    """`files` are the table's, then any IDX file of labels."""
+    """`files` are the table's, then any that hold its labels or names."""
     path = files[0]
     if absent := [file for file in files if not file.is_file()]:
         raise EigenflowError(f"There is no file {absent[0]}. Check the path.")

@@ -9,16 +9,17 @@ import polars as pl
 from eigenflow.base.errors import EigenflowError
 from eigenflow.base.names import unused_name
 from eigenflow.maths.blocks import slices
-from eigenflow.reading.arrays import array_table, default_names, read_array
+from eigenflow.reading.arrays import array_table, read_array
 from eigenflow.reading.frames import frames_table, vector_lengths
 from eigenflow.reading.instructions import Instructions
+from eigenflow.reading.pandas_columns import series_of, text_of
 from eigenflow.reading.parsed_file import ParsedFile
 from eigenflow.reading.parsing import parse
 from eigenflow.reading.raw import RawTable, block_rows
+from eigenflow.reading.sparse import unnamed_table
 from eigenflow.tables.stores import Store
 
 NAME = "The table"  # what messages call it
-_NUMBERS = ("floating", "integer", "mixed-integer-float", "decimal")
 
 
 def is_pandas(table: Any) -> bool:
@@ -28,53 +29,6 @@ def is_pandas(table: Any) -> bool:
 def column_name(label: object) -> str:
     """A pandas column may be labelled by a number, or by a tuple of levels."""
     return " ".join(map(str, label)).strip() if isinstance(label, tuple) else str(label).strip()
-
-
-def _text(column: Any) -> pl.Series:
-    cells = column.astype(object if column.dtype == "category" else column.dtype).astype(str)
-    return pl.Series(
-        cells.where(column.notna(), None).to_numpy(object, na_value=None), dtype=pl.String
-    )
-
-
-def _vectors(column: Any) -> pl.Series | None:
-    """A pandas column whose cells are all lists of numbers, as embeddings are."""
-    if not all(isinstance(cell, list | tuple | np.ndarray) for cell in column.dropna()):
-        return None
-    known = column.notna().to_numpy()
-    try:
-        stacked = np.array(column[known].tolist())
-    except ValueError:  # their lengths differ
-        return None
-    if stacked.ndim != 2 or stacked.dtype.kind not in "iuf":
-        return None
-    return pl.Series("", stacked).gather(
-        pl.Series(np.cumsum(known) - 1).set(pl.Series(~known), None)
-    )
-
-
-def _series(column: Any) -> pl.Series:
-    """A pandas column as numbers, categories or text."""
-    import pandas as pd
-
-    if isinstance(column.dtype, pd.SparseDtype):
-        column = column.sparse.to_dense()
-    if column.dtype == object and pd.api.types.infer_dtype(column) in _NUMBERS:
-        column = pd.to_numeric(column)
-    if column.dtype.kind == "O" and (vectors := _vectors(column)) is not None:
-        return vectors
-    if column.dtype == np.float16:
-        return pl.Series("", column.to_numpy(np.float32)).cast(pl.Float16)
-    if column.dtype.kind in "iuf":
-        return pl.Series("", column)
-    if isinstance(column.dtype, pd.StringDtype):
-        return pl.Series("", column).cast(pl.String)
-    if column.dtype == "category":
-        names = _text(column.cat.categories.to_series())
-        return names.gather(pl.Series(column.cat.codes.to_numpy(np.int64)).replace(-1, None)).cast(
-            pl.Categorical
-        )
-    return _text(column)
 
 
 def _has_own_index(frame: Any) -> bool:
@@ -111,11 +65,13 @@ def _from_pandas(frame: Any, how: Instructions, only: Collection[str] | None) ->
         array = frame.to_numpy() if only is None else frame.iloc[:, used].to_numpy()
         blocks = (array[rows] for rows in slices(len(array), block_rows(len(names))))
         return array_table(names, blocks, len(array), dtype)
-    columns = [_series(frame.iloc[:, j]) for j in used]
+    columns = [series_of(frame.iloc[:, j]) for j in used]
     levels = [level for level in frame.index.names if level is not None]
     if not has_index or (how.keys and not levels and not how.transpose):
         return _from_columns(names, columns, how)
-    parts = [_text(frame.index.get_level_values(j).to_series()) for j in range(frame.index.nlevels)]
+    parts = [
+        text_of(frame.index.get_level_values(j).to_series()) for j in range(frame.index.nlevels)
+    ]
     ids = pl.select(pl.concat_str([p.fill_null("none") for p in parts], separator=" ")).to_series()
     name = unused_name(column_name(tuple(levels)) or "index", names)
     raw = _from_columns(["" if how.transpose else name, *names], [ids, *columns], how)
@@ -131,12 +87,7 @@ def _raw_table(table: Any, how: Instructions, only: Collection[str] | None) -> R
         used = [c for c in frame if only is None or c.name.strip().casefold() in only]
         return _from_columns([column.name.strip() for column in used], used, how)
     if hasattr(table, "tocsr"):
-        matrix = (table.T if how.transpose else table).tocsr()
-        (rows, width), step = matrix.shape, block_rows(matrix.shape[1])
-        blocks = (matrix[part].toarray() for part in slices(rows, step))
-        raw = array_table(default_names(how.read, width, "V", 1), blocks, rows, matrix.dtype)
-        raw.is_turned = True
-        return raw
+        return unnamed_table(table, how)
     array = (
         np.ma.filled(table.astype(float), np.nan) if np.ma.is_masked(table) else np.asarray(table)
     )

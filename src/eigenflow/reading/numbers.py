@@ -5,7 +5,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import polars as pl
 
+from eigenflow.base.errors import EigenflowError
 from eigenflow.maths.blocks import Array
+from eigenflow.maths.sparse import Matrix, is_sparse, with_entries
 
 # In any letter case. The first group also means "missing" in a label; the second may be a category.
 MISSING_LABELS = ["", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "-nan", "null", "\\n"]
@@ -76,8 +78,12 @@ class Style:
         digits = rf"[^\pL\d]*\d[\d.,{_SPACES}]*(e[+-]?\d+)?\D{{0,5}}"
         return text.str.contains(rf"(?i)^({digits}|[+-]?(inf|infinity|nan)|{words})$")
 
-    def recode_numbers(self, values: Array) -> Array:
+    def recode_numbers(self, values: Matrix) -> Matrix:
         """Apply the recoding's numeric keys, such as -999 for a missing value."""
+        if is_sparse(values) and self.recode:
+            if self.recode_numbers(np.zeros(1)).any():
+                raise EigenflowError("`recode` cannot change the zeros of a sparse table.")
+            return with_entries(values, self.recode_numbers(values.data))
         recoded = values
         for key, new in self.recode.items():
             try:

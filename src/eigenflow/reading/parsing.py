@@ -60,7 +60,7 @@ class _Parser:
         self.keys, self.silent = {0}, {0}
         if not self.turns:
             header = Header.of(raw, how)
-            limits.check_shape(raw.rows or 0, len(header.names))
+            limits.check_width(len(header.names))
             self.keys, self.silent = header.keys, header.keys | header.labels
         self.request = Request(frozenset(self.silent), decimal=how.read.decimal)
         self.is_contested = False
@@ -70,7 +70,7 @@ class _Parser:
         if self.turns:
             raw = transposed(raw, style, self.how)
         header = Header.of(raw, self.how)
-        limits.check_shape(raw.rows or 0, len(header.names))
+        limits.check_width(len(header.names))
         return Pass(raw, self.name, header, style, as_text, self.store)
 
     def _watch(self, decimal: str, silent: set[int], block: RawBlock, request: Request) -> Cells:

@@ -8,6 +8,7 @@ import polars as pl
 
 from eigenflow.base.errors import EigenflowError
 from eigenflow.maths.blocks import Array
+from eigenflow.maths.sparse import Matrix
 
 BLOCK_CELLS = 2_000_000
 
@@ -26,7 +27,7 @@ class Cells:
     """Some rows of a file. A reader may give as text any column that it could not parse."""
 
     numeric: list[int]  # positions in the header of the columns of `numbers`
-    numbers: Array
+    numbers: Matrix
     textual: list[int]
     text: pl.Series  # the textual columns end to end, trimmed, with null for an empty cell
     lines: Array | None = None  # each row's line within the block, from 1
@@ -36,7 +37,7 @@ class Cells:
 
     @property
     def rows(self) -> int:
-        return len(self.numbers)
+        return self.numbers.shape[0]
 
     def text_of(self, indices: Sequence[int] | Array) -> pl.Series:
         """Some of the textual columns, end to end."""
@@ -64,6 +65,7 @@ class RawTable:
     labels: list[str] = field(default_factory=list)  # columns that the format makes labels
     codes: frozenset[int] = frozenset()  # columns whose type says that they are not numbers
     is_turned: bool = False  # the reader has seen to any `transpose` itself
+    are_names_data: bool = False  # as genes' are, so that ID1 is no id
     precisions: dict[int, float] = field(default_factory=dict)  # where it is less than double
     answers: dict[int, dict[str, float]] = field(default_factory=dict)  # what words stand for
     descriptions: dict[int, str] = field(default_factory=dict)  # units or question texts

@@ -7,12 +7,13 @@ from itertools import chain
 
 import numpy as np
 
-from eigenflow.base import limits, progress
+from eigenflow.base import progress
 from eigenflow.base.errors import EigenflowError, counted, listing
 from eigenflow.base.names import is_id_name, may_number_rows, respelled, unused_name
 from eigenflow.base.patterns import expanded
 from eigenflow.maths.blocks import ordered_map
 from eigenflow.maths.moments import Moments, column_moments
+from eigenflow.maths.sparse import dense
 from eigenflow.reading.conversion import Conversion, Converted
 from eigenflow.reading.instructions import Instructions
 from eigenflow.reading.numbers import Style
@@ -64,8 +65,15 @@ class Header:
         names, index = _name_columns(raw.header, [*keys, *labels, *how.known])
         index += [name for name in raw.index if name in names]
         kept = set(names if how.labels is None else [*expanded(labels, names), *index])
-        kept.update(name for name in names[:1] if name.lower() in COUNTER_NAMES)
-        kept.update(filter(may_number_rows, names[:FIRST_COLUMNS]))
+        if not raw.are_names_data:
+            kept.update(name for name in names[:1] if name.lower() in COUNTER_NAMES)
+            kept.update(filter(may_number_rows, names[:FIRST_COLUMNS]))
+            is_gene = re.compile(r"(?i)id\d").fullmatch
+            kept.update(
+                n
+                for j, n in enumerate(names)
+                if is_id_name(n) and not (j >= FIRST_COLUMNS and is_gene(n))
+            )
         recodes: dict[str, dict[str, float | None]] = {}
         for entry, recode in how.own_recodes.items():
             for name in expanded([entry], names):
@@ -74,7 +82,7 @@ class Header:
             names,
             index,
             {j for j, name in enumerate(names) if name in keys},
-            {j for j, name in enumerate(names) if name in kept or is_id_name(name)} | raw.codes,
+            {j for j, name in enumerate(names) if name in kept} | raw.codes,
             recodes,
         )
 
@@ -161,7 +169,7 @@ class Pass:
         converted = self._conversion(cells)
         moments = column_moments(converted.numbers)
         for j in np.flatnonzero(~np.isfinite(moments.mean)):
-            for row in np.flatnonzero(np.isinf(converted.numbers[:, j]))[:1].tolist():
+            for row in np.flatnonzero(np.isinf(dense(converted.numbers[:, [j]])))[:1].tolist():
                 converted.strays[self._conversion.numeric[j]] = row, str(converted.numbers[row, j])
         numbers = self._store.keep_numbers(key, converted.numbers)
         text = self._store.keep_columns(key, (converted.text[j] for j in sorted(converted.text)))
@@ -188,7 +196,6 @@ class Pass:
             self._with_symbols |= converted.with_symbols
             file.moments = file.moments.merge(stored.moments)
             file.blocks.append(replace(stored.block, first_row=file.rows))
-            limits.check_shape(file.rows, len(file.numeric))
         self._lines += cells.line_count
         self._empty_lines += cells.empty_lines
 

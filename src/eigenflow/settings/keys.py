@@ -12,7 +12,19 @@ class Read:
     """What is not set is found from the file."""
 
     format: str | None = key(
-        choice("text", "parquet", "feather", "excel", "spss", "stata", "npy", "idx")
+        choice(
+            "text",
+            "parquet",
+            "feather",
+            "excel",
+            "spss",
+            "stata",
+            "npy",
+            "idx",
+            "mtx",
+            "npz",
+            "h5ad",
+        )
     )
     separator: str | None = key(kinds.SEPARATOR, None, "one character, tab or whitespace")
     decimal: str | None = key(choice(".", ","), None, "the decimal mark")
@@ -169,6 +181,7 @@ class Settings:
     components: int | float | str = key(
         kinds.COMPONENTS, "auto", "a count, a fraction of variance, all or auto"
     )
+    spectrum: str = key(choice("auto", "all"), "auto", "every eigenvalue of a large table")
     rotation: str | None = key(choice("varimax", "promax"), None, "of the kept components")
     robust: bool = key(SWITCH, False, "fit the components without the gross outliers")
     whiten: bool = key(SWITCH, False, "give scores unit variance")

@@ -17,7 +17,7 @@ from eigenflow.sources.downloads import Download
 
 @dataclass(frozen=True)
 class Source:
-    """A table's file, then perhaps its IDX label file. Each is a path, or is to be fetched."""
+    """A table's file, then any with its labels or names. Each is a path, or is to be fetched."""
 
     files: list[str | Download]
     read: Read
@@ -92,16 +92,44 @@ def _files(entry: File) -> list[str | Download]:
             f"A download needs its checksum: write {{url: {shareable(pattern)}, sha256: ...}}."
         )
     matches = [] if os.path.exists(pattern) else glob.glob(pattern, recursive=True)
-    # A folder is a partitioned table, whose writers keep their own notes under _ names.
+    # A folder is 10x's, or a partitioned table, whose writers keep their notes under _ names.
     if os.path.isdir(pattern):
         parts = glob.glob("**/*.parquet", root_dir=pattern, recursive=True)
         matches = [os.path.join(pattern, p) for p in parts if not re.search(r"(^|/)_", p)]
+        matches = glob.glob(os.path.join(glob.escape(pattern), "*matrix.mtx*")) or matches
     return [os.path.normpath(p) for p in sorted(matches, key=_in_natural_order) or [pattern]]
+
+
+def names_beside(file: str | Download) -> list[str]:
+    """The features and the barcodes that go with a 10x folder's matrix, if both are there."""
+    if not isinstance(file, str) or not (match := re.fullmatch(r"(.*)matrix\.mtx(\.\w+)?", file)):
+        return []
+    found = [
+        next(
+            filter(
+                os.path.isfile, (f"{match[1]}{n}.tsv{end}" for n in names for end in ("", ".gz"))
+            ),
+            "",
+        )
+        for names in (["features", "genes"], ["barcodes"])
+    ]
+    return found if all(found) else []
 
 
 def find_sources(entries: list[File], read: Read) -> list[Source]:
     sources = []
     for entry in entries:
         labels = _files(entry.idx_labels)[:1] if entry.idx_labels else []
-        sources += [Source([file, *labels], read.overridden(entry.read)) for file in _files(entry)]
+        sources += [
+            Source([file, *(labels or names_beside(file))], read.overridden(entry.read))
+            for file in _files(entry)
+        ]
     return sources
+
+
+def files_of(path: str | os.PathLike[str]) -> list[Path]:
+    """Those of the one table at this path."""
+    first, *others = find_sources([File(os.fspath(path))], Read())
+    if others:
+        raise EigenflowError(f"{path} stands for {len(others) + 1} files. Name one at a time.")
+    return list(map(Path, first.paths))

@@ -32,7 +32,7 @@ class Order:
     output: dict[str, str]
     threads: int
     params: dict[str, Any]
-    recipe: str
+    recipes: list[str]  # the first is the one that the outputs are recorded with
     root: str  # the folder that holds results/
     ledger: str
 
@@ -43,6 +43,9 @@ class Order:
     @property
     def name(self) -> str:
         return self.wildcards.get("name", "all data sets")
+
+    def depend_on_rare_settings(self) -> None:
+        del self.recipes[0]
 
     def paths(self, key: str) -> list[Path]:
         files = self.input[key]
@@ -63,7 +66,7 @@ def _records(
         path: sha256_of(path) if status_of(path) == status else ""
         for path, status in statuses.items()
     }
-    made = (order.script, order.wildcards, order.recipe, follows, checksums, statuses)
+    made = (order.script, order.wildcards, order.recipes[0], follows, checksums, statuses)
     results = Path(order.root, "results")
     return [
         Record(str(path), *made, mark_of(draft), path.is_relative_to(results))
@@ -92,7 +95,10 @@ def _cause(error: BaseException, activity: str, script: str, log: Path) -> str:
 
 @contextmanager
 def job(order: Order, activity: str, quiet: bool = False) -> Iterator[SimpleNamespace]:
-    """Runs a rule's body. Yields the rule's outputs, by name, as paths to write to."""
+    """Runs a rule's body. Yields the rule's outputs, by name, as paths to write to.
+
+    The process ends with the body, and skips the tenth of a second that unloading libraries takes.
+    """
     log, started = Path(sys.argv[1]), time.monotonic()
     progress.start(f"[{order.name}]   ")
     if not quiet:
@@ -115,3 +121,5 @@ def job(order: Order, activity: str, quiet: bool = False) -> Iterator[SimpleName
             _append(log, message)
         session.say_at_end(f"Error in '{order.name}': {message}")
         raise SystemExit(1) from None
+    sys.stdout.flush()
+    os._exit(0)

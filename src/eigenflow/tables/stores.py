@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from eigenflow.maths.blocks import CACHE_CELLS, Array, cached_rows, slices
+from eigenflow.maths.sparse import Matrix, compressed, dense, is_sparse
 
 if TYPE_CHECKING:
     import polars as pl
@@ -19,11 +20,23 @@ WHOLE_TYPES = (np.uint8, np.int16, np.int32)
 
 
 @dataclass(frozen=True)
+class Sparse:
+    """Compressed rows: the entries, their columns, and where each row starts."""
+
+    parts: list[Array | Path]
+    width: int
+
+    def matrix(self) -> Matrix:
+        data, indices, starts = (np.load(p, "r") if isinstance(p, Path) else p for p in self.parts)
+        return compressed(data, indices, starts, self.width)
+
+
+@dataclass(frozen=True)
 class Coded:
     """Numbers beside categories, whose indicators are made only when they are read."""
 
-    numbers: Array | Path
-    codes: Array | Path  # a column for each category
+    numbers: Array | Path | Sparse
+    codes: Array | Path | Sparse  # a column for each category
     numeric: Array  # where the numbers go
     places: Array  # for each code, where its indicator goes; `width` for nowhere
     width: int
@@ -38,7 +51,15 @@ class Coded:
         return matrix[:-1].T
 
 
-StoredNumbers = Array | Path | Coded
+@dataclass(frozen=True)
+class Picked:
+    """Some rows of other stored numbers."""
+
+    numbers: "StoredNumbers"
+    rows: Array
+
+
+StoredNumbers = Array | Path | Sparse | Coded | Picked
 
 
 @np.errstate(invalid="ignore", over="ignore")
@@ -84,14 +105,34 @@ def save_numbers(path: Path, block: Array) -> None:
 
 
 def numbers_of(stored: StoredNumbers, rows: Any = slice(None), columns: Any = slice(None)) -> Array:
+    return dense(matrix_of(stored, rows, columns))
+
+
+def _is_all(index: Any) -> bool:
+    return isinstance(index, slice) and index == slice(None)
+
+
+def matrix_of(stored: StoredNumbers, rows: Any = slice(None), columns: Any = slice(None)) -> Matrix:
+    """Sparse if it is stored so."""
+    if isinstance(stored, Picked):
+        return matrix_of(stored.numbers, stored.rows[rows], columns)
+    if isinstance(stored, Sparse):
+        matrix = stored.matrix() if _is_all(rows) else stored.matrix()[rows]
+        return matrix if _is_all(columns) else matrix[:, columns]
     if isinstance(stored, Coded):
         return stored.expanded(rows)[:, columns]
-    if not isinstance(stored, Path):
-        return stored[rows][:, columns]
-    mapped = np.load(stored, mmap_mode="r")
-    powers = np.fromfile(stored, offset=mapped.offset + mapped.nbytes)
-    values = np.asarray(mapped)[rows][:, columns]
-    return values / powers[columns] if len(powers) else values
+    whole, powers = _mapped(stored) if isinstance(stored, Path) else (stored, None)
+    is_either_slice = isinstance(rows, slice) or isinstance(columns, slice)
+    values = whole[rows, columns] if is_either_slice else whole[np.ix_(rows, columns)]
+    return values if powers is None else values / powers[columns]
+
+
+def _mapped(path: Path) -> tuple[Array, Array | None]:
+    """With the columns' powers of ten, if it is in fixed point."""
+    mapped = np.load(path, mmap_mode="r")
+    end = mapped.offset + mapped.nbytes
+    has_powers = path.stat().st_size > end
+    return np.asarray(mapped), np.asarray(np.memmap(path, float, "r", end)) if has_powers else None
 
 
 def columns_of(stored: StoredColumns | None, names: list[str], only: str | None = None) -> Columns:
@@ -122,7 +163,13 @@ class Store:
         self.folder.mkdir(parents=True, exist_ok=True)
         return self.folder / name
 
-    def keep_numbers(self, key: str, numbers: Array) -> Array | Path:
+    def keep_numbers(self, key: str, numbers: Matrix) -> Array | Path | Sparse:
+        if is_sparse(numbers):
+            parts: list[Any] = [narrowest(numbers.data), numbers.indices, numbers.indptr]
+            for j, part in enumerate(parts if self.folder else []):
+                np.save(path := self._path(f"{key}-{j}.npy"), part)
+                parts[j] = path
+            return Sparse(parts, numbers.shape[1])
         if self.folder is None:
             return narrowest(numbers)
         save_numbers(path := self._path(f"{key}.npy"), numbers)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from eigenflow.base import limits
 from eigenflow.base.errors import EigenflowError, listing
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.moments import Moments
@@ -16,11 +17,23 @@ from eigenflow.maths.scaling import (
     Scaling,
     out_of_range,
 )
+from eigenflow.maths.sparse import Matrix, dense, is_sparse
 from eigenflow.tables.coding import Coding
-from eigenflow.tables.stores import Columns, StoredColumns, StoredNumbers, columns_of, numbers_of
+from eigenflow.tables.stores import (
+    Columns,
+    Picked,
+    Sparse,
+    StoredColumns,
+    StoredNumbers,
+    columns_of,
+    matrix_of,
+    numbers_of,
+)
 
 if TYPE_CHECKING:
     import polars as pl
+
+COPIED_CELLS = 16_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +50,11 @@ class Block:
     groups: Array | None = None  # likewise
 
     def values(self, rows: Any = slice(None), columns: Any = slice(None)) -> Array:
-        return numbers_of(self.numbers, rows, columns)
+        return dense(self.matrix(rows, columns))
+
+    def matrix(self, rows: Any = slice(None), columns: Any = slice(None)) -> Matrix:
+        """Sparse if the table is. A whole block of such a table is too large for `values`."""
+        return matrix_of(self.numbers, rows, columns)
 
     def row_weights(self) -> Array | None:
         return None if self.weights is None else numbers_of(self.weights)[:, 0].astype(float)
@@ -102,14 +119,62 @@ class Table:
 
     def copy(self) -> "Table":
         """Of a table in memory, with numbers that its caller cannot change."""
-        return replace(self, blocks=[replace(b, numbers=b.values().copy()) for b in self.blocks])
+        blocks = [replace(b, numbers=_held(b.matrix().copy())) for b in self.blocks]
+        return replace(self, blocks=blocks)
 
     @property
     def is_wide(self) -> bool:
         return is_wide(self.rows, len(self.columns))
 
-    def of_file(self, file: int) -> "Table":
-        return replace(self, blocks=[block for block in self.blocks if block.file == file])
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.rows, len(self.columns)
+
+    @property
+    def is_sparse(self) -> bool:
+        return is_sparse(self.blocks[0].matrix(slice(0)))
+
+    @property
+    def is_large(self) -> bool:
+        """On both sides."""
+        return min(self.shape) > limits.FULL_SPECTRUM_SIDE
+
+    @property
+    def has_matrix(self) -> bool:
+        return not self.is_large or self.affords_matrix(self.is_sparse)
+
+    def affords_matrix(self, is_sparse: bool) -> bool:
+        """Its cross-products, or its Gram matrix."""
+        side, work = min(self.shape), self.rows * len(self.columns) * min(self.shape)
+        is_too_sparse = self.is_large and work > limits.SPARSE_MATRIX_WORK and is_sparse
+        return side <= limits.MATRIX_SIDE and not is_too_sparse
+
+    def __len__(self) -> int:
+        return self.rows
+
+    def __getitem__(self, index: tuple[slice, Any]) -> Array:
+        """`table[:, columns]` reads a strip of columns, as it would from an array."""
+        if len(self.blocks) == 1:
+            return self.blocks[0].values(columns=index[1])
+        # Each is copied at once, so that its file is no longer mapped.
+        return np.vstack([np.array(block.values(columns=index[1])) for block in self.blocks])
+
+    def only(self, positions: Array) -> "Table":
+        """These rows and their weights. They are copied if they are few, and else read in place."""
+        weights = self.weights()
+        if len(positions) * len(self.columns) <= COPIED_CELLS:
+            return self.with_rows(
+                self.take(positions), None if weights is None else weights[positions]
+            )
+        blocks, first = list[Block](), 0
+        for block, rows in self.locate(positions):
+            own = None if weights is None else weights[block.first_row + rows, None]
+            blocks.append(Block(len(rows), first, Picked(block.numbers, rows), weights=own))
+            first += len(rows)
+        return Table(self.columns, blocks, precisions=self.precisions, coding=self.coding)
+
+    def of_files(self, files: list[int]) -> "Table":
+        return replace(self, blocks=[block for block in self.blocks if block.file in files])
 
     def unfilled(self) -> "Table":
         blocks = [b if b.unfilled is None else replace(b, numbers=b.unfilled) for b in self.blocks]
@@ -125,7 +190,7 @@ class Table:
 
     def runs(self) -> Iterator[list[Block]]:
         """Neighbouring blocks, gathered until their rows outweigh the cost per column."""
-        rows = min(len(self.columns), 2000)
+        rows = min(len(self.columns), 5000)
         run: list[Block] = []
         for block in self.blocks:
             run.append(block)
@@ -135,11 +200,15 @@ class Table:
         if run:
             yield run
 
-    def stacked(self, blocks: list[Block] | None = None) -> Array:
-        """Neighbouring blocks, or the whole table, as one matrix."""
+    def stacked(self, blocks: list[Block] | None = None) -> Matrix:
+        """Neighbouring blocks, or the whole table, as one matrix, which is sparse if they are."""
         blocks = blocks or self.blocks
         if len(blocks) == 1:
-            return blocks[0].values()
+            return blocks[0].matrix()
+        if is_sparse(blocks[0].matrix(slice(0))):
+            from scipy.sparse import csr_array, vstack
+
+            return vstack([csr_array(block.matrix()) for block in blocks], "csr")
         dtype = np.result_type(*{block.values(slice(0)).dtype for block in blocks})
         matrix = np.empty((sum(block.rows for block in blocks), len(self.columns)), dtype)
         for block in blocks:
@@ -168,11 +237,19 @@ def is_wide(rows: int, columns: int) -> bool:
     return columns > rows
 
 
+def _held(numbers: Matrix) -> StoredNumbers:
+    if is_sparse(numbers):
+        return Sparse([numbers.data, numbers.indices, numbers.indptr], numbers.shape[1])
+    return numbers
+
+
 def table_of(
-    numbers: Array, columns: list[str], precisions: dict[str, float], weights: Array | None = None
+    numbers: Matrix, columns: list[str], precisions: dict[str, float], weights: Array | None = None
 ) -> Table:
     """An array as it is, without ids or labels."""
-    block = Block(len(numbers), 0, numbers, weights=None if weights is None else weights[:, None])
+    block = Block(
+        numbers.shape[0], 0, _held(numbers), weights=None if weights is None else weights[:, None]
+    )
     return Table(columns, [block], precisions=precisions)
 
 

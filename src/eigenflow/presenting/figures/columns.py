@@ -6,18 +6,30 @@ from matplotlib.patches import Patch
 
 from eigenflow.analysis.steps import Analysis
 from eigenflow.base.names import shortened
+from eigenflow.maths.blocks import Array
 from eigenflow.presenting.figures.colours import BLUE, INK, LIGHT_GREY
 from eigenflow.presenting.figures.style import canvas, name_rows
 
 RELEVANCE_BARS = 30
 
 
-def correlations(analysis: Analysis) -> Figure:
-    from scipy.cluster.hierarchy import leaves_list, linkage  # slow to import
+def _clustered(likeness: Array) -> list[int]:
+    """An order by average linkage. SciPy's takes longer to import than all the figures to draw."""
+    runs, between = [[j] for j in range(len(likeness))], likeness - 2 * np.eye(len(likeness))
+    while len(runs) > 1:
+        i, j = sorted(np.unravel_index(between.round(12).argmax(), between.shape))
+        between[i] = between[:, i] = np.average(between[[i, j]], 0, [len(runs[i]), len(runs[j])])
+        between[i, i], second = -1, runs.pop(j)
+        between = np.delete(np.delete(between, j, 0), j, 1)
+        ways = [(a, b) for a in (runs[i], runs[i][::-1]) for b in (second, second[::-1])]
+        first, second = max(ways, key=lambda way: round(likeness[way[0][-1], way[1][0]], 12))
+        runs[i] = first + second
+    return runs[0]
 
+
+def correlations(analysis: Analysis) -> Figure:
     shown, matrix = analysis.excerpts.heat_map_columns, analysis.excerpts.heat_map
-    distances = (1 - np.abs(matrix[np.triu_indices(len(shown), 1)])).clip(0)
-    order = leaves_list(linkage(distances, "average", optimal_ordering=True))
+    order = _clustered(np.abs(matrix))
     names = [shortened(shown[j], 24) for j in order]
     size = 9 if len(shown) <= 20 else 7
     figure, axes = canvas(float(np.clip(2.8 + 0.2 * len(shown), 3.2, 6.1)))

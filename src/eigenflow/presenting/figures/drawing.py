@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import sys
+import threading
 import warnings
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -48,13 +49,21 @@ def _save_inherited(position: int) -> None:
 def save_figures(entries: list[Entry], analysis: Analysis, folder: Path, processes: int) -> None:
     """Matplotlib holds Python's lock, so the work is shared among forked processes.
 
-    Forking is safe only before polars has started its threads, and only on Linux.
+    Forking is safe only on Linux, and while no other Python thread runs, as one does in a notebook.
+    Drawing uses no polars, whose idle threads therefore do no harm.
     """
     processes = min(processes, os.cpu_count() or 1)
-    if processes == 1 or sys.platform != "linux" or "polars" in sys.modules:
+    if (
+        processes == 1
+        or multiprocessing.current_process().daemon
+        or sys.platform != "linux"
+        or threading.active_count() > 1
+    ):
         for entry in entries:
             save_figure(entry, analysis, folder)
         return
     _inherited[:] = [(entry, analysis, folder) for entry in reversed(entries)]  # slow ones first
-    with ProcessPoolExecutor(processes, multiprocessing.get_context("fork")) as pool:
+    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("fork"))
+    with pool, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
         list(pool.map(_save_inherited, range(len(entries))))
+    _inherited.clear()

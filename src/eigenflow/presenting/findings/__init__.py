@@ -19,6 +19,7 @@ def findings(analysis: Analysis) -> list[str]:
         components.few_rows,
         components.labels,
         columns.redundancy,
+        table.unsearched,
         columns.target,
         table.weights,
         table.groups,

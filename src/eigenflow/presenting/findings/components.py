@@ -43,11 +43,15 @@ def kept(analysis: Analysis) -> Iterator[str]:
     elif analysis.spectrum.rank == 1:
         yield f"{text}."
     elif not above:
-        reason = ", so all are kept" if setting == "auto" else ""
+        reason = (
+            ", so all are kept" if setting == "auto" and count == analysis.spectrum.rank else ""
+        )
         yield f"No component stands out from noise{reason}. {text}."
     else:
         needed = count_for_fraction(analysis.spectrum, 0.95)
         standing = f"{subject(above, 'pattern', 'stands', 'stand')} out from noise. {text}"
+        if above == len(shares) and not analysis.spectrum.is_complete:
+            standing = f"At least {standing}"
         yield f"{standing}; reaching 95% takes {needed:,}." if needed else f"{standing}."
 
 

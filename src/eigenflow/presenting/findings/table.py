@@ -22,6 +22,8 @@ def dimension(analysis: Analysis) -> Iterator[str]:
         )
     if columns == 1:
         yield size
+    elif found.dimension is None:
+        yield f"{size} At this size, its rank and its redundant columns are not computed."
     elif found.rank_bounded_by_rows:
         span = counted(found.rank or found.dimension, "dimension")
         yield (
@@ -43,6 +45,11 @@ def dimension(analysis: Analysis) -> Iterator[str]:
         text += f", and of those {nearly}." if near else "."
         closed = " Normalising gives every row the same sum, which takes one away."
         yield text + closed if analysis.rows_are_closed else text
+
+
+def unsearched(analysis: Analysis) -> Iterator[str]:
+    if count := analysis.dimension.searched:
+        yield f"Only the first {count:,} columns were searched for near and rounded relations."
 
 
 def weights(analysis: Analysis) -> Iterator[str]:

@@ -1,0 +1,100 @@
+"""Only the leading components: how many are wanted, and when that is the cheaper way."""
+
+from functools import partial
+from math import inf
+
+import numpy as np
+
+from eigenflow.base import limits
+from eigenflow.maths import spectrum
+from eigenflow.maths.blocks import single_thread, thread_count, thread_shares
+from eigenflow.maths.gram import row_factors
+from eigenflow.maths.implicit import ImplicitMatrix, Piece
+from eigenflow.maths.lanczos import Wanted, leading_eigenpairs
+from eigenflow.maths.noise import count_above_noise, first_levels
+from eigenflow.maths.scaling import Scaling
+from eigenflow.maths.sparse import entry_slices, is_sparse, row_range
+from eigenflow.maths.spectrum import Spectrum
+from eigenflow.tables.table import Table
+
+Setting = int | float | str  # the value of `components`
+
+FEWEST, MOST_BY_NOISE = 10, 100
+# What a pass costs for each number, in the operations that a large matrix product does meanwhile.
+DENSE_COST, SPARSE_COST = 60, 250
+MOST_PASSES = 5000
+HELD_CELLS = 130_000_000  # a larger table on disk is read again for each pass
+
+
+def is_all(components: Setting) -> bool:
+    return components == "all" or (isinstance(components, float) and components == 1)
+
+
+def to_keep(components: Setting, scaling: Scaling) -> Wanted:
+    """The estimates rise towards the eigenvalues, so the answers settle as they do."""
+    if components == "auto":
+        levels = first_levels(scaling)
+        return lambda values: min(
+            count_above_noise(values[: len(levels)], levels) + 2, MOST_BY_NOISE
+        )
+    if isinstance(components, int) or float(components) > 1:
+        return lambda _: int(components)
+    needed = (float(components) - spectrum.TIE) * scaling.variances.sum()
+    return lambda values: int(np.searchsorted(np.cumsum(values), needed)) + 1
+
+
+def to_report(components: Setting, scaling: Scaling) -> Wanted:
+    """One more than is kept, and enough to see where the noise begins."""
+    kept, real = to_keep(components, scaling), to_keep("auto", scaling)
+    extra = components != "auto"
+    return lambda values: max(kept(values) + extra, real(values), FEWEST)
+
+
+def _pass_cost(table: Table) -> float:
+    if table.is_sparse:
+        return SPARSE_COST * sum(block.matrix().nnz + len(table.columns) for block in table.blocks)
+    return DENSE_COST * table.rows * len(table.columns)
+
+
+def passes_allowed(table: Table, components: Setting) -> float:
+    """As many as would cost what the whole matrix does; 0 if those would hardly be enough."""
+    side = min(table.shape)
+    if is_all(components) or side < 500:
+        return 0
+    if side > limits.SMALLER_SIDE:
+        return inf
+    is_count = isinstance(components, int)
+    direct = side * (table.rows * len(table.columns) + (1 if is_count else 10) * side**2)
+    passes = direct / _pass_cost(table)
+    return passes if passes > 25 + (int(components) / 2 if is_count else 25) else 0
+
+
+def _pieces(table: Table) -> list[Piece]:
+    """Runs of rows for the threads to share."""
+    roots, pieces = row_factors(table.rows, table.weights()), list[Piece]()
+    is_held = (
+        table.is_sparse or table.rows * len(table.columns) <= HELD_CELLS or len(table.blocks) == 1
+    )
+    for block in table.blocks:
+        own = roots[block.first_row : block.first_row + block.rows]
+        if not is_held:
+            pieces.append((block.matrix, own))
+            continue
+        matrix = block.matrix()
+        if is_sparse(matrix):
+            runs = entry_slices(matrix, max(4_000_000, 40 * matrix.shape[1]))
+        else:
+            runs = (
+                thread_shares(*matrix.shape) if len(table.blocks) == 1 else [slice(0, block.rows)]
+            )
+        pieces += [(partial(row_range, matrix, run), own[run]) for run in runs]
+    return pieces
+
+
+def of_table(table: Table, scaling: Scaling, wanted: Wanted, passes: float) -> Spectrum | None:
+    multiply = ImplicitMatrix(_pieces(table), scaling, thread_count())
+    has_other_way = min(table.shape) <= limits.SMALLER_SIDE
+    passes, size = min(passes, MOST_PASSES), len(scaling.active)
+    with single_thread():  # BLAS's own threads would spin while ours take the products
+        found = leading_eigenpairs(multiply, size, wanted, passes, _pass_cost(table))
+    return spectrum.from_leading(found, scaling, has_other_way)

@@ -1,0 +1,55 @@
+"""A pandas column as a polars one."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+_NUMBERS = ("floating", "integer", "mixed-integer-float", "decimal")
+
+
+def text_of(column: Any) -> pl.Series:
+    cells = column.astype(object if column.dtype == "category" else column.dtype).astype(str)
+    return pl.Series(
+        cells.where(column.notna(), None).to_numpy(object, na_value=None), dtype=pl.String
+    )
+
+
+def _vectors(column: Any) -> pl.Series | None:
+    """A pandas column whose cells are all lists of numbers, as embeddings are."""
+    if not all(isinstance(cell, list | tuple | np.ndarray) for cell in column.dropna()):
+        return None
+    known = column.notna().to_numpy()
+    try:
+        stacked = np.array(column[known].tolist())
+    except ValueError:  # their lengths differ
+        return None
+    if stacked.ndim != 2 or stacked.dtype.kind not in "iuf":
+        return None
+    return pl.Series("", stacked).gather(
+        pl.Series(np.cumsum(known) - 1).set(pl.Series(~known), None)
+    )
+
+
+def series_of(column: Any) -> pl.Series:
+    """A pandas column as numbers, categories or text."""
+    import pandas as pd
+
+    if isinstance(column.dtype, pd.SparseDtype):
+        column = column.sparse.to_dense()
+    if column.dtype == object and pd.api.types.infer_dtype(column) in _NUMBERS:
+        column = pd.to_numeric(column)
+    if column.dtype.kind == "O" and (vectors := _vectors(column)) is not None:
+        return vectors
+    if column.dtype == np.float16:
+        return pl.Series("", column.to_numpy(np.float32)).cast(pl.Float16)
+    if column.dtype.kind in "iuf":
+        return pl.Series("", column)
+    if isinstance(column.dtype, pd.StringDtype):
+        return pl.Series("", column).cast(pl.String)
+    if column.dtype == "category":
+        names = text_of(column.cat.categories.to_series())
+        return names.gather(pl.Series(column.cat.codes.to_numpy(np.int64)).replace(-1, None)).cast(
+            pl.Categorical
+        )
+    return text_of(column)

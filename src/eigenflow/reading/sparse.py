@@ -1,0 +1,159 @@
+"""Sparse matrices: Matrix Market with a 10x folder's names, and SciPy's .npz."""
+
+import zipfile
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from eigenflow.base import limits
+from eigenflow.base.errors import EigenflowError
+from eigenflow.base.names import unused_name
+from eigenflow.maths.scaling import SINGLE_PRECISION
+from eigenflow.maths.sparse import Matrix, canonical, dense, entry_slices, is_sparse, row_range
+from eigenflow.reading.arrays import default_names
+from eigenflow.reading.frames import frame_cells
+from eigenflow.reading.instructions import Instructions
+from eigenflow.reading.raw import BLOCK_CELLS, Cells, RawTable, Request
+from eigenflow.reading.streams import open_bytes
+
+
+def _check_size(rows: int, columns: int) -> None:
+    limits.check_width(columns)
+    if rows > limits.SPARSE_ROWS:
+        raise EigenflowError(f"It has {rows:,} rows, and the limit is {limits.SPARSE_ROWS:,}.")
+
+
+def _cells(
+    load: Callable[[], Matrix], labels: list[pl.Series], first_row: int, request: Request
+) -> Cells:
+    """The labels come first. Any column of the matrix that is wanted as text is taken out of it."""
+    matrix, count = load(), len(labels)
+    if is_sparse(matrix) and not np.isfinite(matrix.data).all():
+        entry = int(np.argmin(np.isfinite(matrix.data)))
+        raise EigenflowError(
+            f"Row {first_row + np.searchsorted(matrix.indptr, entry, 'right')}, column "
+            f"{matrix.indices[entry] + 1} is {matrix.data[entry]}. A sparse table must have no "
+            "gaps and no infinities."
+        )
+    taken = sorted(j - count for j in request.as_text if j >= count)
+    left = np.delete(np.arange(matrix.shape[1]), taken)
+    columns = [*labels, *map(pl.Series, dense(matrix[:, taken]).T if taken else [])]
+    frame = pl.DataFrame({str(j): column for j, column in enumerate(columns)})
+    text = frame_cells(frame, replace(request, as_text=frozenset(range(len(columns)))))
+    textual = [*range(count), *(count + j for j in taken)]
+    numbers = matrix[:, left] if taken else matrix
+    return Cells((count + left).tolist(), numbers, textual, text.text, is_typed=text.is_typed)
+
+
+def matrix_table(
+    blocks: Iterable[tuple[slice, Callable[[], Matrix]]],
+    names: list[str],
+    labels: dict[str, pl.Series],
+    rows: int,
+    is_single: bool,
+) -> RawTable:
+    """The first label, if there is any, is the id."""
+    taken = set(names)
+    header = [*(unused_name(name, taken) for name in labels), *names]
+
+    def loader(load: Callable[[], Matrix]) -> Callable[[], Matrix]:
+        return (lambda: dense(load())) if rows * len(names) <= limits.DENSE_CELLS else load
+
+    return RawTable(
+        header,
+        (
+            partial(_cells, loader(load), [label[run] for label in labels.values()], run.start)
+            for run, load in blocks
+        ),
+        rows=rows,
+        id=header[0] if labels else None,
+        labels=header[1 : len(labels)],
+        codes=frozenset(
+            j for j, label in enumerate(labels.values()) if label.dtype == pl.Categorical
+        ),
+        is_turned=True,
+        are_names_data=True,
+        precisions=dict.fromkeys(range(len(labels), len(header)), SINGLE_PRECISION)
+        if is_single
+        else {},
+    )
+
+
+def sparse_table(matrix: Matrix, names: list[str], labels: dict[str, pl.Series]) -> RawTable:
+    if matrix.dtype.kind not in "biuf":
+        raise EigenflowError(f"The matrix holds {matrix.dtype}, not real numbers.")
+    _check_size(*matrix.shape)
+    rows = canonical(matrix)
+    runs = entry_slices(rows, max(BLOCK_CELLS, 40 * len(names)))
+    blocks = ((run, partial(row_range, rows, run)) for run in runs)
+    return matrix_table(blocks, names, labels, matrix.shape[0], matrix.dtype == np.float32)
+
+
+def unnamed_table(matrix: Matrix, how: Instructions) -> RawTable:
+    matrix = matrix.T if how.transpose else matrix
+    _check_size(*matrix.shape)
+    return sparse_table(matrix, default_names(how.read, matrix.shape[1], "V", 1), {})
+
+
+def read_npz(path: Path, how: Instructions) -> RawTable:
+    from scipy.sparse import load_npz
+
+    try:
+        matrix = load_npz(path)
+        if hasattr(matrix, "check_format"):
+            matrix.check_format()
+    except (ValueError, KeyError, TypeError, zipfile.BadZipFile):
+        raise EigenflowError(
+            "This is not a sparse matrix that scipy.sparse.save_npz wrote. Save a dense array "
+            "with numpy.save."
+        ) from None
+    return unnamed_table(matrix, how)
+
+
+def distinct_names(names: list[str], suffixes: Iterable[str], notes: list[str]) -> list[str]:
+    counts = Counter(names)
+    if repeated := sum(count for count in counts.values() if count > 1):
+        notes.append(f"Made {repeated:,} repeated feature names distinct, by adding to each.")
+    return [n if counts[n] == 1 else f"{n} {own}" for n, own in zip(names, suffixes, strict=True)]
+
+
+def _lines(path: Path, expected: int, what: str) -> list[list[str]]:
+    with open_bytes(path) as stream:
+        lines = [line.split("\t") for line in stream.read().decode().splitlines() if line]
+    if len(lines) != expected:
+        raise EigenflowError(
+            f"{path.name} has {len(lines):,} lines, and the matrix {expected:,} {what}."
+        )
+    return lines
+
+
+def read_matrix_market(files: list[Path], how: Instructions) -> RawTable:
+    """With a 10x folder's features and barcodes after the matrix, the cells are the rows."""
+    from scipy.io import mmread
+    from scipy.sparse import coo_array
+
+    with open_bytes(files[0]) as stream:
+        matrix = coo_array(mmread(stream))
+    if (
+        matrix.dtype.kind == "i"
+        and -(2**20) < matrix.data.min(initial=0) <= matrix.data.max(initial=0) < 2**20
+    ):
+        matrix.data = matrix.data.astype(np.int32)  # half the room
+    if len(files) == 1:
+        return unnamed_table(matrix, how)
+    features = _lines(files[1], matrix.shape[0], "rows")
+    barcodes = pl.Series([line[0] for line in _lines(files[2], matrix.shape[1], "columns")])
+    notes = [
+        f"Its cells are the rows, named by {files[2].name}; {files[1].name} names the columns."
+    ]
+    names = distinct_names(
+        [line[:2][-1] for line in features], (line[0] for line in features), notes
+    )
+    raw = sparse_table(matrix.T, names, {"barcode": barcodes})
+    raw.notes = notes
+    return raw
