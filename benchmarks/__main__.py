@@ -3,13 +3,14 @@ import os
 import platform
 from pathlib import Path
 
-from benchmarks import calibration, estimators, features, large, mixed, startup
+from benchmarks import calibration, estimators, everyday, features, large, mixed, shapes
 
 SECTIONS = {
     "estimators": estimators,
     "large": large,
     "mixed": mixed,
-    "startup": startup,
+    "shapes": shapes,
+    "everyday": everyday,
     "features": features,
     "calibration": calibration,
 }

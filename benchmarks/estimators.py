@@ -1,6 +1,7 @@
 """eigenflow.PCA beside scikit-learn, in memory."""
 
 import gzip
+import sys
 import time
 import tracemalloc
 from collections.abc import Callable
@@ -45,30 +46,24 @@ def _peak(work: Callable[[], object]) -> float:
 
 
 def _compare(
-    name: str,
-    goal: str,
-    ours: Callable[[], Array],
-    peer: Callable[[], Array],
-    tolerance: float,
-    repeats: int,
+    name: str, ours: Callable[[], Array], peers: list[Callable[[], Array]], repeats: int
 ) -> None:
-    """Each gives its eigenvalues. The peer's are approximate for wide tables and partial fits."""
-    np.testing.assert_allclose(ours()[:5], peer()[:5], rtol=tolerance)
+    """Each gives its eigenvalues. Some of scikit-learn's solvers are approximate."""
 
     def rested(work: Callable[[], object]) -> float:
         time.sleep(0.2)  # BLAS threads spin for a while after the other side's last product
         return seconds(work)
 
-    own, other = map(
-        median, zip(*((rested(ours), rested(peer)) for _ in range(repeats)), strict=True)
-    )
-    row(
-        name,
-        f"{own:.3f} s, {_peak(ours):,.0f} MB",
-        f"{other:.3f} s, {_peak(peer):,.0f} MB",
-        f"{other / own:.2f}x",
-        goal,
-    )
+    exact = ours()
+    errors = [np.abs(peer() / exact - 1).max() for peer in peers]
+    assert errors[-1] < 0.2, name
+    rounds = [[rested(work) for work in (ours, *peers)] for _ in range(repeats)]
+    own, *others = map(median, zip(*rounds, strict=True))
+    cells = [
+        f"{other / own:.2f}x" + (f" (off by {error:.1%})" if error > 5e-4 else "")
+        for other, error in zip(others, errors, strict=True)
+    ]
+    row(name, f"{own:.3f} s, {_peak(ours):,.0f} MB", *cells, *[""] * (2 - len(cells)))
 
 
 def _ours(table: Array, count: int, scale: bool) -> Array:
@@ -77,10 +72,14 @@ def _ours(table: Array, count: int, scale: bool) -> Array:
     return pca.explained_variance_
 
 
-def _theirs(table: Array, count: int, scale: bool) -> Array:
-    pca = decomposition.PCA(count, random_state=0)
+def _theirs(table: Any, count: int, scale: bool, solver: str) -> Array:
+    pca = decomposition.PCA(count, random_state=0, svd_solver=solver)
     (make_pipeline(StandardScaler(), pca) if scale else pca).fit_transform(table)
-    return pca.explained_variance_ * (1 - scale / len(table))  # StandardScaler divides by n
+    return pca.explained_variance_ * (1 - scale / table.shape[0])  # StandardScaler divides by n
+
+
+def _first_score(pca: Any, table: Array) -> Array:
+    return np.abs(pca.transform(table)[0, :1])
 
 
 def _in_batches(make: Callable[[], Any], table: Array) -> Array:
@@ -90,25 +89,59 @@ def _in_batches(make: Callable[[], Any], table: Array) -> Array:
     return estimator.explained_variance_
 
 
+def _tables(digits: Array) -> list[tuple[str, Callable[[], Any], int]]:
+    def made(rows: int, columns: int, count: int, dtype: type = float, factors: int = 10) -> Any:
+        name = f"{rows:,} x {columns:,}{' float32' if dtype is np.float32 else ''}"
+        name += f", {factors} factors" if factors != 10 else ""
+        return name, lambda: inputs.matrix(rows, columns, factors).astype(dtype), count
+
+    return [
+        ("MNIST as uint8", lambda: digits, 50),
+        made(60_000, 784, 50),
+        made(200_000, 768, 50, np.float32),
+        made(2_000_000, 50, 10),
+        made(1000, 20, 5),
+        made(1500, 1500, 10),
+        made(30_000, 2000, 10),
+        made(500, 50_000, 10),
+        made(3000, 30_000, 20, factors=20),
+        made(5000, 5000, 10),
+        ("5,000 x 5,000, falling slowly", lambda: inputs.falling(5000, 5000), 30),
+        made(10_000, 10_000, 20, np.float32, 20),
+        made(20_000, 3000, 50, np.float32, 20),
+    ]
+
+
 def run(folder: Path, repeats: int) -> None:
-    heading("In memory: fit_transform", "Work", "eigenflow", "scikit-learn", "Ratio", "Goal")
+    heading("In memory: fit_transform", "Table, components", "eigenflow", "Default", "ARPACK")
     digits_name, digits = _digits()
-    for name, make, count, goal in [
-        (digits_name, lambda: digits, 50, "3x"),
-        ("60,000 x 784, float64", lambda: inputs.matrix(60_000, 784), 50, "1.5x"),
-        ("2,000,000 x 50", lambda: inputs.matrix(2_000_000, 50), 10, "3x"),
-        ("500 x 50,000", lambda: inputs.matrix(500, 50_000), 10, "4x"),
-        ("200,000 x 200", lambda: inputs.matrix(200_000, 200), 10, ""),
-        ("1,000 x 20", lambda: inputs.matrix(1000, 20), 5, ""),
-    ]:
+    print(f"(The digits are {digits_name}.)", file=sys.stderr)
+    for name, make, count in _tables(digits):
         table = make()
+        solvers = (
+            ["auto", "arpack"] if min(table.shape) > 800 or table.shape[1] > 10_000 else ["auto"]
+        )
         for scale in (True, False):
-            ours, peer = (partial(fit, table, count, scale) for fit in (_ours, _theirs))
-            label = f"{name}, {count} components, {'scaled' if scale else 'unscaled'}"
-            _compare(label, goal if scale or not goal else "1x", ours, peer, 1e-6, 2 * repeats + 1)
-        if len(table) >= 60_000 and table.dtype == float:
-            bound = median(seconds(partial(np.matmul, table.T, table)) for _ in range(repeats))
-            row(f"{name}: the bare product XᵀX", f"{bound:.3f} s", "", "", "")
-    ours = partial(_in_batches, lambda: PCA(50, scale=False), digits)
-    peer = partial(_in_batches, lambda: decomposition.IncrementalPCA(50), digits)
-    _compare(f"{digits_name}, partial_fit in 15 batches", "8x", ours, peer, 1e-2, repeats)
+            peers = [partial(_theirs, table, count, scale, solver) for solver in solvers]
+            label = f"{name}, {count}{'' if scale else ', unscaled'}"
+            _compare(label, partial(_ours, table, count, scale), peers, repeats)
+        if table.shape[1] == 768:
+            ours, peer = PCA(count, scale=False).fit(table), decomposition.PCA(count).fit(table)
+            first, *others = (partial(_first_score, p, table) for p in (ours, peer))
+            _compare(f"{name}, {count}: transform alone", first, others, repeats)
+            wide = table.astype(float)
+            for what, right in (("XᵀX", None), ("X times 50 vectors", ours.components_.T)):
+                work = partial(np.matmul, *((wide.T, wide) if right is None else (wide, right)))
+                row(
+                    f"{name}: the bare float64 {what}",
+                    f"{median(seconds(work) for _ in range(3)):.3f} s",
+                    "",
+                    "",
+                )
+    table = inputs.counts(40_000, 20_000, 1200).astype(float).log1p()
+    label = f"Sparse 40,000 x 20,000, {table.nnz / 1e6:.0f} million entries, 30, unscaled"
+    peers = [partial(_theirs, table, 30, False, "auto")]
+    _compare(label, partial(_ours, table, 30, False), peers, repeats)
+    batched = partial(_in_batches, lambda: PCA(50, scale=False), digits)
+    peers = [partial(_in_batches, lambda: decomposition.IncrementalPCA(50), digits)]
+    _compare("MNIST, partial_fit in 15 batches, 50, unscaled", batched, peers, repeats)

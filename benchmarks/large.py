@@ -27,16 +27,18 @@ for batch in scan(sys.argv[1]).collect_batches(): pass"""
 
 def _against_peers(folder: Path, repeats: int) -> None:
     heading(f"{ROWS:,} x 50, 10 components", "Input", "Run", "Cost", "Ratio", "Seconds by stage")
-    for suffix, peers in (
-        (".csv", ["with_pandas.py"]),
-        (".parquet", ["with_pandas.py", "with_dask.py"]),
+    for suffix, labelled, peers in (
+        (".csv", False, ["with_pandas.py"]),
+        (".csv", True, ["with_pandas.py"]),
+        (".parquet", False, ["with_pandas.py", "with_dask.py"]),
     ):
-        table = inputs.table(folder, ROWS, 50, suffix)
+        table = inputs.table(folder, ROWS, 50, suffix, labelled)
         runs = [partial(workflow, folder / "ours", {"source": str(table), "components": 10})]
         runs += [partial(peer, script, table, folder / script) for script in peers]
         ours, *others = alternate(runs, repeats)
         row(
-            f"{suffix[1:]}, {table.stat().st_size / 1e9:.1f} GB",
+            f"{suffix[1:]}, {table.stat().st_size / 1e9:.1f} "
+            f"GB{', id and label' if labelled else ''}",
             "eigenflow",
             ours,
             "",
@@ -58,11 +60,8 @@ def _against_peers(folder: Path, repeats: int) -> None:
 
 def _memory(folder: Path) -> None:
     heading("Memory", "Input (CSV)", "Cost", "Seconds by stage")
-    for rows in (ROWS // 10, ROWS):
-        table = inputs.table(folder, rows, 50, ".csv", labelled=True)
-        cost = workflow(folder / "ours", {"source": str(table), "components": 10})
-        row(f"{rows:,} x 50, with an id and a label", cost, stages(folder / "ours"))
     for name, shape, settings in (
+        ("1,000,000 x 50", (ROWS // 10, 50), {}),
         ("500 x 50,000", (500, 50_000), {}),
         ("50,000 x 500, transposed", (50_000, 500), {"transpose": True}),
     ):
