@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Container, Iterable, Sequence
+from os.path import commonprefix
+from unicodedata import east_asian_width
 
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
 
@@ -48,10 +50,50 @@ def unused_name(name: str, taken: Container[str]) -> str:
     return name
 
 
+def text_width(text: str) -> int:
+    """In Latin letters. East Asian ones are twice as wide."""
+    return len(text) if text.isascii() else sum(1 + (east_asian_width(c) in "WF") for c in text)
+
+
 def shortened(name: str, most: int) -> str:
     """On one line, and cut in the middle, since long names often differ only at their ends."""
-    name = "".join(c if c.isprintable() else " " for c in name)
-    return name if len(name) <= most else f"{name[: most - most // 3 - 1]}…{name[-(most // 3) :]}"
+    name = name if name.isprintable() else "".join(c if c.isprintable() else " " for c in name)
+    if (width := text_width(name)) <= most:
+        return name
+    most = max(most * len(name) // width, 4)
+    return f"{name[: most - most // 3 - 1]}…{name[-(most // 3) :]}"
+
+
+def _differing_parts(names: list[str]) -> list[str]:
+    """Without the words that all start with, and those that all end with."""
+    ends = []
+    for texts in (names, [name[::-1] for name in names]):
+        shared = commonprefix(texts)[: min(map(len, texts)) - 1]
+        whole_words = re.match(r".*[\s_./-]", shared, re.DOTALL)
+        is_spaced = whole_words and len(shared) - whole_words.end() < 12
+        count = whole_words.end() if whole_words and is_spaced else len(shared.rstrip("0123456789"))
+        ends.append(count if count > 3 else 0)
+    start, end = ends[0], min(ends[1], min(map(len, names)) - ends[0] - 1)
+    return [f"{'…' if start else ''}{n[start : len(n) - end]}{'…' if end else ''}" for n in names]
+
+
+def short_names(names: Sequence[str], most: int) -> list[str]:
+    """Shortened so that different names stay different, and keep the part in which they differ."""
+    short = {name: shortened(name, most) for name in names}
+    alike: dict[str, list[str]] = {}
+    for name in short:
+        if text_width(name) > most:
+            alike.setdefault(name[: most // 4], []).append(name)
+    for group in (group for group in alike.values() if len(group) > 1):
+        parts = _differing_parts(group)
+        is_shorter = len(parts[0]) < len(group[0])
+        short.update(zip(group, short_names(parts, most), strict=True) if is_shorter else ())
+    counts, seen = Counter(short.values()), Counter[str]()
+    for name, own in short.items():
+        if counts[own] > 1 and own != name:
+            seen[own] += 1
+            short[name] = f"{own} ({seen[own]})"
+    return [short[name] for name in names]
 
 
 def component_names(count: int, prefix: str = "PC") -> list[str]:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from eigenflow.base.errors import counted
-from eigenflow.base.names import shortened
+from eigenflow.base.names import short_names
 
 
 def in_words(items: Sequence[str], most: int = 4) -> str:
-    items = [shortened(item, 80) for item in items]
+    items = [*short_names(items[:most], 80), *items[most:]]
     if len(items) > most:
         items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
     return " and ".join([", ".join(items[:-1]), items[-1]]) if len(items) > 1 else items[0]
