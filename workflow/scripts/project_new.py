@@ -19,7 +19,7 @@ with (
 ):
     model, (files, read) = load_model(order.path("model")), next(sources_of(order))
     cleaned = clean_new_file(files, read, model.recipe_for_new_rows, Store(Path(scratch)))
-    alarms = Alarms(cleaned.table.columns)
+    alarms = Alarms(cleaned.table, model)
     write_parquet(
         output.scores, map(projected_frame, alarms.watch(new_blocks(cleaned.table, model)))
     )

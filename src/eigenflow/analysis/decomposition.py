@@ -20,7 +20,7 @@ from eigenflow.maths.gram import from_gram, gram_matrix, row_factors
 from eigenflow.maths.imputation import Doubt
 from eigenflow.maths.lanczos import MOST_WANTED, Wanted, of_matrix
 from eigenflow.maths.moments import Moments, column_moments, cross_moments, merged, streamed_moments
-from eigenflow.maths.noise import noise_levels, shuffled_levels
+from eigenflow.maths.noise import first_levels, noise_levels, shuffled_levels
 from eigenflow.maths.scaling import Scaling
 from eigenflow.maths.spectrum import Spectrum
 from eigenflow.settings.keys import Settings
@@ -158,14 +158,15 @@ def _leading(table: Table, products: Products, scaling: Scaling, wanted: Wanted)
     return found
 
 
-def _noise(table: Table, scaling: Scaling, found: Spectrum) -> Array:
+def _with_noise(table: Table, scaling: Scaling, found: Spectrum) -> Decomposition:
     """Rare values coincide by chance as normal columns never do, so few rows are shuffled."""
     is_small = table.rows <= SHUFFLED_ROWS and table.rows * len(table.columns) ** 2 <= SHUFFLE_WORK
-    if not (table.coding and is_small):
-        return noise_levels(scaling, found)
-    rows = scaling.standardized(table[:, :])
-    levels = shuffled_levels(rows, table.owners, table.weights())
-    return noise_levels(scaling, found, levels)
+    if table.coding and is_small:
+        plain = shuffled_levels(scaling.standardized(table[:, :]), table.owners, table.weights())
+    else:
+        plain = first_levels(scaling)
+    levels = noise_levels(scaling, found, plain)
+    return Decomposition(found, levels, bool(np.any(levels[: len(plain)] != plain[: len(levels)])))
 
 
 def follows_components(table: Table) -> bool:
@@ -188,7 +189,7 @@ def decompose(
         if table.is_large and settings.spectrum == "auto":
             found = _leading(table, products, scaling, wanted)
     found = found or _from_matrix(table, products, scaling, None, wanted)
-    return Decomposition(found, _noise(table, worth, found))
+    return _with_noise(table, worth, found)
 
 
 def reduce_table(
@@ -200,5 +201,5 @@ def reduce_table(
         found = leading.of_table(table, scaling, leading.to_keep(components, scaling), passes)
     wanted = components if isinstance(components, int) else None
     found = found or _from_matrix(table, Products(moments), scaling, wanted)
-    noise = _noise(table, scaling, found) if components == "auto" else None
+    noise = _with_noise(table, scaling, found).noise if components == "auto" else None
     return found, count_to_keep(components, found, noise)

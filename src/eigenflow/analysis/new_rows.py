@@ -5,17 +5,23 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from eigenflow.analysis.model import Model
-from eigenflow.analysis.results import NewRows
+from eigenflow.analysis.results import NewRow, NewRows
+from eigenflow.analysis.sample import most_unusual
 from eigenflow.analysis.scoring import ScoredBlock, new_blocks
 from eigenflow.cleaning.new_rows import clean_new_rows, instructions_for
 from eigenflow.cleaning.results import Account, Cleaned, Recipe
+from eigenflow.maths.blocks import Array
 from eigenflow.reading.files import parse_file
 from eigenflow.reading.memory import parse_in_memory
 from eigenflow.settings.keys import Read
 from eigenflow.tables.stores import Store
+from eigenflow.tables.table import Table
 
 MOST_NAMED = 5
+COURSE_ROWS, WORST_ROWS = 2000, 10
 
 
 def clean_new_file(files: list[Path], read: Read, recipe: Recipe, store: Store) -> Cleaned:
@@ -32,14 +38,26 @@ def clean_new_table(table: Any, recipe: Recipe, only: list[str] | None = None) -
 class Alarms:
     """Counts the flagged rows of the blocks that pass through `watch`."""
 
-    def __init__(self, columns: list[str]) -> None:
-        self._columns, self._blamed, self._moved = columns, Counter[str](), Counter[str]()
+    def __init__(self, table: Table, model: Model) -> None:
+        self._table, self._limits = table, model.guard.new_limits
+        self._columns, self._blamed, self._moved = table.columns, Counter[str](), Counter[str]()
+        self._course, self._worst = list[NewRow](), list[NewRow]()
+
+    def _rows(self, scored: ScoredBlock, rows: Array) -> list[NewRow]:
+        t2, q = self._limits.parts(scored.judged[rows])[:, :2].T.tolist()
+        ids, reasons = scored.labels[self._table.id].gather(rows), scored.reasons.gather(rows)
+        numbers, excess = (scored.block.first_row + rows + 1).tolist(), scored.excess[rows].tolist()
+        return list(map(NewRow, numbers, ids, t2, q, excess, reasons))
 
     def watch(self, blocks: Iterable[ScoredBlock]) -> Iterator[ScoredBlock]:
         for scored in blocks:
             first, was_constant = scored.blame.columns[:, 0], scored.blame.was_constant
             self._moved.update(self._columns[j] for j in first[was_constant].tolist())
             self._blamed.update(self._columns[j] for j in first[~was_constant].tolist())
+            step, block = -(-self._table.rows // COURSE_ROWS), scored.block
+            self._course += self._rows(scored, np.arange(-block.first_row % step, block.rows, step))
+            self._worst += self._rows(scored, most_unusual(scored.excess, WORST_ROWS))
+            self._worst = sorted(self._worst, key=lambda row: -row.excess)[:WORST_ROWS]
             yield scored
 
     def record(self, account: Account) -> NewRows:
@@ -53,10 +71,12 @@ class Alarms:
             blamed=dict(self._blamed.most_common(MOST_NAMED)),
             moved=dict(self._moved.most_common(MOST_NAMED)),
             unseen=dict(list(account.unseen.items())[:100]),
+            course=self._course,
+            worst=self._worst,
         )
 
 
 def judge_new_rows(cleaned: Cleaned, model: Model) -> NewRows:
-    alarms = Alarms(cleaned.table.columns)
+    alarms = Alarms(cleaned.table, model)
     deque(alarms.watch(new_blocks(cleaned.table, model)), maxlen=0)
     return alarms.record(cleaned.account)

@@ -21,6 +21,7 @@ class Products:
 class Decomposition:
     spectrum: Spectrum
     noise: Array  # the eigenvalue that each component has to beat
+    is_lowered: bool = False  # whether any is less than unrelated columns would reach
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,16 @@ class Trial:
 
 
 @dataclass(frozen=True)
+class NewRow:
+    number: int  # from 1
+    id: str
+    t2: float  # each as a multiple of its limit
+    q: float
+    excess: float
+    reason: str | None
+
+
+@dataclass(frozen=True)
 class NewRows:
     """What became of a further table."""
 
@@ -108,6 +119,8 @@ class NewRows:
     blamed: dict[str, int]  # the columns that are most often first in a flagged row's reason
     moved: dict[str, int]  # likewise, those that were constant in the fitted rows
     unseen: dict[str, int]  # the rows with each `column=value` that no fitted row has
+    course: list[NewRow]  # all of them in order, or every so many
+    worst: list[NewRow]
 
 
 @dataclass(frozen=True)

@@ -76,7 +76,7 @@ def project(arguments: argparse.Namespace) -> int:
         cleaned = clean_new_file(
             files_of(table), read, model.recipe_for_new_rows, Store(Path(scratch))
         )
-        alarms = Alarms(cleaned.table.columns)
+        alarms = Alarms(cleaned.table, model)
         frames: Iterable[pl.DataFrame] = map(
             projected_frame, alarms.watch(new_blocks(cleaned.table, model))
         )

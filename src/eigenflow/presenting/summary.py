@@ -138,7 +138,10 @@ def _rows(analysis: Analysis) -> Facts:
             for key, limit in (("t2", limits.t2), ("q", limits.q))
         },
         "most_unusual": sample.ids[sample.most_unusual(10)].tolist(),
-        "projected": {stem: asdict(new) for stem, new in analysis.new_rows.items()},
+        "projected": {
+            stem: {key: value for key, value in vars(new).items() if key not in ("course", "worst")}
+            for stem, new in analysis.new_rows.items()
+        },
     }
 
 

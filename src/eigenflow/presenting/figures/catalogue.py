@@ -11,12 +11,13 @@ from matplotlib.figure import Figure
 
 from eigenflow.analysis.excerpts import HEAT_MAP_COLUMNS, PAIR_ROWS
 from eigenflow.analysis.steps import Analysis
-from eigenflow.base.errors import EigenflowError, suggestion
+from eigenflow.base.errors import EigenflowError, counted, suggestion
 from eigenflow.base.names import unused_name
 from eigenflow.base.patterns import expanded
 from eigenflow.presenting.captions import Caption
-from eigenflow.presenting.figures import categories, columns, components, pictures, rows
-from eigenflow.presenting.figures.points import MOST_POINTS
+from eigenflow.presenting.figures import categories, columns, components, curves, pictures, rows
+from eigenflow.presenting.figures.colours import is_gradient
+from eigenflow.presenting.figures.points import is_dense, spots_of
 
 
 @dataclass(frozen=True)
@@ -46,84 +47,130 @@ def _check_settings(analysis: Analysis) -> None:
             )
 
 
-def _row_figures(analysis: Analysis) -> Iterator[Entry]:
+def _about_points(analysis: Analysis, label: str | None) -> str:
+    """What else a plot of the scores shows."""
+    (_, points, inside), text = rows.score_points(analysis, label), ""
+    if analysis.model.components == 1:
+        text += " There is one component, so the heights are random, and mean nothing."
+    if is_dense(points[inside]):
+        text += " Stronger colour means more rows."
+    elif spots_of(points[inside])[1].max() > 1:
+        text += " A point's area grows with the number of rows that share it."
+    if count := int(np.sum(~inside)):
+        text += f" Triangles on the edge mark {counted(count, 'row')} far outside the frame."
+    return text + _about_sample(analysis)
+
+
+def _about_sample(analysis: Analysis) -> str:
     count, drawn = analysis.account.rows, int(analysis.scoring.sample.drawn.sum())
-    many = " Stronger colour means more rows." if count > MOST_POINTS else ""
-    if drawn < count:
-        many += f" Drawn from a seeded sample of {drawn:,} of the {count:,} rows."
+    return (
+        f" Drawn from a seeded sample of {drawn:,} of the {count:,} rows." if drawn < count else ""
+    )
+
+
+def _by_label(analysis: Analysis, label: str) -> Entry:
+    caption = (
+        "Where the colours separate, the components capture this label, which took no part in "
+        "finding them."
+    )
+    pair = [analysis.model.shown.names[k] for k in rows.components_for(analysis, label)]
+    if rows.components_for(analysis, label)[-1] > 1:
+        caption += f" These are {' and '.join(pair)}, as the label follows a later component most."
+    if len(pair) > 1 and not is_gradient(analysis.scoring.sample.labels[label]):
+        caption += " A ring lies one standard deviation around the mean of a group of four or more."
+    draw, caption = partial(rows.scores, label=label), caption + _about_points(analysis, label)
+    return Entry(f"scores_by_{_slug(label)}", "rows", f"The rows by {label}", caption, draw)
+
+
+def _distances(analysis: Analysis) -> Entry:
+    title, caption = (
+        "T² against Q",
+        "Rows to the right are extreme along the usual patterns; rows high up do not follow them.",
+    )
+    if not analysis.scoring.sample.q.any():
+        title = "T² of each row"
+        caption = (
+            "Rows to the right are extreme. The kept components hold every row exactly, so Q is "
+            "zero, and is not drawn."
+        )
+    if np.isfinite([(limits := analysis.model.guard.fitted_limits).t2, limits.q]).any():
+        caption += " Each dashed line is a limit."
+    if analysis.scoring.outliers:
+        caption += " Orange rows are flagged, and diamonds are the most unusual in the whole table."
+    if analysis.model.guard.projection:
+        caption += " The distances are from the components of the rows that are no gross outliers."
+    return Entry("outliers", "unusual", title, caption + _about_sample(analysis), rows.outliers)
+
+
+def _row_figures(analysis: Analysis) -> Iterator[Entry]:
     for position, (x, y) in enumerate(analysis.settings.figures.pairs):
         caption = (
             "A round cloud has two dimensions; the thinner it is, the closer it comes to having "
-            "one."
+            "one. A larger or stronger point is more rows."
         )
-        if count > PAIR_ROWS:
+        if analysis.account.rows > PAIR_ROWS:
             caption += f" Drawn from a seeded sample of {PAIR_ROWS:,} rows."
         name, draw = f"pair_{_slug(x)}_{_slug(y)}", partial(rows.pair, position=position)
         yield Entry(name, "dimensions", f"{y} against {x}", caption, draw)
-    caption = (
-        f"Each point is a row; rows that lie close together are alike on these components.{many}"
-    )
-    yield Entry(
-        "scores",
-        "rows",
-        "The rows on the first components",
-        caption,
-        partial(rows.scores, label=None),
-    )
+    caption = "Rows that lie close together are alike on these components."
+    draw, caption = partial(rows.scores, label=None), caption + _about_points(analysis, None)
+    yield Entry("scores", "rows", "The rows on the first components", caption, draw)
     labels = _color_by(analysis)
     if analysis.settings.figures.color_by is None:
-        closest = [entry.label for entry in analysis.scoring.ranking[:1]]
-        labels = [label for label in [*closest, analysis.table.target] if label]
-    for label in dict.fromkeys(labels):
-        caption = (
-            "Where the colours separate, the components capture this label, although it took no "
-            f"part in finding them.{many}"
-        )
-        yield Entry(
-            f"scores_by_{_slug(label)}",
-            "rows",
-            f"The rows by {label}",
-            caption,
-            partial(rows.scores, label=label),
-        )
+        ranking = analysis.scoring.ranking
+        tracked = [entry for entry in ranking if entry.tracked_by is not None]
+        later = [entry for entry in tracked if (entry.tracked_by or 0) > 1]
+        labels = [entry.label for entry in [*(tracked or ranking)[:1], *later[:2]]]
+        labels += [analysis.table.target] if analysis.table.target else []
+    yield from (_by_label(analysis, label) for label in dict.fromkeys(labels))
+    yield _distances(analysis)
+
+
+def _scree(analysis: Analysis) -> Entry:
     caption = (
-        "Rows to the right are extreme along the usual patterns; rows high up do not follow them. "
-        "Dashed lines are the limits, orange rows are past them, and diamonds are the most "
-        f"unusual.{many}"
+        "Bars above the dashed line, from the first on, stand out from noise. The line is what "
+        "unrelated columns of these sizes would reach by chance"
     )
-    if analysis.model.guard.projection:
-        caption += " Both distances are from the components of the rows that are no gross outliers."
-    yield Entry("outliers", "unusual", "T² against Q", caption, rows.outliers)
+    caption += (
+        ", but lowered where a component is held only against the variance that larger ones "
+        "leave, or counts together with others."
+        if analysis.decomposition.is_lowered
+        else "."
+    )
+    if not analysis.spectrum.is_complete:
+        caption += " Only the leading components were found; their shares are of the whole."
+    return Entry("scree", "dimensions", "Variance by component", caption, components.scree)
 
 
 def _entries(analysis: Analysis) -> Iterator[Entry]:
     count = len(analysis.model.varying_columns)
-    yield Entry(
-        "scree",
-        "dimensions",
-        "Variance by component",
-        "Bars above the dashed line, from the first on, stand out from noise. The line is what "
-        "unrelated columns of these sizes would reach by chance. Where it drops, a component is "
-        "held only against the variance that larger ones leave, or counts together with others.",
-        components.scree,
-    )
+    yield _scree(analysis)
     yield from _row_figures(analysis)
     if analysis.model.components > 1:
         caption = (
-            "An arrow's tip is its column's correlation with each component. Long arrows "
-            "that point the "
-            "same way are correlated columns. Grey points are the rows, scaled to fit."
+            f"An arrow's tip is its column's {components.loading_word(analysis)} each component. "
+            "Long arrows that point the same way are correlated columns. Grey points are the "
+            "usual rows, scaled to fit."
         )
         if count > components.ARROWS:
-            caption += f" The {components.ARROWS} strongest of {count:,} columns are shown."
+            caption += (
+                f" Of {count:,} columns, {components.ARROWS} are shown: the longest arrow, and "
+                "those that reach furthest towards each end of each component."
+            )
         yield Entry("biplot", "meaning", "Biplot", caption, components.biplot)
-    caption = (
-        "Columns in order of their contribution. Blue ones rise with the component, orange ones "
-        "fall."
-    )
-    yield Entry(
-        "loadings", "meaning", "The leading columns of each component", caption, components.loadings
-    )
+    if curves.positions_of(analysis) is None:
+        caption = (
+            "Columns in order of their contribution. Blue ones rise with the component, orange "
+            "ones fall."
+        )
+        title, draw = "The leading columns of the first components", components.loadings
+    else:
+        caption = (
+            "How far each column moves when a score rises by one standard deviation, in the "
+            "units that were decomposed."
+        )
+        title, draw = "The loadings along the columns", curves.curves
+    yield Entry("loadings", "meaning", title, caption, draw)
     if analysis.table.coding:
         caption = (
             "Each point is the mean of the rows that have one value, larger if they are many. "
@@ -133,8 +180,8 @@ def _entries(analysis: Analysis) -> Iterator[Entry]:
         yield Entry("categories", "meaning", "The categories", caption, categories.category_map)
     if analysis.scoring.ranking:
         caption = (
-            "Dark cells mark a label that a component tracks. Constant and nearly unique labels "
-            "are left out."
+            "The darker a cell, the more of the component that label accounts for. Up to twelve "
+            "labels are shown; constant and nearly unique ones are left out."
         )
         yield Entry(
             "associations", "meaning", "Labels and components", caption, components.associations

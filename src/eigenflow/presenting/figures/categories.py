@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from eigenflow.analysis.steps import Analysis
-from eigenflow.base.names import shortened
+from eigenflow.base.names import short_names
 from eigenflow.presenting.figures.colours import LIGHT_GREY, PALETTE
 from eigenflow.presenting.figures.naming import name_points
 from eigenflow.presenting.figures.style import axis_name, canvas
@@ -32,6 +32,6 @@ def category_map(analysis: Analysis) -> Figure:
     sizes = 8 + 70 * coding.rows[values] / coding.rows.max()
     axes.scatter(*points.T, c=colours, s=sizes, linewidths=0, alpha=0.85)
     axes.set_xlabel(axis_name(analysis, 0))
-    names = [shortened(coding.columns[j], 30) for j in values[:MOST_NAMED]]
+    names = short_names([coding.columns[j] for j in values[:MOST_NAMED]], 30)
     name_points(axes, points, names, colours)
     return figure

@@ -30,7 +30,7 @@ class Groups:
     names: list[str]
     colours: list[str]
     codes: Array  # each row's position in `names`
-    named: int  # the groups after these gather rare and unknown values
+    named: int  # the groups after these gather rare and missing values
 
 
 def is_known(label: Array) -> Array:
@@ -64,5 +64,5 @@ def groups_of(label: Array, chosen: dict[str, str]) -> Groups:
         names, colours = [*names, f"{len(counts) - len(values):,} others"], [*colours, LIGHT_GREY]
     if not known.all():
         codes[~known] = len(names)
-        names, colours = [*names, "unknown"], [*colours, GREY]
+        names, colours = [*names, "missing"], [*colours, GREY]
     return Groups(names, colours, codes, len(values))

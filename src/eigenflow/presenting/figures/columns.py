@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from eigenflow.analysis.steps import Analysis
-from eigenflow.base.names import shortened
+from eigenflow.base.names import short_names, shortened
 from eigenflow.maths.blocks import Array
 from eigenflow.presenting.figures.colours import BLUE, INK, LIGHT_GREY
 from eigenflow.presenting.figures.style import canvas, name_rows
@@ -30,7 +30,7 @@ def _clustered(likeness: Array) -> list[int]:
 def correlations(analysis: Analysis) -> Figure:
     shown, matrix = analysis.excerpts.heat_map_columns, analysis.excerpts.heat_map
     order = _clustered(np.abs(matrix))
-    names = [shortened(shown[j], 24) for j in order]
+    names = short_names([shown[j] for j in order], 24)
     size = 9 if len(shown) <= 20 else 7
     figure, axes = canvas(float(np.clip(2.8 + 0.2 * len(shown), 3.2, 6.1)))
     image = axes.imshow(

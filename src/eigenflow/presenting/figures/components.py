@@ -6,11 +6,11 @@ from matplotlib.patches import Circle
 from matplotlib.ticker import NullLocator, PercentFormatter
 
 from eigenflow.analysis.steps import Analysis
-from eigenflow.base.names import shortened
 from eigenflow.maths.blocks import Array
 from eigenflow.presenting.figures.colours import BLUE, GREY, INK, LIGHT_GREY, VERMILION
+from eigenflow.presenting.figures.extent import within_frame
 from eigenflow.presenting.figures.points import cloud
-from eigenflow.presenting.figures.style import axis_name, canvas, name_rows
+from eigenflow.presenting.figures.style import axis_name, canvas, column_names, name_rows
 
 MOST_BARS = 60
 ARROWS = 12
@@ -53,7 +53,7 @@ def scree(analysis: Analysis) -> Figure:
         linestyle="--",
         marker="_" if len(values) == 1 else "",
         markersize=18,
-        label="noise level",
+        label="level to beat",
     )
     axes.set(
         xlabel="component", ylabel="share of variance", ylim=(0, 1.04 * max(shares[0], noise[0]))
@@ -77,6 +77,12 @@ def scree(analysis: Analysis) -> Figure:
     return figure
 
 
+def loading_word(analysis: Analysis) -> str:
+    """Correlated components' loadings are no correlations."""
+    rotation = analysis.model.rotation
+    return "loading on" if rotation and rotation.method == "promax" else "correlation with"
+
+
 def _stacked(heights: Array) -> Array:
     """The nearest heights, in the same order, that lie at least LABEL_GAP apart."""
     order, steps = np.argsort(heights, kind="stable"), LABEL_GAP * np.arange(len(heights))
@@ -90,16 +96,17 @@ def _stacked(heights: Array) -> Array:
 def biplot(analysis: Analysis) -> Figure:
     figure, axes = canvas(4.3)
     points = analysis.scoring.sample.fair().scores[:, :2]
-    points = points / points.std(axis=0)
-    x, y = (points / np.abs(points).max() * 1.05).T
-    cloud(axes, x, y, GREY, strength=0.55)
+    points = points[within_frame(points, points)]
+    points = points / np.maximum(points.std(axis=0), 1e-300)
+    cloud(axes, points / np.abs(points).max() * 1.05, GREY, strength=0.55)
     axes.add_patch(Circle((0, 0), 1, fill=False, color=LIGHT_GREY))
     tips = analysis.model.shown.loadings[:, :2]
     # Each end of each component takes a turn, so that none is crowded out by another.
     reach = np.hstack([tips, -tips])
     leaders = np.argsort(-reach, axis=0, kind="stable")[:ARROWS]
     strong = np.take_along_axis(reach, leaders, 0) > np.tile(np.abs(tips).max(axis=0), 2) / 2
-    by_turns = np.concatenate([leaders[strong], np.argsort(-np.hypot(*tips.T))[:ARROWS]])
+    longest = np.argsort(-np.hypot(*tips.T), kind="stable")[:ARROWS]
+    by_turns = np.concatenate([longest[:1], leaders[strong], longest])
     shown = np.array(list(dict.fromkeys(by_turns.tolist()))[:ARROWS])
     zeros = np.zeros(len(shown))
     axes.quiver(
@@ -115,6 +122,8 @@ def biplot(analysis: Analysis) -> Figure:
     )
     has_left, has_right = (tips[shown, 0] < 0).any(), (tips[shown, 0] >= 0).any()
     both_sides = has_left and has_right
+    short = column_names(analysis, shown, 18 if both_sides else 26)
+    names = dict(zip(shown, short, strict=True))
     for side in (-1, 1):
         own = shown[(tips[shown, 0] >= 0) == (side > 0)]
         for column, height in zip(own, _stacked(tips[own, 1]), strict=True):
@@ -128,7 +137,7 @@ def biplot(analysis: Analysis) -> Figure:
             axes.text(
                 side * 1.12,
                 height,
-                shortened(analysis.model.varying_columns[column], 18 if both_sides else 26),
+                names[column],
                 ha="left" if side > 0 else "right",
                 va="center",
                 fontsize=8.5,
@@ -142,7 +151,7 @@ def biplot(analysis: Analysis) -> Figure:
         aspect="equal",
     )
     axes.set(
-        xlabel=f"correlation with {axis_name(analysis, 0)}", ylabel=f"with {axis_name(analysis, 1)}"
+        xlabel=f"{loading_word(analysis)} {axis_name(analysis, 0)}", ylabel=axis_name(analysis, 1)
     )
     return figure
 
@@ -163,10 +172,10 @@ def loadings(analysis: Analysis) -> Figure:
         values = shown.loadings[leading, k]
         axes.barh(range(bars), values, color=np.where(values < 0, VERMILION, BLUE).tolist())
         axes.axvline(0, color=GREY, linewidth=0.8)
-        name_rows(axes, [analysis.model.varying_columns[j] for j in leading], most=22, size=8.5)
-        axes.set(xlim=(-1, 1), xticks=[-1, 0, 1])
+        name_rows(axes, column_names(analysis, leading, 22), most=30, size=8.5)
+        axes.set(xlim=np.array([-1, 1]) * max(np.abs(values).max(), 1), xticks=[-1, 0, 1])
         axes.set_title(axis_name(analysis, k).replace(" of variance", ""))
-    figure.supxlabel("correlation with the component", fontsize=10)
+    figure.supxlabel(f"{loading_word(analysis)} the component", fontsize=10)
     return figure
 
 

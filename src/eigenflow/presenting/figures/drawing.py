@@ -24,7 +24,8 @@ _inherited: list[tuple[Entry, Analysis, Path]] = []  # by forked processes, so n
 def our_style() -> Iterator[None]:
     """A personal matplotlibrc must not change the results, nor we a notebook's other figures."""
     with matplotlib.style.context(["default", style()]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # the SVG still has the right text
+        # The SVG leaves such text to the browser, and the pages then show the SVG.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         yield
 
 

@@ -6,12 +6,16 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from eigenflow.base.names import text_width
 from eigenflow.maths.blocks import Array
-from eigenflow.presenting.figures.colours import INK
+from eigenflow.presenting.figures.colours import GREY, INK
 
 # Right, left, above and below a point, in a name's own widths and heights.
-_SIDES = np.array([[0.5, 0], [-0.5, 0], [0, 0.6], [0, -0.6], [0.4, 0.6], [-0.4, -0.6]])
-_CHARACTER, _LINE, _CLEARANCE = 0.6, 1.2, 4  # of the font's size; then in points
+_SIDES = np.array(
+    [[0.5, 0], [-0.5, 0], [0, 0.6], [0, -0.6], [0.4, 0.6], [-0.4, -0.6], [0.4, -0.6], [-0.4, 0.6]]
+)
+_CHARACTER, _LINE = 0.58, 1.15  # of the font's size
+_CLEARANCES = np.array([2, 10, 20, 32, 46])  # in points
 
 
 def name_points(
@@ -20,36 +24,33 @@ def name_points(
     names: Sequence[str],
     colours: Sequence[str] | None = None,
     size: float = 8,
+    radii: Array | None = None,
 ) -> None:
     """Earlier names go first. One for which there is no room is left out."""
-    axes.margins(0.08)
+    axes.margins(max(axes.margins()[0], 0.08))  # type: ignore[index]
     axes.autoscale_view()
     # The figure is not laid out yet, so the axes' size is a cautious guess.
     extent = np.asarray(axes.figure.get_size_inches()) * 72 - [70, 50]  # type: ignore[union-attr]
     extent[0] -= 110 * bool(axes.get_legend() or len(axes.figure.axes) > 1)
     places = axes.transLimits.transform(points) * extent
-    taken = np.column_stack([places, np.full((len(places), 2), 3.0)])  # centres and sizes
+    radii = np.full(len(places), 3.0) if radii is None else radii
+    taken = np.column_stack([places, 1.5 * radii, 1.5 * radii])  # centres and sizes
     for j, name in enumerate(names):
-        box = np.array([_CHARACTER * len(name), _LINE]) * size
-        for side in _SIDES:
-            offset = side * box + np.sign(side) * _CLEARANCE
-            centre = places[j] + offset
-            is_inside = np.all((centre > box / 2) & (centre < extent - box / 2))
-            overlaps = np.all(np.abs(taken[:, :2] - centre) < (taken[:, 2:] + box) / 2, axis=1)
-            if is_inside and not overlaps.any():
-                taken = np.vstack([taken, [*centre, *box]])
-                style: dict[str, Any] = {
-                    "ha": "center",
-                    "va": "center",
-                    "color": colours[j] if colours else INK,
-                }
-                axes.annotate(
-                    name,
-                    points[j],
-                    tuple(offset),
-                    textcoords="offset points",
-                    fontsize=size,
-                    in_layout=False,
-                    **style,
-                )
-                break
+        box = np.array([_CHARACTER * text_width(name), _LINE]) * size
+        reach = np.repeat(radii[j] + _CLEARANCES, len(_SIDES))[:, None]
+        sides = np.tile(_SIDES, (len(_CLEARANCES), 1))
+        offsets = sides * box + np.sign(sides) * reach
+        centres = places[j] + offsets
+        apart = np.abs(taken[:, None, :2] - centres) >= (taken[:, None, 2:] + box) / 2
+        is_inside = np.all((centres > box / 2) & (centres < extent - box / 2), axis=1)
+        for best in np.flatnonzero(is_inside & apart.any(axis=2).all(axis=0))[:1]:
+            taken = np.vstack([taken, [*centres[best], *box]])
+            style: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": size}
+            style |= {"color": colours[j] if colours else INK, "in_layout": False}
+            if best >= len(_SIDES):  # too far away to be understood without a line
+                line = {"arrowstyle": "-", "color": GREY, "linewidth": 0.5}
+                style["arrowprops"] = line | {"shrinkA": 0, "shrinkB": radii[j]}
+                style["bbox"] = {"pad": 0, "alpha": 0}
+            axes.annotate(
+                name, points[j], tuple(offsets[best]), textcoords="offset points", **style
+            )

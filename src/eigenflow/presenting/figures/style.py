@@ -1,5 +1,6 @@
 """The common look."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from matplotlib import font_manager
@@ -8,18 +9,23 @@ from matplotlib.figure import Figure
 
 from eigenflow.analysis.steps import Analysis
 from eigenflow.base.errors import percent
-from eigenflow.base.names import shortened
+from eigenflow.base.names import short_names
 from eigenflow.presenting.figures.colours import INK
 
 WIDTH = 6.8
 # For names in scripts that the bundled font lacks, where the machine has one of these.
 FALLBACK_FONTS = ["Noto Sans CJK JP", "Arial Unicode MS", "Hiragino Sans", "WenQuanYi Zen Hei"]
+FALLBACK_FONTS += [f"Noto Sans {script}" for script in ("Thai", "Devanagari", "Bengali", "Tamil")]
 
 
 def style() -> dict[str, Any]:
     installed = {font.name for font in font_manager.fontManager.ttflist}
     return {
-        "font.family": ["DejaVu Sans", *(font for font in FALLBACK_FONTS if font in installed)],
+        "font.family": [
+            *(f for f in ["DejaVu Sans", *FALLBACK_FONTS] if f in installed),
+            "sans-serif",
+        ],
+        "font.sans-serif": ["DejaVu Sans"],
         "font.size": 10,
         "text.parse_math": False,  # a $ in a name is just a $
         "text.color": INK,
@@ -45,9 +51,19 @@ def canvas(
     return figure, figure.subplots(rows, columns, **options)
 
 
+def column_names(analysis: Analysis, columns: Iterable[int], most: int) -> list[str]:
+    """Of these varying columns, distinct even from those that a figure does not show."""
+    every = analysis.model.varying_columns
+    own = [every[j] for j in columns]
+    if len(every) > 5000:
+        return short_names(own, most)
+    short = dict(zip(every, short_names(every, most), strict=True))
+    return [short[name] for name in own]
+
+
 def name_rows(axes: Axes, names: list[str], most: int = 28, size: float = 9) -> None:
     """One name per row, the first on top."""
-    axes.set_yticks(range(len(names)), [shortened(name, most) for name in names], fontsize=size)
+    axes.set_yticks(range(len(names)), short_names(names, most), fontsize=size)
     axes.set_ylim(len(names) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
 
