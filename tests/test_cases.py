@@ -97,6 +97,11 @@ def workflow(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cases")
     configure(folder, *map(settings_of, CASES))
     targets = [f"results/{case.name}/summary.json" for case in CASES]
+    for case in CASES:
+        own = {
+            stem for stem in expected_tables(case) if stem.startswith(("rotated_l", "categories"))
+        }
+        targets += [f"results/{case.name}/{stem}.csv" for stem in own]
     return folder, snakemake(folder, *targets, "--keep-going", "--scheduler", "greedy", check=False)
 
 

@@ -144,7 +144,8 @@ def test_past_a_limit_is_refused_under_a_memory_cap(tmp_path, kind):
     side = limits.SMALLER_SIDE + 5000
     if kind == "square":  # a sparse file: it takes no room on the disk
         np.lib.format.open_memmap(tmp_path / "t.npy", "w+", np.uint8, (side, side))
-        dataset = {"source": "t.npy"}
+        np.load(tmp_path / "t.npy", "r+")[0] = 1
+        dataset = {"source": "t.npy", "spectrum": "all"}
     else:
         pd.DataFrame({"i": range(side), "k": range(side), "v": 1}).to_csv(
             tmp_path / "t.csv", index=False
@@ -161,7 +162,7 @@ def test_past_a_limit_is_refused_under_a_memory_cap(tmp_path, kind):
         check=False,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, cap),
     )
-    assert "limit" in output and "25,000 rows and 25,000 columns" in output
+    assert re.search("limit|Past 20,000", output) and "25,000 rows and 25,000 columns" in output
 
 
 def test_the_own_data_page_works_as_written(tmp_path):

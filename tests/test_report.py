@@ -1,14 +1,12 @@
 """The figures and the page, with awkward names and shapes."""
 
 import csv
-import shutil
 from itertools import combinations
 from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
 from support import configure, factor_table, result, snakemake, summary
 
 from eigenflow import analyze
@@ -60,14 +58,6 @@ def built(tmp_path_factory):
     )
     assert "Warning" not in snakemake(folder)
     return folder
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture
@@ -139,11 +129,13 @@ def test_pages_are_small_and_fit_a_phone(visit, built, name):
     assert len(text.encode()) < 10_000_000 and str(built) not in text
 
 
-def test_a_large_table_shows_a_stated_sample_with_its_most_unusual_row(visit):
+def test_a_large_table_shows_a_fair_sample_and_finds_its_most_unusual_row(visit):
     page = visit("large/report.html")
     assert "of the 150,000 rows" in page.inner_text("#explorer")
-    assert page.evaluate("plot.data[0].text.some(text => text.startsWith('77778<'))")
-    assert page.locator("#legend span").last.inner_text() == "91 others"
+    assert page.evaluate("plot.data[0].marker.symbol.filter(s => s == 'diamond').length") < 75
+    assert page.locator("#legend span").count() == 100
+    page.locator("#unusual-rows a").first.click()
+    assert page.inner_text("#chosen").startswith("77778 ·")
 
 
 def svg_text(path):

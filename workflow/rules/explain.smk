@@ -21,29 +21,6 @@ rule dimension:
         "{params.job} {log:q}"
 
 
-rule resample:
-    input:
-        **TABLE,
-        products=PRODUCTS,
-        decomposition=DECOMPOSITION,
-        model=MODEL,
-        stamp=plan.stamp("resample"),
-    output:
-        csv="results/{name}/intervals.csv",
-        certainty=CERTAINTY,
-    log:
-        "logs/{name}/resample.log",
-    conda:
-        plan.environment
-    threads: plan.threads
-    resources:
-        mem_mb=plan.memory,
-    params:
-        job=plan.job("resample"),
-    shell:
-        "{params.job} {log:q}"
-
-
 rule select:
     input:
         **TABLE,

@@ -24,6 +24,7 @@ rule project:
     input:
         **TABLE,
         scaling=SCALING,
+        products=PRODUCTS,
         decomposition=DECOMPOSITION,
         shards=plan.per_shard("work/{name}/scores/{part}"),
         stamp=plan.stamp("project"),
@@ -36,7 +37,9 @@ rule project:
         contributions="results/{name}/contributions.csv",
         cos2="results/{name}/cos2.csv",
         associations="results/{name}/associations.csv",
+        intervals="results/{name}/intervals.csv",
         scoring=SCORING,
+        certainty=CERTAINTY,
     log:
         "logs/{name}/project.log",
     conda:

@@ -1,6 +1,7 @@
+from eigenflow.analysis.certainty import assess
 from eigenflow.analysis.model import fit_model, projection_of
 from eigenflow.analysis.model_file import save_model
-from eigenflow.analysis.results import Decomposition
+from eigenflow.analysis.results import Decomposition, Products
 from eigenflow.analysis.scoring import fitted_blocks, gather
 from eigenflow.maths.scaling import Scaling
 from eigenflow.presenting import tables
@@ -25,3 +26,7 @@ with job(order, "Scoring the rows") as output:
         tables.write_sheet(getattr(output, stem), sheet)
     associations = tables.associations(scoring.unrotated, model.components)
     tables.write_sheet(output.associations, associations)
+    moments, spectrum = load(order, "products", Products).moments, decomposition.spectrum
+    certainty = assess(cleaned.table, moments, spectrum, model)
+    save_record(output.certainty, certainty)
+    tables.write_sheet(output.intervals, tables.intervals(model, spectrum, certainty))

@@ -7,5 +7,7 @@ from eigenflow.stages.job import Order, job
 order = Order.read()
 with job(order, "Writing the report") as output:
     analysis = analysis_of(order)
-    write_report(output.page, analysis, load(order, "drawn", list), order.path("drawn"))
+    write_report(
+        output.page, analysis, load(order, "drawn", list), order.path("drawn"), has_index=True
+    )
     write_snapshot(output.snapshot, analysis)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from eigenflow.base.names import shortened
+from eigenflow.base.names import short_names
 from eigenflow.cleaning.results import Recipe
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.projection import Projection
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 MOST_BLAMED = 3
+NAME_LENGTH = 60
 RUN_CELLS = 1_000_000
 
 
@@ -70,18 +71,27 @@ def _numbers(values: Array, digits: Array) -> "pl.Series":
     return pl.Series(rounded).cast(pl.String).str.strip_suffix(".0")
 
 
+def in_own_units(values: Array, columns: Array, recipe: Recipe) -> Array:
+    """Values of these columns as the input had them, or as it would once normalised."""
+    if recipe.bases:
+        values = values + np.array([float(recipe.bases.get(n, 0)) for n in recipe.columns])[columns]
+    transform = recipe.settings.transform
+    return TRANSFORMS[transform].inverse(values) if transform else values
+
+
 def reason_text(found: Blame, recipe: Recipe) -> "pl.Series":
     """In the input's own units, such as "depth = 41 (expected 12.3)"."""
     import polars as pl
 
     used, position = np.unique(found.columns, return_inverse=True)
     own = [recipe.columns[j] for j in used.tolist()]
-    names = pl.Series([shortened(name, 60) for name in own])
-    bases = np.array([float(recipe.bases.get(name, 0)) for name in own])
-    position = position.reshape(found.columns.shape)
-    values, expected = found.values + bases[position], found.expected + bases[position]
-    if recipe.settings.transform:
-        values, expected = map(TRANSFORMS[recipe.settings.transform].inverse, (values, expected))
+    if max(map(len, own)) > NAME_LENGTH // 2:
+        short = short_names(recipe.columns, NAME_LENGTH)
+        own = [short[j] for j in used.tolist()]
+    names, position = pl.Series(own), position.reshape(found.columns.shape)
+    values, expected = (
+        in_own_units(a, found.columns, recipe) for a in (found.values, found.expected)
+    )
     # Enough digits to show how the two differ.
     with np.errstate(all="ignore"):
         closeness = np.nan_to_num(np.log10(np.abs(values) / np.abs(values - expected)), posinf=0)

@@ -19,6 +19,9 @@ class Sample:
     t2: Array  # as the guard measures them
     q: Array
     reasons: Array  # None for a row that is not flagged
+    blamed: Array  # for a flagged row, the columns of its reason, and -1 for none;
+    blamed_values: Array  # their values;
+    expected: Array  # and what was expected of them
     excess: Array  # above 1, the row is past a limit
     drawn: Array  # False for a row that is here only because it is unusual
 

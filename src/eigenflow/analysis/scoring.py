@@ -157,6 +157,13 @@ def _sample_of(table: Table, scored: ScoredBlock, sampled: Array) -> Sample:
             return column.cast(float).to_numpy()
         return np.array(column.to_list(), object)
 
+    def of_flagged(found: Array, none: float) -> Array:
+        whole, is_flagged = np.full((len(rows), found.shape[1]), none), scored.excess[rows] > 1
+        whole[is_flagged] = found[
+            np.searchsorted(np.flatnonzero(scored.excess > 1), rows[is_flagged])
+        ]
+        return whole
+
     return Sample(
         {name: values(name) for name in table.labels},
         values(table.id),
@@ -164,6 +171,9 @@ def _sample_of(table: Table, scored: ScoredBlock, sampled: Array) -> Sample:
         scored.judged[rows, 0],
         scored.judged[rows, 1],
         np.array(scored.reasons.gather(rows).to_list(), object),
+        of_flagged(scored.blame.columns, -1),
+        of_flagged(scored.blame.values, np.nan),
+        of_flagged(scored.blame.expected, np.nan),
         scored.excess[rows],
         drawn[rows],
     )

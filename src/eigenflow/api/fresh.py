@@ -215,7 +215,8 @@ class FreshAnalysis(PresentedAnalysis):
         (folder / "figures").mkdir()
         _ = self.excerpts  # once, and not in each process that draws
         save_figures(entries, self, folder / "figures", thread_count())
-        write_report(folder / "report.html", self, [e.plain() for e in entries], folder / "figures")
+        captions = [entry.plain() for entry in entries]
+        write_report(folder / "report.html", self, captions, folder / "figures", has_index=False)
         write_snapshot(folder / "analysis.bin", self)
 
 

@@ -231,6 +231,7 @@ class PresentedAnalysis(Analysis):
     def _main_figures(self) -> dict[str, bytes]:
         from eigenflow.presenting.figures.catalogue import catalogue
         from eigenflow.presenting.figures.drawing import draw, our_style
+        from eigenflow.presenting.pages.rendering import needs_browser
 
         entries = catalogue(self, with_target=False)
         main = [entry for entry in entries if entry.name.startswith(MAIN_FIGURES)]
@@ -239,7 +240,10 @@ class PresentedAnalysis(Analysis):
         pictures = {}
         for entry in main[:4]:
             with our_style():
-                draw(entry, self).savefig(picture := io.BytesIO(), format="png", dpi=100)
+                figure = draw(entry, self)
+                figure.savefig(picture := io.BytesIO(), format="svg")
+                if not needs_browser(picture.getvalue()):
+                    figure.savefig(picture := io.BytesIO(), format="png", dpi=100)
             pictures[entry.title] = picture.getvalue()
         return pictures
 

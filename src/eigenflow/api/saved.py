@@ -62,10 +62,12 @@ class SavedAnalysis(PresentedAnalysis):
         return self.summary.get("kept_columns")
 
     def _main_figures(self) -> dict[str, bytes]:
+        from eigenflow.presenting.pages.rendering import picture_of
+
         paths = (
             self._folder / "figures" / f"{name}.png" for name in ("scree", "scores", "loadings")
         )
-        return {path.stem: path.read_bytes() for path in paths if path.exists()}
+        return {path.stem: picture_of(path) for path in paths if path.exists()}
 
     def _frame(self, stem: str) -> "pd.DataFrame | None":
         import pandas as pd

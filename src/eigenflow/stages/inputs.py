@@ -24,7 +24,7 @@ class _Undeclared:
 
 
 def settings_of(order: Order) -> Settings:
-    given = order.params.get("settings", {})
+    given = order.params["settings"]
     others: dict[str, Any] = {
         f.name: _Undeclared() for f in fields(Settings) if f.name not in given
     }

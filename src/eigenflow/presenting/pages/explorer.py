@@ -1,22 +1,24 @@
 """The data behind the report's interactive score plot."""
 
+from collections import Counter
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
-from eigenflow.analysis.sample import UNUSUAL_ROWS
 from eigenflow.analysis.steps import Analysis
 from eigenflow.base.errors import percent
-from eigenflow.base.names import shortened
+from eigenflow.base.names import short_names
 from eigenflow.base.patterns import expanded
 from eigenflow.maths.blocks import SEED, Array, sample_positions
 from eigenflow.presenting.figures.colours import groups_of, is_gradient, is_known, name_of
+from eigenflow.presenting.figures.extent import colour_range, usual_range
 
-MOST_ROWS = 4000
-MOST_LABELS = 12
+MOST_ROWS, FEWEST_ROWS = 5000, 100
+MOST_BYTES = 1_300_000
 
 
 def plotly_script() -> Markup:
@@ -30,42 +32,64 @@ def _rounded(values: Array, digits: int) -> list[float | None]:
     return [None if value != value else float(f"{value:.{digits}g}") for value in values.tolist()]
 
 
-def _colouring(name: str, label: Array, rows: Array, colours: dict[str, str]) -> dict[str, Any]:
+def _label(name: str, label: Array, rows: Array, chosen: dict[str, str]) -> dict[str, Any]:
+    """Its numbers; or its values, the coloured ones first, and each row's position among them."""
     if is_gradient(label):
-        return {"name": shortened(name, 60), "values": _rounded(label[rows], 10)}
-    groups = groups_of(label, colours)
-    is_rare = (groups.codes[rows] >= groups.named) & is_known(label[rows])
-    values = zip(label[rows].tolist(), is_rare, strict=True)
+        return {"name": name, "numbers": _rounded(label[rows], 10), "range": colour_range(label)}
+    groups = groups_of(label, chosen)
+    known = zip(label[rows].tolist(), is_known(label[rows]), strict=True)
+    texts = [name_of(value) if is_given else None for value, is_given in known]
+    coloured = groups.names[: groups.named]
+    others = [text for text, _ in Counter(texts).most_common() if text not in (*coloured, None)]
+    values = [*coloured, *filter(None, others)]
+    code_of = {text: code for code, text in enumerate(values)}
     return {
-        "name": shortened(name, 60),
-        "groups": [shortened(group, 60) for group in groups.names],
-        "colours": groups.colours,
-        "codes": groups.codes[rows].tolist(),
-        "rare": [shortened(name_of(value), 24) if rare else None for value, rare in values],
+        "name": name,
+        "values": short_names(values, 80),
+        "colours": groups.colours[: groups.named],
+        "codes": [code_of.get(text or "", -1) for text in texts],
     }
 
 
-def explorer_data(analysis: Analysis) -> dict[str, Any]:
-    sample, figures = analysis.scoring.sample, analysis.settings.figures
-    drawn = np.flatnonzero(sample.drawn)
-    rows = np.union1d(
-        drawn[sample_positions(len(drawn), MOST_ROWS)], sample.most_unusual(UNUSUAL_ROWS)
+def _with_rows(analysis: Analysis, count: int, unusual: Array) -> dict[str, Any]:
+    sample, figures, shown = (
+        analysis.scoring.sample,
+        analysis.settings.figures,
+        analysis.model.shown,
     )
-    rows = np.random.default_rng(SEED).permutation(rows)  # so that no class is drawn last
+    drawn = np.flatnonzero(sample.drawn)
+    fair = drawn[sample_positions(len(drawn), count)]
+    fair = np.random.default_rng(SEED).permutation(fair)  # so that no class is drawn last
+    rows = np.append(fair, np.setdiff1d(unusual, fair))
     ranked = [entry.label for entry in analysis.scoring.ranking]
-    names = list(
-        dict.fromkeys(
-            [*expanded(figures.color_by or [], list(sample.labels)), *ranked, *sample.labels]
-        )
-    )[:MOST_LABELS]
-    shares = analysis.model.shown.shares[: sample.scores.shape[1]]
+    chosen = expanded(figures.color_by or [], list(sample.labels))
+    names = list(dict.fromkeys([*chosen, *ranked, *sample.labels]))
     return {
-        "ids": [shortened(name, 60) for name in sample.ids[rows]],
+        "ids": short_names(sample.ids[rows].tolist(), 80),
+        "fair": len(fair),  # later rows are drawn only when asked for, or they would look common
+        "rows": analysis.account.rows,
+        "listed": [int(np.argmax(rows == row)) for row in unusual],
         "unusual": (sample.excess[rows] > 1).astype(int).tolist(),
-        "axes": [
-            f"{analysis.model.shown.names[k]} ({percent(share)})" for k, share in enumerate(shares)
-        ],
+        "names": shown.names[: sample.scores.shape[1]],
+        "shares": list(map(percent, shown.shares[: sample.scores.shape[1]])),
         "scores": [_rounded(column, 5) for column in sample.scores[rows].T],
-        "labels": [_colouring(name, sample.labels[name], rows, figures.colors) for name in names],
+        "ranges": [usual_range(column) for column in sample.scores[fair].T],
+        "labels": [
+            _label(short, sample.labels[name], rows, figures.colors)
+            for name, short in zip(names, short_names(names, 60), strict=True)
+        ],
         "coloured": bool(ranked or figures.color_by),
     }
+
+
+def explorer_data(analysis: Analysis, unusual: Array) -> dict[str, Any]:
+    """With as many rows as there is room for, and the sample's `unusual` ones."""
+    count = min(
+        MOST_ROWS, analysis.account.rows, MOST_BYTES // (4 * len(analysis.table.labels) + 1)
+    )
+    while True:
+        data = _with_rows(analysis, count, unusual)
+        size = len(htmlsafe_json_dumps(data, separators=(",", ":")))
+        if size <= MOST_BYTES or count <= FEWEST_ROWS:
+            return data
+        count = max(int(0.9 * count * MOST_BYTES / size), FEWEST_ROWS)

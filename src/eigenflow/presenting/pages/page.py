@@ -4,15 +4,17 @@ from pathlib import Path
 from typing import Any
 
 from eigenflow.analysis.steps import Analysis
+from eigenflow.folder import results
 from eigenflow.presenting import tables
 from eigenflow.presenting.captions import Caption
-from eigenflow.presenting.pages import provenance
+from eigenflow.presenting.findings.meaning import SALIENT
+from eigenflow.presenting.pages import explanations, listings, provenance
 from eigenflow.presenting.pages.explorer import explorer_data, plotly_script
 from eigenflow.presenting.pages.rendering import embedded, render
 from eigenflow.presenting.summary import summarize
 
-# With the plotting library and the explorer's data, the page then stays under 10 MB.
-FIGURE_BYTES = 3_000_000
+# With the plotting library, the explorer's data and the tables, the page stays under 10 MB.
+FIGURE_BYTES = 2_200_000
 
 
 def _pictures(captions: list[Caption], folder: Path) -> dict[str, str]:
@@ -20,9 +22,8 @@ def _pictures(captions: list[Caption], folder: Path) -> dict[str, str]:
     pictures, room = {}, FIGURE_BYTES
     for figure in sorted(captions, key=lambda c: c.name.startswith(("pair_", "scores_by_"))):
         source = embedded(folder / f"{figure.name}.png")
-        room -= len(source)
-        if room > 0:
-            pictures[figure.name] = source
+        if len(source) < room:
+            pictures[figure.name], room = source, room - len(source)
     return pictures
 
 
@@ -30,21 +31,13 @@ def _records(sheet: tables.Sheet) -> list[dict[str, Any]]:
     return [dict(zip(sheet, row, strict=True)) for row in zip(*sheet.values(), strict=True)]
 
 
-def _dropped(analysis: Analysis) -> dict[str, list[str]]:
-    """The dropped columns by reason, without its details."""
-    dropped: dict[str, list[str]] = {}
-    if analysis.screening:
-        for row in _records(tables.selection(analysis.table.columns, analysis.screening)):
-            if not row["keep"]:
-                dropped.setdefault(row["reason"].partition(":")[0], []).append(row["column"])
-    return dropped
-
-
-def write_report(path: Path, analysis: Analysis, captions: list[Caption], figures: Path) -> None:
+def write_report(
+    path: Path, analysis: Analysis, captions: list[Caption], figures: Path, has_index: bool
+) -> None:
     """`figures` is the folder in which the captions' figures have been drawn."""
-    sample = analysis.scoring.sample
-    unusual = sample[sample.most_unusual(10)]
-    dependencies = _records(tables.dependencies(analysis.table, analysis.dimension))
+    unusual = analysis.scoring.sample.most_unusual(explanations.LISTED_ROWS)
+    files = results.names_of_run(analysis.settings, list(analysis.new_rows))
+    files += ["categories.csv"] if analysis.table.coding else []
     render(
         "report.html",
         path,
@@ -52,14 +45,21 @@ def write_report(path: Path, analysis: Analysis, captions: list[Caption], figure
         figures=captions,
         pictures=_pictures(captions, figures),
         eigenvalues=_records(tables.eigenvalues(analysis.spectrum)),
-        dependencies=sorted(dependencies, key=lambda row: row["kind"] == "near"),
+        components=list(explanations.components(analysis)),
+        loadings=listings.loadings(analysis),
+        salient=SALIENT,
+        columns=listings.columns(analysis),
+        dependencies=listings.dependencies(analysis),
         near_r2=analysis.settings.near_r2,
-        shortlist=_records(tables.shortlist(analysis.shortlisted)),
-        dropped=_dropped(analysis),
+        shortlist=listings.shortlist(analysis),
+        selection=listings.selection(analysis),
         evaluation=analysis.validation,
-        unusual=list(zip(unusual.ids, unusual.t2, unusual.q, unusual.reasons, strict=True)),
-        explorer=explorer_data(analysis),
+        unusual=list(explanations.unusual_rows(analysis, unusual)),
+        new_tables=list(explanations.new_tables(analysis)),
+        explorer=explorer_data(analysis, unusual),
         plotly=plotly_script(),
+        files=sorted(set(files) - {"report.html", "analysis.bin"}),
+        has_index=has_index,
         config=provenance.config_text(analysis.settings),
         versions=provenance.versions(),
     )

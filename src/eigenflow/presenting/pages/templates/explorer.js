@@ -1,72 +1,206 @@
 (() => {
-  const element = (id) => document.getElementById(id);
   const data = JSON.parse(element("explorer-data").textContent);
-  // Plotly reads its own subset of HTML in every text, so users' text is escaped for it.
-  const plain = (text) => String(text).replace(/&/g, "&amp;").replace(/</g, "&lt;").replace(/>/g, "&gt;");
+  const [BLUE, VERMILION, GREY, LIGHT_GREY, FADED] = ["#0072B2", "#D55E00", "#8C8C8C", "#B8B8B8", "#E4E4E4"];
+  const [MOST_IN_LEGEND, MOST_IN_HOVER, MOST_NAMED] = [100, 8, 8];
+  const FIELDS = ["x", "y", "colour", "search"];
+  const everyRow = data.ids.map((_, row) => row);
+  const fairRows = everyRow.slice(0, data.fair);
+  const isFlat = data.scores.length === 1;
+  let picked = null; // the code of the value that is picked out
+  let linked = null; // the row that a link led to
+
+  const axisName = (component) => `${data.names[component]} (${data.shares[component]})`;
+  const currentLabel = () => data.labels[element("colour").value - 1];
+  const valueOf = (label, row) => (label.numbers ? label.numbers[row] : label.values[label.codes[row]]) ?? null;
+  const codeOf = (label, row) => (label?.codes ? label.codes[row] : label && valueOf(label, row) === null ? -1 : 0);
+  const placeOf = (row) => [data.scores[element("x").value][row], isFlat ? (row * 0.618) % 1 : data.scores[element("y").value][row]];
+
+  function colourOf(label, code) {
+    if (picked !== null && code !== picked) return FADED;
+    if (!label) return BLUE;
+    return code < 0 ? GREY : label.colours[code] ?? (picked === null ? LIGHT_GREY : VERMILION);
+  }
+
+  // Each is a code, its name and its number of rows.
+  function legendEntries(label) {
+    const counts = new Map();
+    for (const row of fairRows) counts.set(codeOf(label, row), (counts.get(codeOf(label, row)) ?? 0) + 1);
+    const entries = (label?.values ?? []).slice(0, MOST_IN_LEGEND).map((name, code) => [code, name, counts.get(code) ?? 0]);
+    return counts.has(-1) ? [...entries, [-1, "missing", counts.get(-1)]] : entries;
+  }
+
+  function showLegend(label) {
+    const buttons = legendEntries(label).map(([code, name, count]) => {
+      const [button, dot, text] = ["button", "i", "span"].map((tag) => document.createElement(tag));
+      dot.style.background = picked !== null && code !== picked ? FADED : colourOf(label, code);
+      text.textContent = name;
+      button.dataset.count = count.toLocaleString("en");
+      button.setAttribute("aria-pressed", code === picked);
+      button.addEventListener("click", () => {
+        picked = code === picked ? null : code;
+        draw();
+      });
+      button.append(dot, text);
+      return button;
+    });
+    const more = (label?.values?.length ?? 0) - MOST_IN_LEGEND;
+    const scrolled = element("legend").scrollTop;
+    element("legend").replaceChildren(...buttons, more > 0 ? `and ${more.toLocaleString("en")} more: find them by name` : "");
+    element("legend").scrollTop = scrolled;
+  }
+
+  function factsOf(row, most) {
+    const shown = [...new Set([element("x").value, element("y").value])];
+    const labels = [...new Set([currentLabel(), ...data.labels])].filter(Boolean);
+    const facts = labels.slice(0, most).map((label) => `${label.name}: ${valueOf(label, row) ?? "missing"}`);
+    return [data.ids[row], ...facts, shown.map((k) => `${data.names[k]} ${Number(data.scores[k][row].toPrecision(3))}`).join(", ")];
+  }
+
+  // Plotly does not wrap, and would cut a long line at the plot's edge.
+  function wrapped(lines) {
+    const most = Math.max(Math.floor(element("plot").clientWidth / 17), 16);
+    const piece = new RegExp(`.{1,${most}}(?=\\s|$)|.{1,${most}}`, "gu");
+    return lines.flatMap((line) => line.match(piece) ?? []).map((line) => plain(line.trim())).join("<br>");
+  }
+
+  // An exact id wins, then an exact label, then a part of either, then the words in any labels.
+  function matches() {
+    if (linked !== null) return [linked];
+    const fold = (text) => String(text ?? "").normalize("NFD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+    const query = fold(element("search").value.trim());
+    if (!query) return [];
+    const texts = everyRow.map((row) => [data.ids[row], ...data.labels.map((label) => valueOf(label, row))].map(fold));
+    const hasParts = (parts) => (own) => parts.every((part) => own.some((text) => text.includes(part)));
+    const tests = [(own) => own[0] === query, (own) => own.includes(query), ...[[query], query.split(/\s+/)].map(hasParts)];
+    return tests.map((test) => everyRow.filter((row) => test(texts[row]))).find((rows) => rows.length) ?? [];
+  }
+
+  function pointsTrace(rows, label, isColoured) {
+    const spotOf = (row) => `${placeOf(row)} ${codeOf(label, row)}`;
+    const counts = new Map();
+    for (const row of rows) counts.set(spotOf(row), (counts.get(spotOf(row)) ?? 0) + 1);
+    const countOf = new Map(rows.map((row) => [row, counts.get(spotOf(row))]));
+    // Crowded spots go underneath, and what is picked out goes on top.
+    const isPicked = (row) => codeOf(label, row) === picked;
+    rows.sort((a, b) => isPicked(a) - isPicked(b) || countOf.get(b) - countOf.get(a));
+    const single = data.fair > 1000 ? 5 : 8;
+    const unit = Math.min(single, 50 / Math.sqrt(Math.max(...counts.values())));
+    const shared = (row) => (countOf.get(row) > 1 ? [`one of ${countOf.get(row).toLocaleString("en")} rows here`] : []);
+    const colorbar = { title: { text: plain(label?.name), side: "right" }, thickness: 12 };
+    const colouring = isColoured
+      ? { color: rows.map((row) => label.numbers[row]), cmin: label.range[0], cmax: label.range[1], colorscale: "Viridis", colorbar }
+      : { color: rows.map((row) => (label?.numbers && codeOf(label, row) === 0 ? FADED : colourOf(label, codeOf(label, row)))) };
+    return {
+      mode: "markers",
+      x: rows.map((row) => placeOf(row)[0]),
+      y: rows.map((row) => placeOf(row)[1]),
+      customdata: rows,
+      text: rows.map((row) => wrapped([...factsOf(row, MOST_IN_HOVER), ...shared(row)])),
+      hoverinfo: "text",
+      showlegend: false,
+      marker: {
+        size: rows.map((row) => Math.max(unit * Math.sqrt(countOf.get(row)), 4)),
+        // However many lie on a spot, together they are as see-through as one.
+        opacity: rows.map((row) => Math.max(1 - 0.25 ** (1 / countOf.get(row)), 0.01)),
+        line: { width: 0 },
+        symbol: rows.map((row) => (data.unusual[row] ? "diamond" : "circle")),
+        ...colouring,
+      },
+    };
+  }
+
+  function traces(label, found) {
+    const hasNumber = (row) => Boolean(label?.numbers) && picked === null && valueOf(label, row) !== null;
+    const groups = [[fairRows.filter((row) => !hasNumber(row)), false], [fairRows.filter(hasNumber), true]];
+    const rings = {
+      ...pointsTrace([...found], null, false),
+      marker: { symbol: "circle-open", color: "#000", size: found.length > 50 ? 8 : 16, line: { width: found.length > 50 ? 1 : 2 } },
+    };
+    return [...groups.filter(([rows]) => rows.length).map(([rows, isColoured]) => pointsTrace(rows, label, isColoured)), rings];
+  }
+
+  // The usual rows and those found, unless all are asked for.
+  function frame(component, found) {
+    const values = (element("whole").checked ? fairRows : found).map((row) => data.scores[component][row]);
+    const ends = [...data.ranges[component], ...values, ...found.map((row) => data.scores[component][row])];
+    const [low, high] = [Math.min(...ends), Math.max(...ends)];
+    return [low - 0.08 * (high - low), high + 0.08 * (high - low)];
+  }
+
+  function report(found, outside) {
+    const query = element("search").value.trim();
+    const among = data.fair < data.rows ? " among those in this page. scores.parquet has every row" : "";
+    const count = `${found.length.toLocaleString("en")} ${found.length === 1 ? "row matches" : "rows match"}`;
+    const parts = [query && (found.length ? `${count}.` : `No row matches${among}.`)];
+    parts.push(outside && `${outside} extreme ${outside === 1 ? "row lies" : "rows lie"} outside the frame.`);
+    element("found").textContent = parts.filter(Boolean).join(" ");
+    element("chosen").textContent = found.length === 1 ? factsOf(found[0]).join(" · ") : "";
+    element("whole").parentElement.hidden = !outside && !element("whole").checked;
+  }
+
+  // The page's legend is no part of the plot, so the picture gets one of Plotly's.
+  function savePicture(plot) {
+    const label = currentLabel();
+    const entries = legendEntries(label).filter(([code]) => (picked === null ? code < (label.colours?.length ?? 0) : code === picked));
+    const keys = entries.map(([code, name]) => [name, colourOf(label, code)]);
+    if (picked !== null || label?.values?.length > label?.colours?.length) keys.push(["others", picked === null ? LIGHT_GREY : FADED]);
+    const legend = keys.map(([name, color]) => ({ x: [null], y: [null], mode: "markers", name: plain(name), marker: { color, size: 9 } }));
+    const place = label?.numbers ? { orientation: "h", y: 1.06 } : { title: { text: plain(label?.name ?? "") } };
+    const figure = { data: [...plot.data, ...legend], layout: { ...plot.layout, showlegend: true, legend: place } };
+    Plotly.downloadImage(figure, { format: "png", width: 1000, height: 640, filename: "scores" });
+  }
+
+  function draw() {
+    const [x, y, label, found] = [element("x").value, element("y").value, currentLabel(), matches()];
+    const axis = (component) => ({ title: { text: axisName(component) }, range: frame(component, found), zerolinecolor: "#ccc", automargin: true });
+    const name = (row) => ({ x: placeOf(row)[0], y: placeOf(row)[1], text: wrapped([data.ids[row]]), bgcolor: "#fffd", ay: -30, ax: 0, standoff: 8 });
+    const layout = {
+      xaxis: axis(x),
+      yaxis: isFlat ? { visible: false, range: [-0.2, 1.2] } : axis(y),
+      annotations: found.length <= MOST_NAMED ? found.map(name) : [],
+      margin: { l: 45, r: 10, t: 28, b: 45 },
+      hovermode: "closest",
+      hoverlabel: { align: "left" },
+      dragmode: isTouch ? false : "zoom",
+      uirevision: `${x} ${y} ${element("whole").checked} ${found}`, // a new colouring keeps the zoom
+    };
+    const isOutside = (row) => [layout.xaxis, layout.yaxis].some(({ range }, k) => placeOf(row)[k] < range[0] || placeOf(row)[k] > range[1]);
+    report(found, fairRows.filter(isOutside).length);
+    const save = { name: "toImage", title: "Download plot as a PNG", icon: Plotly.Icons.camera, click: savePicture };
+    const modeBarButtons = [["zoom2d", "pan2d", "zoomIn2d", "zoomOut2d", "resetScale2d", save]];
+    Plotly.react("plot", traces(label, found), layout, { responsive: true, displaylogo: false, displayModeBar: true, doubleClick: "reset", modeBarButtons });
+    showLegend(label);
+    remember();
+  }
+
+  function remember() {
+    history.replaceState({ picked, linked, ...Object.fromEntries(FIELDS.map((id) => [id, element(id).value])) }, "");
+  }
 
   function offer(id, names, chosen) {
     names.forEach((name, position) => element(id).add(new Option(name, position)));
     element(id).value = chosen;
-    element(id).addEventListener("change", draw);
   }
 
-  function showLegend(label) {
-    element("legend").replaceChildren(...(label?.groups ?? []).map((name, code) => {
-      const [entry, dot] = [document.createElement("span"), document.createElement("i")];
-      dot.style.background = label.colours[code];
-      entry.append(dot, name);
-      return entry;
-    }));
-  }
-
-  function colouring(label) {
-    if (!label) return { color: "#0072B2" };
-    if (label.groups) return { color: label.codes.map((code) => label.colours[code]) };
-    const colorbar = { title: { text: plain(label.name), side: "right" }, thickness: 12 };
-    return { color: label.values, colorscale: "Viridis", colorbar };
-  }
-
-  function hoverText(label, row) {
-    if (!label) return plain(data.ids[row]);
-    const value = label.groups ? label.rare[row] ?? label.groups[label.codes[row]] : label.values[row];
-    return `${plain(data.ids[row])}<br>${plain(label.name)}: ${plain(value ?? "unknown")}`;
-  }
-
-  function draw() {
-    const [x, y] = [element("x").value, element("y").value];
-    const label = data.labels[element("colour").value - 1];
-    const flat = data.scores.length === 1;
-    const trace = {
-      type: "scatter",
-      mode: "markers",
-      x: data.scores[x],
-      y: flat ? data.ids.map((_, row) => row) : data.scores[y],
-      text: data.ids.map((_, row) => hoverText(label, row)),
-      hoverinfo: "text",
-      marker: {
-        size: data.ids.length > 1000 ? 5 : 8,
-        opacity: 0.75,
-        symbol: data.unusual.map((flag) => (flag ? "diamond" : "circle")),
-        ...colouring(label),
-      },
-    };
-    const axis = (component) => ({ title: { text: data.axes[component] }, zerolinecolor: "#ccc", automargin: true });
-    const layout = {
-      xaxis: axis(x),
-      yaxis: flat ? { visible: false } : axis(y),
-      margin: { l: 45, r: 10, t: 28, b: 45 },
-      hovermode: "closest",
-      uirevision: `${x} ${y}`, // a new colouring keeps the zoom
-    };
-    const buttons = [["zoom2d", "pan2d", "zoomIn2d", "zoomOut2d", "resetScale2d", "toImage"]];
-    Plotly.react("plot", [trace], layout, { responsive: true, displaylogo: false, modeBarButtons: buttons });
-    showLegend(label);
-  }
-
-  offer("x", data.axes, 0);
-  offer("y", data.axes, Math.min(1, data.axes.length - 1));
+  offer("x", data.names.map((_, k) => axisName(k)), 0);
+  offer("y", data.names.map((_, k) => axisName(k)), isFlat ? 0 : 1);
   offer("colour", ["none", ...data.labels.map((label) => label.name)], data.coloured ? 1 : 0);
-  element("y").parentElement.hidden = data.axes.length === 1;
+  element("y").parentElement.hidden = isFlat;
   element("colour").parentElement.hidden = data.labels.length === 0;
+  // After Back or Forward, the menus and the plot are both as they were left.
+  if (history.state && FIELDS.slice(0, 3).every((id) => element(id).options[history.state[id]])) {
+    ({ picked, linked } = history.state);
+    for (const id of FIELDS) element(id).value = history.state[id];
+  }
   draw();
+
+  const on = (target, event, change) => target.addEventListener(event, () => (change?.(), draw()));
+  for (const id of ["x", "y", "whole"]) on(element(id), "change");
+  on(element("colour"), "change", () => (picked = null));
+  on(element("search"), "input", () => (linked = null));
+  for (const link of document.querySelectorAll("[data-listed]")) {
+    on(link, "click", () => (element("search").value = data.ids[(linked = data.listed[link.dataset.listed])]));
+  }
+  addEventListener("hashchange", remember);
+  element("plot").on("plotly_click", ({ points }) => (element("chosen").textContent = factsOf(points[0].customdata).join(" · ")));
 })();

@@ -1,0 +1,109 @@
+"""The report's long tables, each whole if the page has room for it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from markupsafe import escape
+
+from eigenflow.analysis.sample import SHOWN_COMPONENTS
+from eigenflow.analysis.steps import Analysis
+from eigenflow.base.names import short_names
+from eigenflow.presenting import tables
+from eigenflow.presenting.equations import relations
+from eigenflow.presenting.findings.meaning import SALIENT
+
+MOST_BYTES, CELL_BYTES = 320_000, 22
+NAME_LENGTH = 200
+
+
+@dataclass(frozen=True)
+class Listing:
+    header: list[str]
+    rows: list[list[Any]]  # text, numbers, or None
+    total: int
+    file: str  # which has them all
+
+
+def _listing(header: list[str], rows: Iterable[Iterable[Any]], total: int, file: str) -> Listing:
+    kept, room = [], MOST_BYTES
+    for row in rows:
+        cells = [None if cell != cell else cell for cell in row]
+        room -= sum(
+            CELL_BYTES + (len(escape(c).encode()) if isinstance(c, str) else 0) for c in cells
+        )
+        if room < 0:
+            break
+        kept.append(cells)
+    return Listing(header, kept, total, file)
+
+
+def loadings(analysis: Analysis) -> Listing:
+    """Each column under the component that it loads on most; those that load on none come last."""
+    model = analysis.model
+    names, values = model.shown.names[:SHOWN_COMPONENTS], model.shown.loadings[:, :SHOWN_COMPONENTS]
+    sizes, homes = np.abs(values).max(axis=1), np.abs(values).argmax(axis=1)
+    communality = np.sum(model.projection.correlations() ** 2, axis=1)
+    columns, suited = short_names(model.varying_columns, NAME_LENGTH), analysis.certainty.adequacy
+    header = ["Column", "Mostly", *names, "Communality", *(["KMO"] if suited else [])]
+    numbers = np.column_stack([values, communality, *([suited.kmo_by_column] if suited else [])])
+
+    def row(j: int) -> list[Any]:
+        return [columns[j], names[homes[j]] if sizes[j] >= SALIENT else "", *numbers[j].tolist()]
+
+    file = "rotated_loadings.csv" if model.rotation else "correlations.csv"
+    # If not all fit, each component in turn gives its strongest.
+    order = np.lexsort([-sizes, homes])
+    turn = np.arange(len(order)) - np.searchsorted(homes[order], homes[order])
+    by_turns = order[np.argsort(turn, kind="stable")]
+    shown = by_turns[: len(_listing(header, map(row, by_turns), 0, file).rows)]
+    shown = shown[np.lexsort([-sizes[shown], homes[shown], sizes[shown] < SALIENT])]
+    return _listing(header, map(row, shown), len(columns), file)
+
+
+def columns(analysis: Analysis) -> Listing:
+    sheet = tables.columns(analysis.cleaned, analysis.model.projection.scaling)
+    names = short_names(list(sheet["column"]), NAME_LENGTH)
+    means, deviations = np.asarray(sheet["mean"]).tolist(), np.sqrt(sheet["variance"]).tolist()
+    rows = zip(names, sheet["role"], means, deviations, sheet["missing"], strict=True)
+    header = ["Column", "Role", "Mean", "Deviation", "Gaps"]
+    return _listing(
+        header,
+        sorted(rows, key=lambda row: row[1] == "excluded") if len(names) > 2000 else rows,
+        len(names),
+        "columns.csv",
+    )
+
+
+def dependencies(analysis: Analysis) -> Listing:
+    found = sorted(relations(analysis.table, analysis.dimension), key=lambda r: r.kind == "near")
+    rows = ([own.equation[:2000], own.kind, np.floor(own.r2 * 1e6 + 1e-6) / 1e6] for own in found)
+    return _listing(["Equation", "Kind", "R²"], rows, len(found), "dependencies.csv")
+
+
+def selection(analysis: Analysis) -> Listing | None:
+    if not (screening := analysis.screening):
+        return None
+    names = short_names(analysis.table.columns, NAME_LENGTH)
+    order = np.lexsort([-np.nan_to_num(np.abs(screening.correlation)), ~screening.keep])
+    rows = (
+        [
+            names[j],
+            "kept" if screening.keep[j] else "dropped",
+            screening.correlation[j],
+            screening.reasons[j],
+        ]
+        for j in order
+    )
+    measure = "Correlation ratio" if analysis.table.classes else "Correlation"
+    return _listing(["Column", "Verdict", measure, "Reason"], rows, len(names), "selection.csv")
+
+
+def shortlist(analysis: Analysis) -> Listing:
+    found = analysis.shortlisted
+    names = short_names(list(found), NAME_LENGTH)
+    rows = zip(
+        range(1, len(found) + 1), names, (100 * share for share in found.values()), strict=True
+    )
+    return _listing(["Step", "Column", "% so far"], rows, len(found), "shortlist.csv")
