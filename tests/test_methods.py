@@ -193,6 +193,19 @@ def test_normalising_and_top_columns_are_replayed_for_new_rows(method, tmp_path)
     np.testing.assert_allclose(PCA.load(tmp_path).transform(frame[:3] * 10)[:, 0], expected[:3])
 
 
+def test_an_array_is_scored_whole_after_top_columns():
+    table = counts().to_numpy()
+    analysis = analyze(table, top_columns=4)
+    np.testing.assert_allclose(analysis.project(table).PC1, analysis.scores.PC1)
+
+
+def test_a_class_of_no_weight_is_no_class():
+    frame = mixed().assign(w=lambda f: (f.colour != "blue") * 1)
+    found = analyze(frame, weights="w", target="colour").selection
+    expected = analyze(frame[frame.w > 0].drop(columns="w"), target="colour").selection
+    pd.testing.assert_frame_equal(found, expected)
+
+
 def test_the_sum_that_normalising_fixes_is_no_redundant_column():
     text = text_of(analyze(counts(), normalize="total"))
     assert "same sum" in text and "redundant" not in text

@@ -38,7 +38,7 @@ _REPLAYED += ("missing", "id", "labels", "categories")
 def _recipe_json(recipe: Recipe) -> str:
     entry = {key: plain(getattr(recipe.settings, key)) for key in _REPLAYED}
     read = plain(recipe.settings.read) | {"comma_usual": recipe.comma_usual}
-    entry |= {"read": read, "bases": recipe.bases, "total": recipe.total}
+    entry |= {"read": read, "bases": recipe.bases, "total": recipe.total, "width": recipe.width}
     if coding := recipe.coding:
         entry["coding"] = {"variables": coding.variables, "counts": coding.counts}
     return json.dumps(entry, ensure_ascii=False)
@@ -90,11 +90,11 @@ def save_model(model: Model, path: Path) -> None:
 def _recipe(saved: dict[str, Any]) -> Recipe:
     entry = json.loads(saved["recipe"])
     bases, comma_usual = entry.pop("bases"), entry["read"].pop("comma_usual", False)
-    total, coding = entry.pop("total", None), entry.pop("coding", None)
+    total, coding, width = (entry.pop(key, None) for key in ("total", "coding", "width"))
     columns, inputs = saved["columns"].tolist(), saved["inputs"].tolist()
     coding = coding and Coding(coding["variables"], coding["counts"])
     recipe = Recipe(
-        build(Settings, entry), columns, comma_usual, bases, None, inputs, total, coding
+        build(Settings, entry), columns, comma_usual, bases, None, inputs, total, coding, width
     )
     if "fill_mean" not in saved:
         return recipe

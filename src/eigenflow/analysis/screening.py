@@ -78,7 +78,10 @@ def _judge(
     `redundant` maps each exactly or rounding-dependent column to the columns it follows from.
     """
     names, width, classes = table.columns, len(table.columns), len(table.classes)
-    target, varying = np.arange(width, len(scaling.origin)), np.flatnonzero(scaling.varies[:width])
+    target, varying = (
+        scaling.active[scaling.active >= width],
+        scaling.active[scaling.active < width],
+    )
     covariance = np.where(scaling.varies[:width] | (len(target) > 1), np.nan, 0.0)
     correlation = np.full(width, np.nan)
     keep = np.zeros(width, bool)
@@ -94,7 +97,7 @@ def _judge(
     correlation[varying] = np.sqrt(alone.share)
     if len(target) == 1:
         signed = correlate(varying, target)[:, 0].clip(-1, 1)
-        covariance[varying] = signed * scaling.deviation[varying] * scaling.deviation[-1]
+        covariance[varying] = signed * scaling.deviation[varying] * scaling.deviation[target[0]]
         correlation[varying] = np.abs(signed) if classes else signed
     accept(
         varying, alone, "differs between the classes" if classes else "correlated with the target"

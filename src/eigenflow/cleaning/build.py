@@ -120,7 +120,15 @@ def _recipe(plan: Preparation, table: Table, filler: Filler | None, total: float
     comma_usual = plan.parsed.files[0].shows_commas
     inputs = plan.having(ANALYSED, CATEGORY) if settings.normalize else table.variables
     return Recipe(
-        replayed, table.columns, comma_usual, table.bases, filler, inputs, total, table.coding
+        replayed,
+        table.columns,
+        comma_usual,
+        table.bases,
+        filler,
+        inputs,
+        total,
+        table.coding,
+        len(plan.parsed.columns),
     )
 
 

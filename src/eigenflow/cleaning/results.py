@@ -22,6 +22,7 @@ class Recipe:
     inputs: list[str]
     total: float | None = None  # for `normalize: total`
     coding: Coding | None = None
+    width: int | None = None  # of the fitted table, with every column that it came with
 
     @property
     def numeric_inputs(self) -> list[str]:

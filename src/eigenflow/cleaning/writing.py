@@ -109,6 +109,9 @@ def _prepared(plan: Preparation, store: Store, parsed: ParsedBlock) -> tuple[Blo
         positions=None if store.folder else (parsed.first_row + rows.positions)[:, None],
     )
     typed = filter(None, [*plan.numeric_labels, plan.settings.target])
+    fitted = rows.labels
+    if rows.weights is not None:
+        fitted = {name: column.filter(rows.weights > 0) for name, column in fitted.items()}
     tally = Tally(
         moments=moments,
         others=column_moments(rows.others),
@@ -120,7 +123,7 @@ def _prepared(plan: Preparation, store: Store, parsed: ParsedBlock) -> tuple[Blo
         label_gaps=Counter({name: column.null_count() for name, column in rows.labels.items()}),
         incomplete_ids=dropped.head(NAMED_ROWS).cast(pl.String).to_list(),
         label_values={
-            name: set(rows.labels[name].drop_nulls().unique().head(limits.TARGET_CLASSES + 1))
+            name: set(fitted[name].drop_nulls().unique().head(limits.TARGET_CLASSES + 1))
             for name in typed
         },
         answers=[_answers(plan, store, parsed, rows)] if plan.categories and block.rows else [],
