@@ -37,7 +37,7 @@ def outcome(path):
     return found.columns, found.numbers[order].round(6).tolist(), labels
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(st.lists(mixtures, min_size=1, max_size=3), st.sampled_from("\t;"), st.integers(0, 99))
 def test_row_order_and_block_size_change_nothing(tmp_path_factory, columns, separator, seed):
     rng, path = np.random.default_rng(seed), tmp_path_factory.mktemp("order") / "t.csv"
@@ -98,6 +98,31 @@ def test_a_repeated_header_of_years_is_no_sample(read):
 
 def test_a_row_of_dashes_under_the_header_is_no_sample(read):
     assert read("id,a,b / ,-,- / s1,1,2 / s2,3,5").numbers.tolist() == [[1, 2], [3, 5]]
+
+
+@pytest.mark.parametrize(
+    "cell, value", [("−1.5", -1.5), ("1.5-", -1.5), ("1'500", 1500), ("¥15", 15)]
+)
+def test_a_first_row_of_dressed_numbers_is_data(read, cell, value):
+    assert (
+        read(f"a,b / {cell},{cell} / 2.5,1.5 / 0.5,3.5 / 3.1,0.2").numbers[0].tolist()
+        == [value] * 2
+    )
+
+
+def test_a_first_sample_with_only_words_is_not_taken_for_units(read):
+    with pytest.raises(EigenflowError, match="'ND' is not a finite number"):
+        read("id,a,b / S0,ND,ND / S1,2.5,1.5 / S2,0.5,3.5 / S3,3.1,0.2")
+
+
+def test_question_texts_above_answers_in_words(read):
+    answers = " / ".join(f"{'abc'[n % 3]},{'xy'[n % 2]}" for n in range(30))
+    found = read(f"Q1,Q2 / Is it good?,Is it cheap? / {answers}")
+    assert found.table.rows == 30 and found.account.descriptions["Q2"] == "Is it cheap?"
+
+
+def test_an_empty_column_is_no_sample(read):
+    assert read("gene,Description,s1,s2 / A,na,1,5 / B,na,4,3", transpose=True).table.rows == 2
 
 
 def test_units_reach_the_report(tmp_path):

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 
@@ -13,9 +14,10 @@ SAMPLE_ROWS = 200
 MOST_ROWS_UNDER_HEADER = 6
 JUDGED_COLUMNS = 1000
 COMMENT = re.compile(r"(#|!|%|//)(?!\d)")
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+_NUMBER = re.compile(r"[+−-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 _NAMES_ROWS = re.compile(r"(?i)sample|name|label|wave|spectr|m/?z|\bid\b")
-_MEASURED = re.compile(r"[<>$€£(+-]*\s*\d[\d., ]*[%€)]?")  # a number, however it is dressed
+# A number, however it is dressed.
+_MEASURED = re.compile(r"[<>≤≥$€£¥(+−-]*\s*\d[\d.,'’\s]*([%$€£¥)*-]|\s[a-z])?")
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,10 @@ def _extent(row: list[str]) -> int:
 
 def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell))
+
+
+def _value(number: str) -> float:
+    return float(number.replace(",", ".").replace("−", "-"))
 
 
 def _first_table_row(rows: list[list[str]]) -> int:
@@ -64,7 +70,7 @@ def _first_table_row(rows: list[list[str]]) -> int:
 
 def _is_header(row: list[str], body: list[list[str]]) -> bool:
     """Whether the first row names the columns. Years and wavelengths can be names too."""
-    numbers = [float(cell.replace(",", ".")) for cell in row if is_number(cell)]
+    numbers = [_value(cell) for cell in row if is_number(cell)]
     words = [j for j, c in enumerate(row) if not is_number(c) and c.lower() not in MISSING]
     if not body:
         return bool(words)
@@ -84,7 +90,7 @@ def _is_header(row: list[str], body: list[list[str]]) -> bool:
     ordered = all(step > 0 for step in steps) or all(step < 0 for step in steps)
     whole = all(number.is_integer() for number in numbers)
     evenly = len({round(step, 9) for step in steps}) == 1
-    values = [float(c.replace(",", ".")) for line in body[:20] for c in line if is_number(c)]
+    values = [_value(c) for line in body[:20] for c in line if is_number(c)]
     unlike_data = not values or min(numbers) > max(values) or max(numbers) < min(values)
     series = (
         len(steps) > (3 if evenly else 9)
@@ -122,6 +128,25 @@ def _is_value(cell: str, answers: set[str]) -> bool:
     return is_number(cell) or bool(_MEASURED.fullmatch(cell)) or cell.lower() in answers
 
 
+def _is_named_alike(name: str, others: Sequence[str]) -> bool:
+    """As S0 is like S1 and S12."""
+    shapes = {re.sub(r"\d+", "0", other) for other in others}
+    return bool(re.search(r"\d", name)) and re.sub(r"\d+", "0", name) in shapes
+
+
+def _question_rows(body: list[list[str]]) -> int:
+    """Above answers in words: the rows of long texts that no later row repeats in any column."""
+    later = body[MOST_ROWS_UNDER_HEADER:]
+    columns = map(set, zip(*(row[:JUDGED_COLUMNS] for row in later), strict=False))
+    answers = {j: own for j, own in enumerate(columns) if len(own) <= len(later) / 3}
+    for count, row in enumerate(body[:MOST_ROWS_UNDER_HEADER] if len(answers) > 1 else []):
+        cells = [row[j] for j in answers if j < len(row) and row[j] not in answers[j]]
+        is_wordy = any("?" in cell or len(cell) > 15 for cell in cells)
+        if len(cells) < len(answers) or not is_wordy:
+            return count
+    return 0
+
+
 def _rows_under_header(body: list[list[str]], answers: set[str]) -> int:
     """How many rows of units, question texts or types come before the data."""
     columns = list(zip_longest(*(row[:JUDGED_COLUMNS] for row in body[:60]), fillvalue=""))
@@ -130,10 +155,14 @@ def _rows_under_header(body: list[list[str]], answers: set[str]) -> int:
         lower = [cell for cell in column[min(len(column) // 2, MOST_ROWS_UNDER_HEADER) :] if cell]
         if 2 * sum(_is_value(cell, answers) for cell in lower) > len(lower):
             numeric.append(j)
-    for count, row in enumerate(body[: MOST_ROWS_UNDER_HEADER + 1] if numeric else []):
+    if not numeric:
+        return _question_rows(body)
+    for count, row in enumerate(body[: MOST_ROWS_UNDER_HEADER + 1]):
         cells = {j: columns[j][count] for j in numeric}
         words = {j: cell for j, cell in cells.items() if cell.lower() not in MISSING}
         if any(_is_value(cell, answers) for cell in words.values()):
+            return count
+        if 0 not in numeric and _is_named_alike(row[0], columns[0][count + 1 :]):
             return count
         # A word like "absent" comes again further down, and a row of gaps is data too.
         if any(cell in columns[j][MOST_ROWS_UNDER_HEADER:] for j, cell in words.items()):

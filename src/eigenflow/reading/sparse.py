@@ -95,6 +95,8 @@ def sparse_table(matrix: Matrix, names: list[str], labels: dict[str, pl.Series])
 
 
 def unnamed_table(matrix: Matrix, how: Instructions) -> RawTable:
+    if matrix.ndim != 2:
+        raise EigenflowError(f"It needs rows and columns, and has the shape {matrix.shape}.")
     matrix = matrix.T if how.transpose else matrix
     _check_size(*matrix.shape)
     return sparse_table(matrix, default_names(how.read, matrix.shape[1], "V", 1), {})

@@ -98,7 +98,7 @@ def _samples(header: list[str], strips: list[_Strip], first: int, how: Instructi
     numbers = sum(np.sum(~np.isnan(strip.values), axis=1) for strip in strips)
     words = sum(strip.words for strip in strips)
     is_sample = np.asarray(numbers >= words)[first:]
-    is_sample &= (np.asarray(numbers)[first:] > 0) | (np.array(names) != "")
+    is_sample &= np.asarray(numbers)[first:] > 0
     samples = first + np.flatnonzero(is_sample)
     before = np.flatnonzero(np.asarray(words > numbers)[: len(header) // 2]).max(initial=0)
     odd = [
@@ -170,7 +170,9 @@ def transposed(raw: RawTable, style: Style, how: Instructions) -> RawTable:
     notes = [f"The first column, '{raw.header[0]}', names the measurements."] * named
     others = np.setdiff1d(np.arange(named, len(raw.header)), samples)
     if left_out := [raw.header[j] for j in others if raw.header[j]]:
-        notes.append(f"Left out the columns that are not samples: {listing(left_out)}.")
+        notes.append(
+            f"Left out the columns that are not samples, or have no numbers: {listing(left_out)}."
+        )
 
     kept = set(expanded([*(how.labels or []), *style.own], names))
     is_text = np.array([name in kept for name in names])
