@@ -101,6 +101,7 @@ def test_offline_and_mirror_open_no_connection(server, fetch, tmp_path, monkeypa
     assert fetch("/t.csv").read_bytes() == BODY and server.requests == []
 
 
+@pytest.mark.slow
 def test_an_optional_data_set_is_left_out_then_tried_again(server, tmp_path):
     (tmp_path / "local.csv").write_bytes(BODY)
     source = {"url": f"{server.url}/t.csv", "sha256": SHA256}
@@ -151,6 +152,7 @@ def test_the_checksum_is_that_of_the_file_named_whatever_the_transfer_encoding(
 @pytest.mark.parametrize(
     "form", ["whole", "bare", "no checksum", "misplaced", "absent", "bad yaml"]
 )
+@pytest.mark.slow
 def test_an_address_keeps_its_secrets(server, tmp_path, form):
     url = server.url.replace("//", "//me:hunter2@") + "/t.csv?token=swordfish"
     file = {"url": url, "sha256": SHA256}

@@ -206,6 +206,58 @@ def test_a_class_of_no_weight_is_no_class():
     pd.testing.assert_frame_equal(found, expected)
 
 
+@pytest.mark.parametrize("shape", [(1000, 300), (100, 500), (200, 20)])
+@pytest.mark.parametrize("factors", [0, 3])
+def test_uneven_weights_invent_no_pattern_and_hide_none(shape, factors):
+    frame = pd.DataFrame(factor_table(0, *shape, factors)).add_prefix("x")
+    frame["w"] = np.random.default_rng(1).lognormal(0, 0.7, len(frame))
+    assert analyze(frame, weights="w").above_noise == factors
+
+
+@pytest.mark.parametrize("method", NORMALISED)
+def test_normalising_invents_no_pattern(method):
+    table = np.random.default_rng(0).lognormal(0, 0.3, (2000, 10))
+    assert analyze(table, normalize=method).above_noise == 0
+    assert analyze(counts(200, 40), normalize=method).above_noise in (2, 3)
+
+
+def test_uneven_depth_is_one_pattern_at_most():
+    rng = np.random.default_rng(0)
+    table = rng.poisson(rng.lognormal(-1, 1.5, 400) * rng.lognormal(0, 0.4, (300, 1)))
+    settings = {"normalize": "total", "transform": "log1p", "top_columns": 100, "scale": False}
+    assert analyze(table, **settings).above_noise <= 1
+
+
+@pytest.mark.parametrize("values", [2, 3, 5])
+def test_an_unrelated_category_is_no_pattern(values):
+    frame = pd.DataFrame(planted(0, 500, [8]) + 2 * planted(0, 500, [8]).mean(axis=1)[:, None])
+    frame["g"] = np.random.default_rng(1).integers(values, size=500)
+    assert analyze(frame, categories="g").above_noise == 1
+
+
+def test_a_rotation_that_the_data_do_not_settle_is_said_to_be_so():
+    rng, angles = np.random.default_rng(0), np.arange(12) * np.pi / 6
+    circle = rng.normal(size=(300, 2)) @ [np.cos(angles), np.sin(angles)] + rng.normal(
+        size=(300, 12)
+    )
+    assert "not settled" in text_of(analyze(circle, rotation="varimax"))
+    assert "not settled" not in text_of(analyze(planted(0, 300, [5, 5]), rotation="varimax"))
+
+
+def test_gaps_as_zeros_and_rows_with_no_total():
+    frame = counts().mask(counts() < 30, 0)
+    expected = analyze(frame[frame.sum(axis=1) > 0], normalize="hellinger").eigenvalues
+    blanks = analyze(
+        frame[frame.sum(axis=1) > 0].replace(0, np.nan), normalize="hellinger", missing="zero"
+    )
+    pd.testing.assert_frame_equal(blanks.eigenvalues, expected)
+    assert blanks.summary["filled_cells"] > 0
+    frame.loc[len(frame)] = 0
+    dropped = analyze(frame, normalize="hellinger", missing="drop_rows")
+    pd.testing.assert_frame_equal(dropped.eigenvalues, expected)
+    assert "with a total of zero" in " ".join(dropped.summary["decisions"])
+
+
 def test_the_sum_that_normalising_fixes_is_no_redundant_column():
     text = text_of(analyze(counts(), normalize="total"))
     assert "same sum" in text and "redundant" not in text

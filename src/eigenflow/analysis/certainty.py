@@ -22,6 +22,7 @@ SPARE_COMPONENTS = 5  # beyond those that get intervals, for them to turn toward
 LEADING = 5
 ROTATED_COLUMNS = 100
 MODEST_WIDTH = 300
+SETTLED = np.cos(np.radians(20))  # nine resamples in ten must turn a component by less
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Certainty:
     shares: Array  # low and high, for the first kept components
     loadings: list[LoadingInterval]  # of the components that are shown
     too_close: list[int]  # components that chance could swap with the next
+    unsettled: list[int]  # rotated components that resamples turn another way
     adequacy: Adequacy | None
 
 
@@ -83,26 +85,28 @@ def _rows_and_stretch(table: Table, model: Model, positions: Array) -> tuple[Arr
     return rows, stretch
 
 
-def _turned(model: Model, own: Array, resampled: Array) -> Array:
-    """Each resample is rotated afresh, from the turn that brings it nearest to the table's own."""
-    assert model.rotation
-    target = own @ nearest_orthogonal(model.rotation.turn)
-    turns = nearest_orthogonal(resampled.swapaxes(1, 2) @ target)
-    turned = resampled @ climb(resampled, turns, 30, 1e-3)
-    return turned @ promax_step(turned) if model.rotation.method == "promax" else turned
+def _turned(model: Model, found: Resampled, chosen: Array) -> tuple[Array | None, list[int]]:
+    """The resamples' loadings as they are shown, and the components that are `unsettled`.
+
+    Each is rotated afresh, from the turn that brings it nearest to the table's own.
+    """
+    if not model.rotation or model.components > found.loadings.shape[2]:
+        return None if model.rotation else found.loadings, []
+    resampled = found.loadings[..., : model.components]
+    target = model.projection.loadings[chosen] @ nearest_orthogonal(model.rotation.turn)
+    starts = nearest_orthogonal(resampled.swapaxes(1, 2) @ target)
+    turns = climb(resampled, starts, 200 if model.components < 4 else 30, 1e-3)
+    cosines = np.quantile(np.sum(starts * turns, axis=1), 0.1, axis=0)
+    turned = resampled @ turns
+    turned = turned @ promax_step(turned) if model.rotation.method == "promax" else turned
+    return turned, np.flatnonzero(cosines[:SHOWN_COMPONENTS] < SETTLED).tolist()
 
 
 def _loading_intervals(
-    model: Model, found: Resampled, chosen: Array, leaders: Array, reach: float
+    model: Model, loadings: Array, chosen: Array, leaders: Array, reach: float
 ) -> list[LoadingInterval]:
-    loadings = found.loadings
-    if model.rotation:
-        if model.components > loadings.shape[2]:
-            return []
-        loadings = _turned(
-            model, model.projection.loadings[chosen], loadings[..., : model.components]
-        )
-    errors = reach * np.std(loadings / np.sqrt(found.variances)[:, :, None], axis=0)
+    """`loadings` are the resamples', standardized."""
+    errors = reach * loadings.std(axis=0)
     intervals = []
     for k, columns in enumerate(leaders.T):
         for j in columns.tolist():
@@ -135,7 +139,7 @@ def assess(table: Table, moments: Moments, spectrum: Spectrum, model: Model) -> 
 
     sampled, suited = _resampler(table), _adequacy(table, moments, model, spectrum.rank)
     if not sampled:
-        return Certainty(0, np.empty((0, 2)), [], [], suited)
+        return Certainty(0, np.empty((0, 2)), [], [], [], suited)
     (positions, resampler), scaling = sampled, model.projection.scaling
     count = min(model.components, SHOWN_COMPONENTS)
     held = min(count + SPARE_COMPONENTS, len(spectrum.eigenvectors))
@@ -159,10 +163,16 @@ def assess(table: Table, moments: Moments, spectrum: Spectrum, model: Model) -> 
     # The estimate of the bias is itself unsure, so it only ever widens the interval.
     low, high = shares - error - np.maximum(bias, 0), shares + error - np.minimum(bias, 0)
     is_close = -np.diff(values) <= found.chance_gaps
+    loadings, unsettled = _turned(model, found, chosen)
+    intervals = []
+    if loadings is not None:
+        loadings = loadings / np.sqrt(found.variances)[:, :, None]
+        intervals = _loading_intervals(model, loadings, chosen, ranked[:LEADING], reach)
     return Certainty(
         units,
         np.column_stack([low, high])[:count].clip(0, 1),
-        _loading_intervals(model, found, chosen, ranked[:LEADING], reach),
+        intervals,
         np.flatnonzero(is_close[:count]).tolist(),
+        unsettled,
         suited,
     )

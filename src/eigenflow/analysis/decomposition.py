@@ -10,6 +10,7 @@ from math import inf
 import numpy as np
 
 from eigenflow.analysis import leading
+from eigenflow.analysis.chance import with_noise
 from eigenflow.analysis.results import Decomposition, Products
 from eigenflow.base import limits, progress
 from eigenflow.base.errors import EigenflowError, listing
@@ -20,13 +21,11 @@ from eigenflow.maths.gram import from_gram, gram_matrix, row_factors
 from eigenflow.maths.imputation import Doubt
 from eigenflow.maths.lanczos import MOST_WANTED, Wanted, of_matrix
 from eigenflow.maths.moments import Moments, column_moments, cross_moments, merged, streamed_moments
-from eigenflow.maths.noise import first_levels, noise_levels, shuffled_levels
 from eigenflow.maths.scaling import Scaling
 from eigenflow.maths.spectrum import Spectrum
 from eigenflow.settings.keys import Settings
 from eigenflow.tables.table import Table
 
-SHUFFLED_ROWS, SHUFFLE_WORK = 10_000, 5e8
 ALL_VECTORS_CELLS = 10_000_000  # past this, a wide table's would take as much room as it does
 
 
@@ -158,17 +157,6 @@ def _leading(table: Table, products: Products, scaling: Scaling, wanted: Wanted)
     return found
 
 
-def _with_noise(table: Table, scaling: Scaling, found: Spectrum) -> Decomposition:
-    """Rare values coincide by chance as normal columns never do, so few rows are shuffled."""
-    is_small = table.rows <= SHUFFLED_ROWS and table.rows * len(table.columns) ** 2 <= SHUFFLE_WORK
-    if table.coding and is_small:
-        plain = shuffled_levels(scaling.standardized(table[:, :]), table.owners, table.weights())
-    else:
-        plain = first_levels(scaling)
-    levels = noise_levels(scaling, found, plain)
-    return Decomposition(found, levels, bool(np.any(levels[: len(plain)] != plain[: len(levels)])))
-
-
 def follows_components(table: Table) -> bool:
     """Whether `decompose` finds less than everything, and so depends on what is asked for."""
     return table.is_large or (table.is_wide and table.rows * len(table.columns) > ALL_VECTORS_CELLS)
@@ -189,7 +177,7 @@ def decompose(
         if table.is_large and settings.spectrum == "auto":
             found = _leading(table, products, scaling, wanted)
     found = found or _from_matrix(table, products, scaling, None, wanted)
-    return _with_noise(table, worth, found)
+    return with_noise(table, worth, found)
 
 
 def reduce_table(
@@ -201,5 +189,5 @@ def reduce_table(
         found = leading.of_table(table, scaling, leading.to_keep(components, scaling), passes)
     wanted = components if isinstance(components, int) else None
     found = found or _from_matrix(table, Products(moments), scaling, wanted)
-    noise = _with_noise(table, scaling, found).noise if components == "auto" else None
+    noise = with_noise(table, scaling, found).noise if components == "auto" else None
     return found, count_to_keep(components, found, noise)

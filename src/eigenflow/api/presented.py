@@ -161,8 +161,8 @@ class PresentedAnalysis(Analysis):
         Parameters
         ----------
         new_rows : frame, array, sparse matrix or path
-            Columns are matched by name. An array must have the analysed columns, in order, or, if an
-            array was fitted, all of its columns.
+            Columns are matched by name. An array must have the analysed columns, in order, or, if
+            an array was fitted, all of its columns.
         give : "scores", "cleaned" or "selected"
             The scores with their diagnostics; all analysed columns as cleaned but not scaled; or
             only those of them that were kept for the target.

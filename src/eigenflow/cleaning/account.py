@@ -85,14 +85,15 @@ def _row_decisions(
     if settings.where:
         notes.append(f"Dropped {counted(rows['filtered'], 'row')} not meeting {settings.where}.")
     if rows["incomplete"]:
-        notes.append(
-            f"Dropped {counted(rows['incomplete'], 'row')} with missing values in "
-            f"{gap_counts(plan.columns, tally.gaps)}."
+        causes = [f"missing values in {gap_counts(plan.columns, tally.gaps)}"] * bool(
+            tally.gaps.any()
         )
-    if filler and filled.any():
-        method = (
-            f"a model of {counted(filler.rank, 'factor')}" if filler.rank else "the column's mean"
-        )
+        causes += ["a total of zero"] if settings.normalize in ("total", "hellinger") else []
+        notes.append(f"Dropped {counted(rows['incomplete'], 'row')} with {', or '.join(causes)}.")
+    if filled.any():
+        method = "zero" if filler is None else "the column's mean"
+        if filler and filler.rank:
+            method = f"a model of {counted(filler.rank, 'factor')}"
         notes.append(
             f"Filled {counted(int(filled.sum()), 'missing value')} by {method}: "
             f"{gap_counts(plan.columns, filled)}."
@@ -156,6 +157,7 @@ def account_of(
     gaps = {plan.columns[j]: int(tally.gaps[j]) for j in np.flatnonzero(tally.gaps)}
     outranked = _outranked(plan, table)
     filled = tally.gaps * ~np.isin(plan.columns, outranked) if gaps else tally.gaps
+    filled = filled * bool(filler or settings.missing == "zero")
     joined = list(plan.metadata.profiles) if plan.metadata else []
     return Account(
         name=plan.parsed.name,
@@ -163,7 +165,7 @@ def account_of(
         columns=_column_facts(plan, table, tally, moments, ranked),
         derived=list(settings.derive),
         gaps=gaps,
-        filled_cells=int(filled.sum()) if filler else 0,
+        filled_cells=int(filled.sum()),
         filtered_rows=tally.rows["filtered"],
         incomplete_rows=tally.rows["incomplete"],
         first_incomplete_ids=tally.incomplete_ids,

@@ -16,6 +16,7 @@ from eigenflow.settings.keys import Settings
 from eigenflow.tables.stores import Store
 from eigenflow.tables.table import Block, Table
 
+DROP_EMPTY = "`missing: drop_rows` leaves out all such rows."
 LEAVE_OUT = "Correct the row, or leave it out with `where`."
 
 
@@ -51,7 +52,7 @@ class Rescaling:
         refuse(
             np.isnan(rows),
             "this value is missing",
-            "Use `missing: drop_rows`, or, if a gap means none, `recode` it as 0.",
+            "Use `missing: drop_rows`, or, if a gap means none, `missing: zero`.",
         )
         if method == "snv":
             refuse(np.ptp(rows, axis=1) == 0, "all its values are the same")
@@ -59,7 +60,7 @@ class Rescaling:
             refuse(rows <= 0, "this value is not above zero", "With zeros, use hellinger or total.")
         else:
             refuse(rows < 0, "this value is negative")
-            refuse(rows.sum(axis=1) == 0, "its total is zero")
+            refuse(rows.sum(axis=1) == 0, "its total is zero", DROP_EMPTY)
 
     def _sparse_values(self, block: Block, rows: Matrix) -> Matrix:
         method, name = self.settings.normalize, self.settings.transform
@@ -70,7 +71,9 @@ class Rescaling:
             )
             self._refuse(block, np.arange(block.rows) == row, lambda *_: problem)
         if method:
-            problem = f"The row cannot be normalised by {method}, as its total is zero. {LEAVE_OUT}"
+            problem = (
+                f"The row cannot be normalised by {method}, as its total is zero. {DROP_EMPTY}"
+            )
             self._refuse(block, row_sums(rows) == 0, lambda *_: problem)
             rows = normalized(rows, method, self.total)
         return with_entries(rows, np.log1p(rows.data, dtype=float)) if name else rows
@@ -120,7 +123,8 @@ class Rescaling:
         tracked = progress.track(blocks, len(self.table.blocks), "transforming")
         kept = set(columns)
         bases = {name: base for name, base in self.table.bases.items() if name in kept}
-        return replace(self.table, columns=columns, blocks=list(tracked), bases=bases)
+        table = replace(self.table, columns=columns, blocks=list(tracked), bases=bases)
+        return replace(table, is_normalized=bool(self.settings.normalize))
 
 
 def most_variable(columns: list[str], moments: Moments, count: int) -> list[str]:

@@ -16,7 +16,7 @@ from eigenflow.cleaning.rows import Rows, prepare_rows
 from eigenflow.cleaning.weights import check_weights
 from eigenflow.maths.blocks import Array, ordered_map
 from eigenflow.maths.moments import Moments, column_moments
-from eigenflow.maths.sparse import is_sparse
+from eigenflow.maths.sparse import Matrix, is_sparse, row_sums
 from eigenflow.reading.numbers import Style
 from eigenflow.tables.stores import Store
 from eigenflow.tables.table import Block
@@ -68,31 +68,47 @@ def _answers(plan: Preparation, store: Store, parsed: ParsedBlock, rows: Rows) -
     return Answers(store.keep_numbers(f"codes-{parsed.first_row}", codes), values, *counts)
 
 
+def _drops_empty_rows(plan: Preparation) -> bool:
+    settings = plan.settings
+    return settings.missing == "drop_rows" and settings.normalize in ("total", "hellinger")
+
+
+def _gaps_in(plan: Preparation, numbers: Matrix) -> tuple[Array, Array]:
+    """Each column's number of gaps, and which rows are incomplete or have no total to divide by."""
+    if not is_sparse(numbers):
+        is_gap = np.isnan(numbers)
+        gaps, incomplete = is_gap.sum(axis=0), np.asarray(is_gap.any(axis=1))
+    elif np.isnan(numbers.data).any():
+        raise EigenflowError(f"{plan.parsed.name} is sparse, so no analysed column may have gaps.")
+    else:
+        gaps, incomplete = np.zeros(numbers.shape[1], int), np.zeros(numbers.shape[0], bool)
+    return gaps, incomplete | (row_sums(abs(numbers)) == 0) if _drops_empty_rows(
+        plan
+    ) else incomplete
+
+
 def _prepared(plan: Preparation, store: Store, parsed: ParsedBlock) -> tuple[Block, Tally]:
     rows, file, key = prepare_rows(plan, parsed), parsed.file, str(parsed.first_row)
     filtered, dropped = parsed.rows - len(rows.positions), rows.labels[plan.id][:0]
-    drop_incomplete = plan.settings.missing == "drop_rows"
-    if rows.numbers is None and drop_incomplete and np.any(file.moments.counts < file.rows):
-        rows.numbers = parsed.stored.values()
+    missing = plan.settings.missing
+    has_gaps = np.any(file.moments.counts < file.rows)
+    if rows.numbers is None and (
+        _drops_empty_rows(plan) or (has_gaps and missing in ("drop_rows", "zero"))
+    ):
+        rows.numbers = parsed.stored.matrix()
     if rows.numbers is None:  # untouched: parsing stored it, and measured its whole file
-        numbers, moments, gaps = (
-            parsed.stored.numbers,
-            file.moments,
-            file.rows - file.moments.counts,
-        )
+        numbers, moments = parsed.stored.numbers, file.moments
+        gaps = file.rows - file.moments.counts
         if parsed.stored.first_row:
             moments, gaps = column_moments(np.empty((0, len(gaps)))), np.zeros_like(gaps)
-    elif is_sparse(rows.numbers):
-        if np.isnan(rows.numbers.data).any():
-            raise EigenflowError(f"{file.name} is sparse, so no analysed column may have gaps.")
-        numbers, moments = store.keep_numbers(key, rows.numbers), column_moments(rows.numbers)
-        gaps = np.zeros(len(plan.columns), int)
     else:
-        is_gap = np.isnan(rows.numbers)
-        gaps, incomplete = is_gap.sum(axis=0), np.asarray(is_gap.any(axis=1))
-        if drop_incomplete and incomplete.any():
+        gaps, incomplete = _gaps_in(plan, rows.numbers)
+        if missing == "drop_rows" and incomplete.any():
             dropped, rows = rows.labels[plan.id].filter(incomplete), rows.only(~incomplete)
-        assert rows.numbers is not None
+        elif missing == "zero" and gaps.any():
+            zeros = [-float(plan.bases.get(name, 0)) + 0 for name in plan.columns]
+            values = np.asarray(rows.numbers)
+            rows.numbers = np.where(np.isnan(values), zeros, values)
         numbers, moments = store.keep_numbers(key, rows.numbers), column_moments(rows.numbers)
     weights = None
     if rows.weights is not None:

@@ -38,8 +38,8 @@ class Seen:
     def of(cls, table: Table, components: int | float | str, is_borrowed: bool) -> "Seen":
         moments, weights = measure(table, components), table.weights()
         weightless = None if weights is None else int(np.sum(weights == 0))
-        if moments.has_products:
-            return cls(replace(table, blocks=[]), moments, table.rows, False, weightless)
+        if moments.has_products and weights is None:
+            return cls(replace(table, blocks=[]), moments, table.rows)
         own = table if is_borrowed else table.copy()
         return cls(own, moments, table.rows, is_borrowed, weightless)
 

@@ -51,9 +51,7 @@ def _draws(freedom: int, falling_variances: bytes) -> Array:
     variances = np.frombuffer(falling_variances)
     side = min(freedom, len(variances))
     shrink = min(1, SIMULATED_SIDE / side)
-    variances = variances[
-        np.linspace(0, len(variances) - 1, round(len(variances) * shrink), dtype=int)
-    ]
+    variances = _evenly_spaced(variances, len(variances) * shrink)
     freedom = round(freedom * shrink)
     simulate = _tall_noise if len(variances) <= freedom else _wide_noise
     rng = np.random.default_rng(SEED)
@@ -64,6 +62,22 @@ def _draws(freedom: int, falling_variances: bytes) -> Array:
     return draws[:, ::-1]
 
 
+def _uneven_noise(rng: np.random.Generator, sizes: Array, variances: Array) -> Array:
+    """As `_tall_noise` and `_wide_noise`, for rows that count by these falling `sizes`."""
+    if len(variances) >= len(sizes):
+        roots = np.sqrt(sizes / sizes.sum())
+        centring = (np.eye(len(sizes)) - np.outer(roots, roots)) * roots
+        gram = centring @ _wide_noise(rng, len(sizes), variances) @ centring.T
+        return gram * variances.sum() / gram.trace()
+    products = _wide_noise(rng, len(variances), sizes)
+    units = np.sqrt(variances / products.diagonal())
+    return products * np.outer(units, units)
+
+
+def _evenly_spaced(values: Array, count: float) -> Array:
+    return values[np.linspace(0, len(values) - 1, max(round(count), 1), dtype=int)]
+
+
 def _level(draws: Array, margin: float) -> Array:
     return draws.mean(axis=0) + margin * draws.std(axis=0, ddof=1)
 
@@ -72,6 +86,18 @@ def simulated_levels(rows: int, variances: Array) -> Array:
     """For each component, the eigenvalue to beat. The cost does not depend on `rows`."""
     levels = _level(_draws(rows - 1, np.sort(variances)[::-1].tobytes()), MARGIN)
     side = min(rows - 1, len(variances))
+    return np.interp(np.linspace(0, 1, side), np.linspace(0, 1, len(levels)), levels)
+
+
+def uneven_levels(sizes: Array, scaling: Scaling) -> Array:
+    """For rows of unequal weight or noise, whose largest eigenvalues reach further by chance."""
+    variances = np.sort(_columns(scaling))[::-1]
+    side = min(len(sizes) - 1, len(variances))
+    shrink, rng = min(1, SIMULATED_SIDE / side), np.random.default_rng(SEED)
+    sizes = _evenly_spaced(np.sort(sizes)[::-1], min(len(sizes) * shrink, 1e6))
+    variances = _evenly_spaced(variances, len(variances) * shrink)
+    draws = [np.linalg.eigvalsh(_uneven_noise(rng, sizes, variances)) for _ in range(40)]
+    levels = _level(np.array(draws)[:, ::-1], MARGIN)[:side]
     return np.interp(np.linspace(0, 1, side), np.linspace(0, 1, len(levels)), levels)
 
 
@@ -97,11 +123,14 @@ def shuffled_levels(rows: Array, owners: Array, weights: Array | None) -> Array:
     return _level(np.array(draws)[:, ::-1], MARGIN)
 
 
-def first_levels(scaling: Scaling) -> Array:
-    # A category's indicators are worth one column less than their number.
+def _columns(scaling: Scaling) -> Array:
+    """Their variances. A category's indicators are worth one column less than their number."""
     variances = scaling.variances
-    columns = np.ones(max(round(variances.sum()), 1)) if scaling.scale else variances
-    return simulated_levels(max(round(scaling.effective_rows), 2), columns)
+    return np.ones(max(round(variances.sum()), 1)) if scaling.scale else variances
+
+
+def first_levels(scaling: Scaling) -> Array:
+    return simulated_levels(max(round(scaling.effective_rows), 2), _columns(scaling))
 
 
 def _jointly(levels: Array, eigenvalues: Array, rows: int, variances: Array) -> Array:
@@ -134,18 +163,23 @@ def noise_levels(scaling: Scaling, spectrum: Spectrum, levels: Array | None = No
     """
     rows, variances = max(round(scaling.effective_rows), 2), scaling.variances
     rank = len(spectrum.eigenvalues)
-    levels = (first_levels(scaling) if levels is None else levels)[:rank]
+    plain = first_levels(scaling)
+    is_plain = levels is None or np.array_equal(levels, plain)
+    levels = (plain if levels is None else levels)[:rank]
     levels = np.pad(levels, (0, rank - len(levels)), constant_values=levels[-1])
-    if not scaling.scale:
+    if is_plain and not scaling.scale:
         levels = _jointly(levels, spectrum.eigenvalues, rows, variances)
     found = count_above_noise(spectrum.eigenvalues, levels)
     if not 0 < found < len(spectrum.eigenvectors):
         return levels
-    sides = sorted([rows - 1, max(round(variances.sum()), 1) if scaling.scale else len(variances)])
+    sides = sorted([rows - 1, len(_columns(scaling))])
     values = spectrum.padded(sides[0])
     squares = spectrum.eigenvectors[:found] ** 2
     own = 1.5 if scaling.scale else GAP
-    left, free = variances - values[:found] @ squares, 1 - squares.sum(axis=0)
+    left, free = (
+        variances - values[:found] @ squares,
+        (variances if scaling.scale else 1) - squares.sum(axis=0),
+    )
     for k in range(
         found, min(len(spectrum.eigenvectors), rank - (not spectrum.is_complete), sides[0] // 2)
     ):

@@ -139,7 +139,14 @@ def intervals(model: Model, spectrum: Spectrum, certainty: Certainty) -> Sheet:
     ]
     names, columns = model.shown.names, model.varying_columns
     rows += [
-        (names[own.component], "loading", columns[own.column], own.value, own.low, own.high)
+        (
+            names[own.component],
+            "standardized loading",
+            columns[own.column],
+            own.value,
+            own.low,
+            own.high,
+        )
         for own in certainty.loadings
     ]
     header = ("component", "measure", "column", "estimate", "low", "high")

@@ -164,7 +164,7 @@ class Settings:
     transform: str | None = key(choice("log", "log1p"), None, "of every numeric column")
     top_columns: int | None = key(_COUNT, None, "analyse only this many, of largest variance")
     missing: str = key(
-        choice("error", "drop_rows", "mean", "iterative"), "error", "what to do about gaps"
+        choice("error", "drop_rows", "zero", "mean", "iterative"), "error", "what to do about gaps"
     )
     accept: list[str] = key(
         kinds.one_or_more(choice(*SUSPECTS)),

@@ -72,6 +72,7 @@ class Table:
     precisions: dict[str, float] = field(default_factory=dict)  # where it is less than double
     groups: str | None = None  # the label, or the id, whose rows are not independent
     coding: Coding | None = None  # if some of `columns` are the indicators of categories
+    is_normalized: bool = False
 
     @property
     def variables(self) -> list[str]:

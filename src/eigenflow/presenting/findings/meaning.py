@@ -63,6 +63,11 @@ def drivers(analysis: Analysis) -> Iterator[str]:
 
 def too_close(analysis: Analysis) -> Iterator[str]:
     model, runs = analysis.model, close_runs(analysis)
+    if names := [model.shown.names[k] for k in analysis.certainty.unsettled]:
+        yield (
+            f"The rotation is not settled: resampling the rows turns {in_words(names, 6)} another "
+            f"way, so do not rely on which columns belong to {agreeing(len(names), 'it', 'each')}."
+        )
     if model.rotation:  # which mixes the kept ones anyway
         if runs and runs[-1][-1] == (last := model.components):
             yield (
@@ -76,19 +81,23 @@ def too_close(analysis: Analysis) -> Iterator[str]:
             for own, run in zip(names, runs, strict=True)
         ]
         names[0] = names[0][0].upper() + names[0][1:]
-        others = "".join(f", and so are {more}" for more in names[1:])
+        others = "".join(f", and so are {more}" for more in names[1:3])
         yield (
             f"{names[0]} are too close to be told apart{others}. Another sample could swap or mix "
             "them, so read them together, not each one's direction."
         )
 
 
+def _span(low: float, high: float) -> str:
+    if percent(low) == percent(high):
+        return f"{low:.3%} to {high:.3%}"
+    return f"{percent(low)} to {percent(high)}"
+
+
 def share_intervals(analysis: Analysis) -> Iterator[str]:
     ends = analysis.certainty.shares[: min(analysis.above_noise, 2)]
     if len(ends) and analysis.spectrum.rank != 1:
-        parts = [
-            f"PC{k + 1} {percent(low)} to {percent(high)}" for k, (low, high) in enumerate(ends)
-        ]
+        parts = [f"PC{k + 1} {_span(low, high)}" for k, (low, high) in enumerate(ends)]
         units = f"values of {name}" if (name := analysis.table.groups) else "rows"
         yield f"Resampling the {units} gives 95% intervals for the shares: {', '.join(parts)}."
 

@@ -28,6 +28,8 @@ def components(analysis: Analysis) -> Iterator[dict[str, Any]]:
                 doubts.append("It does not stand out from noise, so this may be chance.")
             elif others := [f"PC{n + 1}" for n in (k - 1, k + 1) if min(n, k) in close]:
                 doubts.append(f"It is too close to {' and '.join(others)} to be read alone.")
+        if k in analysis.certainty.unsettled:
+            doubts.append("Resampling the rows turns it another way, so this is unsure.")
         for label in analysis.scoring.ranking[:12]:
             if label.tracked_by == k:
                 doubts.append(f"It tracks {shortened(label.label, 80)} ({label.adjusted[k]:.0%}).")

@@ -1,0 +1,50 @@
+"""What chance alone would make of a table like this one."""
+
+import numpy as np
+
+from eigenflow.analysis.results import Decomposition
+from eigenflow.maths.blocks import Array, sample_positions
+from eigenflow.maths.noise import first_levels, noise_levels, shuffled_levels, uneven_levels
+from eigenflow.maths.scaling import Scaling
+from eigenflow.maths.spectrum import Spectrum
+from eigenflow.tables.table import Table
+
+SHUFFLED_ROWS, SHUFFLE_WORK = 10_000, 5e8
+SAMPLE_ROWS, SAMPLE_CELLS = 20_000, 10_000_000
+
+
+def _row_sizes(table: Table, scaling: Scaling) -> Array:
+    """How much each fitted row counts. Normalising magnifies the noise of a row that was small."""
+    weights = table.weights()
+    weights = np.ones(table.rows) if weights is None else weights
+    counted = np.flatnonzero(weights)
+    if not table.is_normalized:
+        return weights[counted]
+    size = int(np.clip(SAMPLE_CELLS // len(table.columns), 50, SAMPLE_ROWS))
+    drawn = counted[sample_positions(len(counted), size)]
+    squares = scaling.centred(table.take(drawn)) ** 2 @ scaling.factors(scaling.scale) ** 2
+    return np.resize((squares + 1e-9 * squares.mean()) * weights[drawn], len(counted))
+
+
+def _levels(table: Table, scaling: Scaling) -> Array:
+    # Rare values coincide by chance as normal columns never do, so few rows are shuffled.
+    is_small = table.rows <= SHUFFLED_ROWS and table.rows * len(table.columns) ** 2 <= SHUFFLE_WORK
+    if table.coding and is_small:
+        levels = shuffled_levels(scaling.standardized(table[:, :]), table.owners, table.weights())
+    else:
+        levels = first_levels(scaling)
+        if table.is_normalized or any(block.weights is not None for block in table.blocks):
+            sizes = _row_sizes(table, scaling)
+            if np.ptp(sizes):
+                uneven = uneven_levels(sizes, scaling)[: len(levels)]
+                levels = np.maximum(levels[: len(uneven)], uneven)
+    # Normalised rows put the same variance into one dimension less.
+    width = len(scaling.active)
+    return levels * width / (width - 1) if table.is_normalized and width > 1 else levels
+
+
+def with_noise(table: Table, scaling: Scaling, spectrum: Spectrum) -> Decomposition:
+    plain = _levels(table, scaling)
+    levels = noise_levels(scaling, spectrum, plain)
+    is_lowered = bool(np.any(levels[: len(plain)] != plain[: len(levels)]))
+    return Decomposition(spectrum, levels, is_lowered)
