@@ -1,3 +1,4 @@
+import gc
 import os
 import shlex
 import sys
@@ -47,6 +48,7 @@ onsuccess:
     for thread in threading.enumerate():
         if isinstance(thread, threading.Timer):
             thread.cancel()
+    gc.freeze()  # and so would a last search for garbage
 
 
 wildcard_constraints:

@@ -115,6 +115,5 @@ rule index:
         mem_mb=500,
     params:
         job=plan.job("index", entries=lambda d, w: plan.index_entries),
-        left_out=lambda w: plan.left_out,
     shell:
         "{params.job} {log:q}"
