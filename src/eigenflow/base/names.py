@@ -79,6 +79,9 @@ def _differing_parts(names: list[str]) -> list[str]:
 
 def short_names(names: Sequence[str], most: int) -> list[str]:
     """Shortened so that different names stay different, and keep the part in which they differ."""
+    whole = "".join(names)
+    if max(map(len, names), default=0) <= most and whole.isascii() and whole.isprintable():
+        return list(names)
     short = {name: shortened(name, most) for name in names}
     alike: dict[str, list[str]] = {}
     for name in short:
