@@ -50,6 +50,15 @@ def _per_row_labels(parsed: ParsedTable, names: list[str], rows: Array) -> dict[
     return labels
 
 
+def _distinct_cells(cells: pl.Series, size: int | None) -> int:
+    """Marking them in a table of known `size` is several times quicker than hashing."""
+    if size is None:
+        return cells.n_unique()
+    present = np.zeros(size, bool)
+    present[cells.to_numpy()] = True
+    return int(np.count_nonzero(present))
+
+
 def pivot(parsed: ParsedTable, settings: Settings, store: Store, expected: list[str]) -> ParsedFile:
     """The wide table, stored like a parsed file. It has the `expected` columns in any case."""
     spec = settings.pivot
@@ -67,7 +76,7 @@ def pivot(parsed: ParsedTable, settings: Settings, store: Store, expected: list[
         limits.check_cells(*shape, "A pivoted table without `fill: 0`")
 
     cells = pl.Series(rows.astype(np.int64) * len(names) + columns)
-    if cells.n_unique() < len(cells):
+    if _distinct_cells(cells, None if is_mostly_empty else shape[0] * shape[1]) < len(cells):
         second = int(cells.is_first_distinct().arg_min() or 0)
         first = int((cells == cells[second]).arg_max() or 0)
         raise EigenflowError(
