@@ -86,7 +86,7 @@ def cloud(
     )
     if areas[0] > ROOM_FOR_A_COUNT and strength == 1:
         axes.margins(0.09)
-        largest = first[areas > ROOM_FOR_A_COUNT][:8]
+        largest = first[areas > ROOM_FOR_A_COUNT][:3]
         counted = [f"{count:,} rows" for count in counts[: len(largest)]]
         name_points(axes, points[largest], counted, radii=np.sqrt(areas[: len(largest)]) / 2)
     return None
