@@ -230,7 +230,7 @@ def test_extreme_rows_and_values_do_not_squeeze_the_rest():
     axes, bar = analysis.figure("scores_by_age").axes
     assert np.ptp(axes.get_xlim()) < 2 * np.ptp(analysis.scores.PC1[15:])
     assert bar.get_ylim()[1] <= 60 and "missing" in texts_in(axes.figure)
-    assert re.search("1[45] rows far outside", caption_of(analysis, "scores_by_age"))
+    assert re.search("1[45] rows outside", caption_of(analysis, "scores_by_age"))
 
 
 def test_a_label_is_shown_on_the_component_that_it_tracks():

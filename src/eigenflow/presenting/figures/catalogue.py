@@ -57,7 +57,7 @@ def _about_points(analysis: Analysis, label: str | None) -> str:
     elif spots_of(points[inside])[1].max() > 1:
         text += " A point's area grows with the number of rows that share it."
     if count := int(np.sum(~inside)):
-        text += f" Triangles on the edge mark {counted(count, 'row')} far outside the frame."
+        text += f" Triangles on the edge mark {counted(count, 'row')} outside the frame."
     return text + _about_sample(analysis)
 
 
