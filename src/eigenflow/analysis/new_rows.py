@@ -31,7 +31,7 @@ def clean_new_file(files: list[Path], read: Read, recipe: Recipe, store: Store) 
 
 def clean_new_table(table: Any, recipe: Recipe, only: list[str] | None = None) -> Cleaned:
     """An array has the columns that the model needs, in order, or is like the fitted array."""
-    is_array = not hasattr(table, "columns")
+    is_array = not hasattr(type(table), "columns")
     is_alike = is_array and np.shape(table)[1:] == (recipe.width,) != (len(recipe.inputs),)
     how = instructions_for(recipe, Read(column_names=None if is_alike else recipe.inputs))
     return clean_new_rows(parse_in_memory(table, how, only), recipe, Store())
