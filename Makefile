@@ -26,7 +26,7 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/mypy
-	$(BIN)/mypy workflow/scripts
+	$(BIN)/mypy workflow/scripts workflow/launching
 	EIGENFLOW_OFFLINE=1 $(BIN)/snakemake --lint
 
 bench: $(READY)

@@ -10,7 +10,7 @@ import time
 
 import psutil
 import pytest
-from support import ROOT, configure, eigenflow, python, snakemake, survey
+from support import ROOT, configure, eigenflow, python, result_bytes, snakemake, survey
 from threadpoolctl import ThreadpoolController
 
 from eigenflow.base.terminal import printable
@@ -19,21 +19,27 @@ from eigenflow.maths import blocks
 from eigenflow.planning.code import imported_names
 
 pytestmark = pytest.mark.slow
+NO_STANDBY = {"EIGENFLOW_STANDBY": ""}
 
 
 def in_jobs(folder, code):
-    """The environment that makes every job run `code` as it starts."""
+    """The environment that makes the parse job run `code` as its script starts."""
     (folder / "site").mkdir()
     (folder / "site/sitecustomize.py").write_text(
-        f"import os, sys, time\nif sys.argv[0].endswith('parse.py'):\n    {code}\n"
+        "import os, sys, time\n"
+        "@sys.addaudithook\n"
+        "def watch(event, given):\n"
+        "    if event == 'exec' and given[0].co_filename.endswith('scripts/parse.py'):\n"
+        f"        {code}\n"
     )
     survey().to_csv(folder / "t.csv", index=False)
     return {"PYTHONPATH": str(folder / "site")}
 
 
+@pytest.mark.parametrize("way", [{}, NO_STANDBY])
 @pytest.mark.parametrize("number, remedy", [(9, "memory"), (11, "memory"), (15, "time ran out")])
-def test_a_killed_job_is_named_with_its_signal(tmp_path, number, remedy):
-    env = in_jobs(tmp_path, f"os.kill(os.getpid(), {number})")
+def test_a_killed_job_is_named_with_its_signal(tmp_path, number, remedy, way):
+    env = in_jobs(tmp_path, f"os.kill(os.getpid(), {number})") | way
     output = eigenflow(tmp_path, "run", "t.csv", env=env, check=False)
     assert f"stage parse was killed by {signal.Signals(number).name}" in output and remedy in output
 
@@ -67,10 +73,45 @@ def test_a_signal_ends_the_workflow_and_its_jobs(tmp_path, number):
     assert [p for p in family if p.is_running() and p.status() != psutil.STATUS_ZOMBIE] == []
 
 
-def test_polars_keeps_to_a_jobs_threads(tmp_path):
-    env = in_jobs(tmp_path, "import polars; print('pool of', polars.thread_pool_size())")
+@pytest.mark.parametrize("way", [{}, NO_STANDBY])
+@pytest.mark.parametrize("threads", [1, 2])
+def test_polars_and_blas_keep_to_a_jobs_threads(tmp_path, threads, way):
+    env = in_jobs(
+        tmp_path,
+        "import polars; from eigenflow.maths.blocks import thread_count; "
+        "print('pools of', polars.thread_pool_size(), thread_count())",
+    )
     configure(tmp_path, {"source": "t.csv"})
-    assert "pool of 1\n" in snakemake(tmp_path, "--until", "parse", env=env)
+    words = ["--until", "parse", "--set-threads", f"parse={threads}"]
+    assert f"pools of {threads} {threads}\n" in snakemake(tmp_path, *words, env=env | way)
+
+
+def test_the_standby_changes_no_result_and_leaves_nothing_behind(tmp_path):
+    results = []
+    for name, way in (("with", {}), ("without", NO_STANDBY)):
+        (folder := tmp_path / name).mkdir()
+        env = in_jobs(folder, "print('loaded:', 'numpy' in sys.modules)") | way
+        output = eigenflow(folder, "run", "t.csv", "--out", ".", env=env | {"TMPDIR": str(folder)})
+        assert f"loaded: {name == 'with' and sys.platform == 'linux'}" in output
+        assert not list(folder.glob("eigenflow-*"))
+        results.append(result_bytes(folder))
+    assert results[0] == results[1]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a standby")
+def test_a_run_goes_on_when_the_standby_dies(tmp_path):
+    code = "import psutil; psutil.Process().parent().parent().kill()"
+    assert "Report:" in eigenflow(tmp_path, "run", "t.csv", env=in_jobs(tmp_path, code))
+
+
+def test_nothing_that_the_standby_loads_starts_a_thread(tmp_path):
+    code = (
+        "import importlib, psutil, standby\n"
+        "for name in standby.MODULES: importlib.import_module(name)\n"
+        "print(psutil.Process().num_threads())"
+    )
+    env = {"PYTHONPATH": str(ROOT / "workflow/launching"), "OMP_NUM_THREADS": "1"}
+    assert python("-B", "-c", code, cwd=tmp_path, env=env) == "1\n"
 
 
 def test_threads_follow_the_environment_where_blas_cannot_be_seen(monkeypatch):

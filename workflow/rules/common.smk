@@ -43,6 +43,10 @@ if not plan.is_module and os.path.exists(sys.executable):
     sys.executable = shlex.quote(sys.executable)
 
 
+onstart:
+    plan.start(workflow)
+
+
 onsuccess:
     # The scheduler leaves a one-second timer running, which would only delay the exit.
     for thread in threading.enumerate():

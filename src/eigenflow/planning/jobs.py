@@ -55,8 +55,8 @@ class Job:
 
     def command(self, python: str, order: dict[str, Any]) -> str:
         """The order goes by standard input, which has no limit on its length."""
-        scripts = WORKFLOW / "scripts"
-        words = ["bash", str(scripts / "launch.sh"), str(scripts / f"{self.script}.py"), python]
+        script = WORKFLOW / "scripts" / f"{self.script}.py"
+        words = ["bash", str(WORKFLOW / "launching" / "launch.sh"), str(script), python]
         return f"{shlex.join(words)} <<< {shlex.quote(json.dumps(order))}"
 
 

@@ -22,6 +22,7 @@ from eigenflow.planning.code import Code
 from eigenflow.planning.dataset import DataSet
 from eigenflow.planning.jobs import Job, Per, Value
 from eigenflow.planning.locations import PACKAGE, ROOT, WORKFLOW
+from eigenflow.planning.standby import start_standby
 from eigenflow.settings.checking import check_config
 from eigenflow.settings.document import as_written
 
@@ -60,6 +61,11 @@ class Plan:
             messages = session.Messages(Path())
             os.environ[session.MESSAGES_VARIABLE] = str(messages.path)
             atexit.register(messages.show)
+
+    def start(self, workflow: Any) -> None:
+        """Once it is known that there are jobs, and where they will run."""
+        if workflow.local_exec and not (self.is_module or self._methods):
+            start_standby(PYTHON)
 
     @property
     def name_pattern(self) -> str:
