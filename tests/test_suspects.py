@@ -124,3 +124,13 @@ def test_quoted_whole_numbers_beside_unquoted_ones_are_a_factor(tmp_path, quotin
         tmp_path / "t.csv", index=False, quoting=quoting
     )
     assert cleaned(tmp_path / "t.csv").columns == columns
+
+
+def test_a_middling_last_row_of_columns_that_move_together_is_no_mean():
+    inches = np.append(RNG.normal(66, 4, 60).round(2), 0)
+    inches[-1] = round(inches[:-1].mean() + 0.05, 2)
+    table = pd.DataFrame({"inches": inches, "feet": inches / 12, "cm": inches * 2.54}).round(3)
+    assert cleaned(table).table.rows == 61
+    table.iloc[-1] = table[:-1].mean().round(2)
+    with pytest.raises(EigenflowError, match="looks like the mean"):
+        cleaned(table)

@@ -112,6 +112,13 @@ def _named_summary(table: Table, block: Block) -> str | None:
     return None
 
 
+def _last_places(values: Array) -> Array:
+    """The unit of each value's last written decimal, within its first six digits."""
+    places = np.arange(15)[:, None]
+    is_whole = np.isclose(values * 10.0**places, np.rint(values * 10.0**places), 1e-6, 0)
+    return np.asarray(10.0 ** -is_whole.argmax(axis=0))
+
+
 def _computed_summary(table: Table, moments: Moments) -> tuple[int, str] | None:
     """A closing row, counted from the end, that is a statistic of all the rows above it."""
     most = min(CLOSING_ROWS, table.rows - 5)
@@ -124,10 +131,12 @@ def _computed_summary(table: Table, moments: Moments) -> tuple[int, str] | None:
         deviation = np.sqrt(np.maximum(squares - rows * shift**2, 0) / (rows - 1))
         mean, row = moments.mean + shift, closing[-1] + moments.mean
         telling = (deviation > 1e-6 * np.abs(mean)) & (row != 0) & ~np.isnan(row)
+        # Where the columns move together, a sample near the middle is near every mean at once.
+        slack = np.clip(_last_places(row), 1e-4 * deviation, 0.02 * deviation)
         for word, fits, least in (
             ("sum", np.isclose(row, mean * rows, rtol=1e-4, atol=0), 2),
-            ("mean", np.abs(row - mean) <= 0.02 * deviation, 3),
-            ("standard deviation", np.abs(row - deviation) <= 0.02 * deviation, 3),
+            ("mean", np.abs(row - mean) <= slack, 3),
+            ("standard deviation", np.abs(row - deviation) <= slack, 3),
         ):
             if np.sum(fits & telling) >= max(least, 0.75 * np.sum(deviation > 0)):
                 return count, word
