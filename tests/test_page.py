@@ -13,6 +13,7 @@ from support import ROOT, factor_table
 from eigenflow import analyze
 from eigenflow.base.names import short_names, text_width
 from eigenflow.presenting.figures.catalogue import catalogue
+from eigenflow.presenting.figures.extent import usual_range
 
 TOPICS = ["price", "speed of delivery", "speed of checkout", "packaging", "support", "returns"]
 QUESTIONS = [f"How satisfied were you last month with the {t} (from 1 to 10)" for t in TOPICS]
@@ -231,6 +232,13 @@ def test_extreme_rows_and_values_do_not_squeeze_the_rest():
     assert np.ptp(axes.get_xlim()) < 2 * np.ptp(analysis.scores.PC1[15:])
     assert bar.get_ylim()[1] <= 60 and "missing" in texts_in(axes.figure)
     assert re.search("1[45] rows outside", caption_of(analysis, "scores_by_age"))
+
+
+def test_a_small_group_stays_in_the_frame_and_strays_do_not():
+    values = np.random.default_rng(0).normal(size=60_000)
+    values[:600] += 12
+    values[-15:] = 500
+    assert usual_range(values) == (values.min(), values[:600].max())
 
 
 def test_a_label_is_shown_on_the_component_that_it_tracks():

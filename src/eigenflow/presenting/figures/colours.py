@@ -41,8 +41,8 @@ def is_gradient(label: Array) -> bool:
     return label.dtype != object and len(np.unique(label[is_known(label)])) > len(PALETTE)
 
 
-def name_of(value: object) -> str:
-    return f"{value:.15g}" if isinstance(value, float) else str(value)
+def name_of(value: object, digits: int = 15) -> str:
+    return f"{value:.{digits}g}" if isinstance(value, float) else str(value)
 
 
 def groups_of(label: Array, chosen: dict[str, str]) -> Groups:

@@ -5,6 +5,7 @@ import numpy as np
 from eigenflow.maths.blocks import Array
 
 FEWEST_VALUES = 20
+MOST_STRAYS = 20  # at one end; or a five-hundredth of the values, if that is more
 SQUEEZE = 2  # how many times wider the extreme values must make the range
 
 
@@ -12,7 +13,10 @@ def usual_range(values: Array) -> tuple[float, float]:
     values = values[~np.isnan(values)]
     whole = float(values.min()), float(values.max())
     low, high = np.quantile(values, [0.05, 0.95], method="nearest")
-    usual = values[np.abs(values - (low + high) / 2) <= 2 * (high - low)]
+    is_usual = np.abs(values - (low + high) / 2) <= 2 * (high - low)
+    strays = np.clip(MOST_STRAYS / len(values), 0.002, 0.05)  # more than these are a group
+    low, high = np.quantile(values, [strays, 1 - strays], method="nearest")
+    usual = values[is_usual | (np.abs(values - (low + high) / 2) <= 0.75 * (high - low))]
     is_squeezed = len(values) >= FEWEST_VALUES and 0 < SQUEEZE * np.ptp(usual) < np.ptp(values)
     return (float(usual.min()), float(usual.max())) if is_squeezed else whole
 

@@ -85,7 +85,7 @@ def unusual_rows(analysis: Analysis, rows: Array) -> Iterator[dict[str, Any]]:
         yield {
             "id": own_id,
             "labels": [
-                f"{shortened(name, 40)}: {shortened(name_of(label[row]), 60)}"
+                f"{shortened(name, 40)}: {shortened(name_of(label[row], 10), 60)}"
                 for name, label in labels
                 if is_known(label[row : row + 1])[0]
             ],

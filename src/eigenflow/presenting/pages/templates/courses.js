@@ -15,7 +15,7 @@ for (const chart of document.querySelectorAll(".chart")) {
   traces.push({ ...limit, x: [0, course.numbers.at(-1) + 1], y: [1, 1] });
   const layout = {
     xaxis: { title: { text: "row" }, automargin: true, zeroline: false },
-    yaxis: { title: { text: "times the limit" }, type: "log", automargin: true },
+    yaxis: { title: { text: "times the limit" }, type: "log", minorloglabels: "complete", tickformat: "~g", automargin: true },
     margin: { l: 45, r: 10, t: 28, b: 45 },
     legend: { orientation: "h", y: 1, yanchor: "bottom" },
     hovermode: "closest",

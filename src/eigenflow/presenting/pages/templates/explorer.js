@@ -119,9 +119,10 @@
     return [...groups.filter(([rows]) => rows.length).map(([rows, isColoured]) => pointsTrace(rows, label, isColoured)), rings];
   }
 
-  // The usual rows and those found, unless all are asked for.
+  // The usual rows, those found and those picked out, unless all are asked for.
   function frame(component, found) {
-    const values = (element("whole").checked ? fairRows : found).map((row) => data.scores[component][row]);
+    const [label, isWhole] = [currentLabel(), element("whole").checked];
+    const values = fairRows.filter((row) => isWhole || codeOf(label, row) === picked).map((row) => data.scores[component][row]);
     const ends = [...data.ranges[component], ...values, ...found.map((row) => data.scores[component][row])];
     const [low, high] = [Math.min(...ends), Math.max(...ends)];
     return [low - 0.08 * (high - low), high + 0.08 * (high - low)];
@@ -162,7 +163,7 @@
       hovermode: "closest",
       hoverlabel: { align: "left" },
       dragmode: isTouch ? false : "zoom",
-      uirevision: `${x} ${y} ${element("whole").checked} ${found}`, // a new colouring keeps the zoom
+      uirevision: `${x} ${y} ${element("whole").checked} ${picked} ${found}`, // a new colouring keeps the zoom
     };
     const isOutside = (row) => [layout.xaxis, layout.yaxis].some(({ range }, k) => placeOf(row)[k] < range[0] || placeOf(row)[k] > range[1]);
     report(found, fairRows.filter(isOutside).length);
