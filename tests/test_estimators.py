@@ -168,6 +168,13 @@ def test_a_scaled_likelihood_is_in_the_columns_own_units(count):
         np.testing.assert_allclose(pca.get_covariance(), np.cov(table.T))
 
 
+@pytest.mark.parametrize("scale", [True, False])
+def test_without_noise_a_row_off_the_components_is_impossible(scale):
+    table, new = factor_table(0, 20, 50, 3), factor_table(1, 5, 50, 3)
+    pca = PCA(scale=scale).fit(table)
+    assert np.isfinite(pca.score_samples(table)).all() and pca.score(new) == -np.inf
+
+
 @pytest.mark.parametrize("rows", [50, 2000])
 def test_a_pickle_is_small_unless_more_rows_are_to_come(rows):
     table = factor_table(0, rows, 400, 3)

@@ -59,6 +59,11 @@ NEAR = SUM.assign(total=SUM.total + 0.1 * rng().normal(size=200))
 UNITS = frame().assign(x0=lambda t: 100 * t.x0)
 GAPS = frame().mask(rng().random((200, 8)) < 0.02)
 LABELS = pd.DataFrame({"id": survey().id, "site": "a"})
+SPECTRA = 5 + rng().normal(size=(30, 1)) + frame(30, 80) / 20
+# Its first 19 columns lie in 18 rows, so they cannot but be dependent.
+SPARSE = frame(24, 60, 0).mask((np.arange(24)[:, None] >= 18) & (np.arange(60) < 19), 0)
+# Forty rows break the relation of two columns, and have an ordinary share of PC1.
+APART = frame(factors=1, noise=0.01).assign(x7=lambda t: t.x7 + np.resize([0.5, 0, 0, 0, 0], 200))
 # The words, then a table that must get them and one that must not. A table may have settings.
 SENTENCES = [
     ("None follows exactly from the others.", frame(), NEAR),
@@ -81,7 +86,13 @@ SENTENCES = [
     ("units decide the result: x0", (UNITS, {"scale": False}), UNITS),
     ("units decide", (UNITS, {"scale": False}), (frame(), {"scale": False})),
     ("PC1 is little more than the rows' size", counts(1), counts(0)),
-    ("`normalize: snv`", 5 + rng().normal(size=(30, 1)) + frame(30, 80) / 20, frame(30, 80)),
+    ("`normalize: snv`", SPECTRA, frame(30, 80)),
+    ("with the logarithms of their totals", (counts(2), {"transform": "log1p"}), counts(0.3)),
+    ("normalize: snv", SPECTRA, SPECTRA.assign(x0=1e4 * SPECTRA.x0)),
+    ("is redundant", frame(8, 30).assign(x2=lambda t: 2 * t.x0), SPARSE),
+    ("PC1 rests on 37 rows", shifted(37, 40), shifted(37, 0)),
+    ("PC1 rests", shifted(37, 40), APART),
+    ("like a sampling weight", frame().assign(pw=SUM.x0**2), frame().assign(PW2=SUM.x0**2)),
     ("PC1 rests on 20 rows", shifted(20, 40), frame()),
     ("20 rows stand far apart", shifted(20, 40), np.exp(frame() / 3)),
     ("were left out of the fit", (shifted(20, 40), {"robust": True}), shifted(20, 40)),

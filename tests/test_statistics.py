@@ -10,9 +10,13 @@ from sklearn.datasets import load_digits, load_wine
 from support import ROOT, factor_table, textbook_pca
 
 from eigenflow import PCA, ColumnSelector, analyze
+from eigenflow.analysis import guard
+from eigenflow.base import limits
 from eigenflow.maths.imputation import Filler, fit_filler
+from eigenflow.maths.misfits import misfits
 from eigenflow.maths.moments import column_moments
 from eigenflow.maths.noise import simulated_levels
+from eigenflow.maths.outliers import tail_limit
 
 
 @pytest.mark.parametrize("scale", [True, False])
@@ -291,3 +295,123 @@ def test_unscaled_components_of_a_few_large_columns_count_together():
     related = rows @ np.linalg.cholesky(correlations).T * sizes
     assert analyze(related, scale=False).above_noise == 2
     assert analyze(rows * sizes, scale=False).above_noise == 0
+
+
+@pytest.mark.parametrize("share", [0.05, 0.1])
+def test_the_rarer_answer_to_a_question_makes_no_gross_outlier(share):
+    for seed in range(5):
+        table = (np.random.default_rng(seed).random((500, 10)) < share).astype(int)
+        analysis = analyze(table, robust=True)
+        assert analysis.diagnostics.outlier.mean() < 0.03 and not analysis.constant_columns
+
+
+def test_a_column_that_only_gross_outliers_move_was_not_always_constant():
+    table = np.column_stack([factor_table(0, 100, 5, 2), np.zeros(100)])
+    table[:4] += 60
+    reasons = analyze(table).diagnostics.reason[:4]
+    assert reasons.str.startswith("V6 = 60 (expected 0)").all()
+
+
+def test_one_extreme_row_does_not_raise_its_own_limit():
+    values = np.append(np.random.default_rng(0).chisquare(3, 49), 40)
+    further = np.append(values[:-1], 4000)
+    assert tail_limit(values, 0.005, True) == tail_limit(further, 0.005, True) < 40
+
+
+def test_two_swapped_cells_get_the_blame_and_not_their_neighbours():
+    rng = np.random.default_rng(0)
+    height = rng.normal(170, 9, 200)
+    weight = height - 105 + rng.normal(0, 9, 200)
+    table = pd.DataFrame({"height": height, "weight": weight})
+    table = table.join((table + rng.normal(0, 2, (200, 2))).add_prefix("said_"))
+    new = table[:1].assign(height=weight[0], weight=height[0])
+    reason = analyze(table).project(new).reason[0]
+    found = dict(re.findall(r"(\w+) = \S+ \(expected (\S+)\)", reason))
+    assert {name: float(value) for name, value in found.items()} == pytest.approx(
+        {"height": height[0], "weight": weight[0]}, abs=5
+    )
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_misfits_are_held_against_their_conditional_mean(seed):
+    table = factor_table(seed, 60, 7, 3)
+    pca = PCA(3, scale=False).fit(table)
+    rows, covariance = 5 * (factor_table(seed + 9, 20, 7, 0)), pca.get_covariance()
+    for row, columns, errors in zip(rows, *misfits(pca._projection, rows, 3, 0.25), strict=True):
+        own = columns[columns >= 0]
+        rest = np.setdiff1d(range(7), own)
+        slopes = np.linalg.solve(covariance[np.ix_(rest, rest)], covariance[np.ix_(rest, own)])
+        np.testing.assert_allclose(errors[: len(own)], row[own] - row[rest] @ slopes)
+
+
+def cell_counts(rows, genes):
+    """Three kinds of cell at many depths, so that the signal has rank 3."""
+    rng = np.random.default_rng(0)
+    kinds = rng.gamma(0.25, 0.4, (3, genes))[rng.choice(3, rows, p=[0.6, 0.3, 0.1])]
+    return rng.poisson(kinds * rng.uniform(0.5, 2, (rows, 1)))
+
+
+@pytest.mark.parametrize("shape", [(1500, 600), (500, 1000)])
+def test_the_uneven_noise_of_counts_makes_no_patterns(shape):
+    table = cell_counts(*shape)
+    assert analyze(table).above_noise == PCA("auto").fit(table).n_components_ == 3
+
+
+@pytest.mark.parametrize("rows", [700, 4500])
+def test_new_rows_keep_near_the_level_on_a_partial_spectrum(rows, monkeypatch):
+    monkeypatch.setattr(limits, "FULL_SPECTRUM_SIDE", 500)
+    monkeypatch.setattr(guard, "FOLD_WORK", 0)
+    monkeypatch.setattr(guard, "SAMPLE_CELLS", 1)
+    table = cell_counts(rows + 1000, 700)
+    assert flags(table[:rows], table[rows:], 20, 0.01)[1].mean() < 0.04
+
+
+def test_a_small_tables_score_is_not_that_of_its_least_varied_fold():
+    for seed in range(10):
+        table = pd.DataFrame(factor_table(seed, 13, 2, 0), columns=["x", "noise"])
+        table["y"] = table.x + 0.2 * table.pop("noise")
+        score = analyze(table, target="y").evaluation.score["all columns"]
+        assert score == pytest.approx(table.x.corr(table.y) ** 2, abs=0.1)
+
+
+def test_intervals_allow_for_extreme_rows_that_a_sample_would_miss():
+    table = factor_table(0, 40_000, 4, 1)
+    table[:8] *= 50
+    rng = np.random.default_rng(0)
+    samples = (table[rng.integers(len(table), size=len(table))] for _ in range(100))
+    shares = [np.linalg.eigvalsh(np.corrcoef(rows.T))[-1] / 4 for rows in samples]
+    assert np.ptp(analyze(table).certainty.shares[0]) == pytest.approx(4 * np.std(shares), rel=0.35)
+
+
+def test_weights_that_follow_a_category_hide_no_pattern():
+    rng = np.random.default_rng(0)
+    region = rng.integers(10, size=2000)
+    view = rng.normal(size=(2000, 1)) + rng.normal(size=(2000, 3)) > 0
+    table = pd.DataFrame(np.where(view, "yes", "no")).assign(region=[f"r{n}" for n in region])
+    assert analyze(table.assign(w=1.6**region), weights="w").above_noise == 1
+
+
+def test_a_category_of_many_values_is_kept_only_if_it_is_related():
+    def is_kept(seed, strength):
+        rng = np.random.default_rng(seed)
+        codes = rng.integers(60, size=300)
+        y = strength * np.resize([1, -1], 60)[codes] + rng.normal(size=300)
+        table = pd.DataFrame({"town": [f"t{code}" for code in codes], "y": y})
+        return analyze(table, target="y").screening.keep.any()
+
+    assert sum(is_kept(seed, 0) for seed in range(20)) <= 1
+    assert all(is_kept(seed, 0.8) for seed in range(5))
+
+
+def test_a_label_of_unequal_groups_is_seldom_tracked_by_chance():
+    def is_tracked(seed):
+        rng = np.random.default_rng(seed)
+        who = rng.choice(120, 1200, p=(sizes := np.exp(1.3 * rng.normal(size=120))) / sizes.sum())
+        table = pd.DataFrame(
+            factor_table(seed, 120, 6, 2)[who] + factor_table(seed, 1200, 6, 0) / 9
+        )
+        table = table.assign(who=who, site=rng.choice(list("abcd"), 120)[who])
+        ranking = analyze(table, groups="who").scoring.ranking
+        return any(label.tracked_by is not None for label in ranking)
+
+    assert sum(map(is_tracked, range(25))) <= 1

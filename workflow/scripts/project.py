@@ -27,6 +27,6 @@ with job(order, "Scoring the rows") as output:
     associations = tables.associations(scoring.unrotated, model.components)
     tables.write_sheet(output.associations, associations)
     moments, spectrum = load(order, "products", Products).moments, decomposition.spectrum
-    certainty = assess(cleaned.table, moments, spectrum, model)
+    certainty = assess(cleaned.table, moments, spectrum, model, scoring.sample)
     save_record(output.certainty, certainty)
     tables.write_sheet(output.intervals, tables.intervals(model, spectrum, certainty))

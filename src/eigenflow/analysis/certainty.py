@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenflow.analysis.model import Model
-from eigenflow.analysis.sample import SHOWN_COMPONENTS
+from eigenflow.analysis.sample import SHOWN_COMPONENTS, Sample
 from eigenflow.analysis.target import group_codes
 from eigenflow.maths import correlations
 from eigenflow.maths.adequacy import Adequacy, adequacy
@@ -44,8 +44,11 @@ class Certainty:
     adequacy: Adequacy | None
 
 
-def _resampler(table: Table) -> tuple[Array, Resampler] | None:
-    """A sample of the fitted rows that takes whole groups, as far as it has room for them."""
+def _resampler(table: Table, scored: Sample) -> tuple[Array, Resampler] | None:
+    """A sample of the fitted rows that takes whole groups, as far as it has room for them.
+
+    Otherwise it takes the most unusual rows for certain, since so much of the doubt is theirs.
+    """
     weights = table.weights()
     counted = np.arange(table.rows) if weights is None else np.flatnonzero(weights)
     size = int(np.clip(SAMPLE_CELLS // len(table.columns), 60, MOST_UNITS))
@@ -57,18 +60,20 @@ def _resampler(table: Table) -> tuple[Array, Resampler] | None:
         ]
         inside = np.flatnonzero(np.isin(units, units[drawn]))
         inside = inside[sample_positions(len(inside), 2 * size)]
-        share, units = (
-            len(drawn) / len(first),
-            np.unique(first[units[inside]], return_inverse=True)[1],
-        )
+        units = np.unique(first[units[inside]], return_inverse=True)[1]
+        taken = np.full(units.max() + 1, len(drawn) / len(first))
     else:
-        inside = sample_positions(len(counted), size)
-        share, units = len(inside) / len(counted), np.arange(len(inside))
+        is_certain = np.isin(counted, scored.positions[scored.most_unusual(size // 10)])
+        others = np.flatnonzero(~is_certain)
+        drawn = others[sample_positions(len(others), size - int(is_certain.sum()))]
+        inside = np.union1d(drawn, np.flatnonzero(is_certain))
+        taken = np.where(is_certain[inside], 1, len(drawn) / len(others))
+        units = np.arange(len(inside))
     if units.max() + 1 < FEWEST_UNITS:
         return None
     positions = counted[inside]
     own = np.ones(len(positions)) if weights is None else weights[positions]
-    return positions, Resampler.of(units, own, share)
+    return positions, Resampler.of(units, own, taken)
 
 
 def _rows_and_stretch(table: Table, model: Model, positions: Array) -> tuple[Array, Array | None]:
@@ -134,10 +139,12 @@ def _adequacy(table: Table, moments: Moments, model: Model, rank: int | None) ->
     return adequacy(correlations.from_moments(moments)(scaling.active, scaling.active), rows)
 
 
-def assess(table: Table, moments: Moments, spectrum: Spectrum, model: Model) -> Certainty:
+def assess(
+    table: Table, moments: Moments, spectrum: Spectrum, model: Model, scored: Sample
+) -> Certainty:
     from scipy.special import stdtrit  # slow to import
 
-    sampled, suited = _resampler(table), _adequacy(table, moments, model, spectrum.rank)
+    sampled, suited = _resampler(table, scored), _adequacy(table, moments, model, spectrum.rank)
     if not sampled:
         return Certainty(0, np.empty((0, 2)), [], [], [], suited)
     (positions, resampler), scaling = sampled, model.projection.scaling

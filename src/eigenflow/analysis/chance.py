@@ -3,7 +3,7 @@
 import numpy as np
 
 from eigenflow.analysis.results import Decomposition
-from eigenflow.maths.blocks import Array, sample_positions
+from eigenflow.maths.blocks import CACHE_CELLS, Array, sample_positions
 from eigenflow.maths.noise import first_levels, noise_levels, shuffled_levels, uneven_levels
 from eigenflow.maths.scaling import Scaling
 from eigenflow.maths.spectrum import Spectrum
@@ -11,14 +11,26 @@ from eigenflow.tables.table import Table
 
 SHUFFLED_ROWS, SHUFFLE_WORK = 10_000, 5e8
 SAMPLE_ROWS, SAMPLE_CELLS = 20_000, 10_000_000
+FEWEST_COUNTS = 100  # in fewer columns, a row's size says little about its noise
 
 
-def _row_sizes(table: Table, scaling: Scaling) -> Array:
-    """How much each fitted row counts. Normalising magnifies the noise of a row that was small."""
+def _has_uneven_rows(table: Table) -> bool:
+    """Counts are noisier in some rows than in others, and so are rows that were normalised."""
+    if table.is_normalized or table.coding or len(table.columns) < FEWEST_COUNTS or not table.rows:
+        return table.is_normalized
+    rows = table.take(sample_positions(table.rows, max(CACHE_CELLS * 8 // len(table.columns), 20)))
+    has_ceiling = np.mean(rows.max(axis=0) == rows.max()) > 0.2  # as answers and pixels have
+    return (
+        rows.min() >= 0 and not has_ceiling and (np.mean(rows == 0) > 0.1 or not np.any(rows % 1))
+    )
+
+
+def _row_sizes(table: Table, scaling: Scaling, are_uneven: bool) -> Array:
+    """How much each fitted row counts."""
     weights = table.weights()
     weights = np.ones(table.rows) if weights is None else weights
     counted = np.flatnonzero(weights)
-    if not table.is_normalized:
+    if not are_uneven:
         return weights[counted]
     size = int(np.clip(SAMPLE_CELLS // len(table.columns), 50, SAMPLE_ROWS))
     drawn = counted[sample_positions(len(counted), size)]
@@ -30,11 +42,12 @@ def _levels(table: Table, scaling: Scaling) -> Array:
     # Rare values coincide by chance as normal columns never do, so few rows are shuffled.
     is_small = table.rows <= SHUFFLED_ROWS and table.rows * len(table.columns) ** 2 <= SHUFFLE_WORK
     if table.coding and is_small:
-        levels = shuffled_levels(scaling.standardized(table[:, :]), table.owners, table.weights())
+        rows = table[:, :] * scaling.varies
+        levels = shuffled_levels(rows, table.owners, table.coding.is_indicator, table.weights())
     else:
-        levels = first_levels(scaling)
-        if table.is_normalized or any(block.weights is not None for block in table.blocks):
-            sizes = _row_sizes(table, scaling)
+        levels, are_uneven = first_levels(scaling), _has_uneven_rows(table)
+        if are_uneven or any(block.weights is not None for block in table.blocks):
+            sizes = _row_sizes(table, scaling, are_uneven)
             if np.ptp(sizes):
                 uneven = uneven_levels(sizes, scaling)[: len(levels)]
                 levels = np.maximum(levels[: len(uneven)], uneven)

@@ -8,7 +8,7 @@ from eigenflow.analysis.correlations import correlations_of
 from eigenflow.analysis.results import Determined, Dimension, Shortlist
 from eigenflow.maths import rounding, shortlist
 from eigenflow.maths.blocks import Array, sample_positions
-from eigenflow.maths.dependencies import Dependencies, Dependency, find_dependencies
+from eigenflow.maths.dependencies import SHORT, Dependencies, Dependency, find_dependencies
 from eigenflow.maths.equations import abridged, check_equation
 from eigenflow.maths.moments import Moments
 from eigenflow.maths.scaling import Scaling
@@ -112,6 +112,10 @@ def find_dimension(
     search = _search(table, moments, rank, near_r2)
     determined = _determined(table, search.found)
     accounted = {j for whole in determined for j in whole.columns}
+    if search.rows_ran_out:  # so a long equation may only have used up the rows that it concerns
+        longest = max(table.rows // 2, SHORT)
+        exact = (d for d in search.found if d.kind == "exact")
+        accounted |= {d.column for d in exact if len(d.equation.terms) > longest}
     search = replace(search, found=[d for d in search.found if d.column not in accounted])
     found = _checked(table, search.found, near_r2 or 1)
     lost = {d.column: d.kind for d in search.found}

@@ -6,7 +6,7 @@ from math import inf
 import numpy as np
 
 from eigenflow.analysis.decomposition import follows_components, measure, reduce_table
-from eigenflow.maths.blocks import SEED, Array, ordered_map, run_all, sample_positions, slices
+from eigenflow.maths.blocks import SEED, Array, ordered_map, sample_positions, slices
 from eigenflow.maths.gross import gross_outliers
 from eigenflow.maths.outliers import (
     Limits,
@@ -26,7 +26,7 @@ SAMPLE_CELLS = 8_000_000
 SEARCHED_ROWS = 3000
 SEARCHED_COLUMNS = 500
 FOLDS = 5
-FOLD_WORK = 2e9  # rows times columns times the smaller of the two
+FOLD_WORK = 2e9  # rows times columns times the smaller of the two; past it, one fold must do
 
 
 @dataclass(frozen=True)
@@ -59,25 +59,25 @@ def _projection(scaling: Scaling, spectrum: Spectrum, count: int) -> Projection:
     return Projection.of(scaling, spectrum, min(count, len(spectrum.eigenvectors)), False)
 
 
-def _held_out(sample: Table, projection: Projection) -> Array | None:
-    """Each row's T squared and Q from a fit without it, if that is affordable and possible."""
+def _held_out(sample: Table, projection: Projection) -> tuple[Array, Array] | None:
+    """Rows' positions, and their T squared and Q from a fit without them."""
     count, scale = len(projection.eigenvalues), projection.scaling.scale
-    if np.prod(sample.shape) * min(sample.shape) > FOLD_WORK or sample.rows < 2 * FOLDS:
+    if sample.rows < 2 * FOLDS:
         return None
-    rows = sample[:, :]
     # Few rows get more folds, as a fit to four fifths of them is clearly worse than one to all.
-    folds = 2 * FOLDS if len(rows) < 200 and rows.size < 100_000 else FOLDS
-    fold_of = np.random.default_rng(SEED).permutation(len(rows)) % folds
+    folds = 2 * FOLDS if sample.rows < 200 and np.prod(sample.shape) < 100_000 else FOLDS
+    fold_of = np.random.default_rng(SEED).permutation(sample.rows) % folds
+    is_costly = np.prod(sample.shape) * min(sample.shape) > FOLD_WORK
 
-    held = np.zeros((len(rows), 2))
+    def judge(fold: int) -> tuple[Array, Array]:
+        held = np.flatnonzero(fold_of == fold)
+        fit = _fit(sample.only(np.flatnonzero(fold_of != fold)), scale, count)
+        if not fit:
+            return held, np.zeros((len(held), 2))
+        return held, _distances(sample.only(held), _projection(*fit, count))[:, :2]
 
-    def judge(fold: int) -> None:
-        if fit := _fit(sample.only(np.flatnonzero(fold_of != fold)), scale, count):
-            scored = _projection(*fit, count).scores_and_distances(rows[fold_of == fold])
-            held[fold_of == fold] = scored[:, -2:]
-
-    run_all(judge, range(folds))
-    return held
+    positions, distances = zip(*ordered_map(judge, range(1 if is_costly else folds)), strict=True)
+    return np.concatenate(positions), np.vstack(distances)
 
 
 def _distances(sample: Table, projection: Projection) -> Array:
@@ -99,16 +99,16 @@ def _limits(
     chance = level / 2 if np.isfinite(normal_fitted.q) else level
     own = [_in_proportion(d, weights) for d in _distances(sample, projection)[:, :2].T]
     floors = np.array([[limits.t2, limits.q] for limits in (normal_fitted, normal_new)])
-    fitted = np.maximum(floors[0], [tail_limit(without_strays(d), chance) for d in own])
+    fitted = np.maximum(floors[0], [tail_limit(without_strays(d), chance, True) for d in own])
     held = _held_out(sample, projection) if is_most else None
     if held is None:  # carry the fitted rows' tail over, by what theory says of overfitting
         tails = np.maximum(floors[0], [tail_limit(tail, chance) for tail in own])
         with np.errstate(invalid="ignore"):
             new = floors[1] * np.nan_to_num(tails / floors[0], nan=1)
     else:
-        new = np.maximum(
-            floors[1], [tail_limit(_in_proportion(d, weights), chance) for d in held.T]
-        )
+        weights = None if weights is None else weights[held[0]]
+        tails = np.array([tail_limit(_in_proportion(d, weights), chance) for d in held[1].T])
+        new = np.maximum(floors[1], tails)
     moved = moved_limit(_lone_moves(sample), level) if is_most else 0
     if not is_most and sample.is_sparse:  # new rows of counts often have a column that none had
         moved = inf

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from eigenflow.analysis.model import Model
 from eigenflow.base.names import short_names
 from eigenflow.cleaning.results import Recipe
 from eigenflow.maths.blocks import Array
-from eigenflow.maths.projection import Projection
+from eigenflow.maths.misfits import misfits
 from eigenflow.maths.sparse import Matrix, dense
 from eigenflow.maths.transforms import TRANSFORMS
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 MOST_BLAMED = 3
+LEAST_WEIGHT = 0.25  # of a further column, beside the first
 NAME_LENGTH = 60
 RUN_CELLS = 1_000_000
 
@@ -30,35 +32,45 @@ class Blame:
     was_constant: Array  # per row: its columns never moved in the fitted rows
 
 
-def blame(projection: Projection, rows: Matrix, flagged: Array, parts: Array) -> Blame:
+def blame(model: Model, rows: Matrix, flagged: Array, parts: Array) -> Blame:
     """For the `flagged` rows. `parts` are all rows' distances as multiples of their limits."""
     runs = np.array_split(flagged, len(flagged) * rows.shape[1] // RUN_CELLS + 1)
-    found = [vars(_blame(projection, dense(rows[run]), parts[run])).values() for run in runs]
+    found = [vars(_blame(model, dense(rows[run]), parts[run])).values() for run in runs]
     return Blame(*map(np.concatenate, zip(*found, strict=True)))
 
 
-def _blame(projection: Projection, rows: Array, parts: Array) -> Blame:
-    scaling, vectors = projection.scaling, projection.eigenvectors
-    centred = scaling.centred(rows)
-    decomposed = centred * scaling.factors(scaling.scale)
-    scores = decomposed @ vectors.T
-    # Off the components, a value is held against what the rest of its row predicts. Along them,
-    # the whole row is extreme, and each value is held against its column's mean.
-    free = np.maximum(1 - np.sum(vectors**2, axis=0), 1e-6)
-    off = (decomposed - scores @ vectors) / free
-    along = decomposed * ((scores / projection.eigenvalues) @ vectors)
-    is_off, was_constant = (parts[:, 1] > parts[:, 0])[:, None], parts[:, 2] > 1
-    weight = np.where(is_off, off**2 * free, along)
-    surprise = np.where(is_off & ~was_constant[:, None], off * scaling.divisor, centred)
-    weight[was_constant] = 0
-    weight[np.ix_(was_constant, ~scaling.varies)] = projection.moved(rows[was_constant])
-    count = min(MOST_BLAMED, rows.shape[1])
+def _heaviest(weight: Array, count: int) -> Array:
+    """Each row's columns of most weight, and -1 for any that weighs little beside the first."""
     worst = np.sort(np.argpartition(-weight, count - 1, axis=1)[:, :count], axis=1)
     order = np.argsort(-np.take_along_axis(weight, worst, 1), axis=1, kind="stable")
     worst = np.take_along_axis(worst, order, 1)
-    weight, values, surprise = (np.take_along_axis(a, worst, 1) for a in (weight, rows, surprise))
-    columns = np.where(weight >= weight[:, :1] / 3, worst, -1)
-    return Blame(columns, values.astype(float), values - surprise, was_constant)
+    weight = np.take_along_axis(weight, worst, 1)
+    return np.where(weight >= weight[:, :1] * LEAST_WEIGHT, worst, -1)
+
+
+def _blame(model: Model, rows: Array, parts: Array) -> Blame:
+    judge, count = model.judge, min(MOST_BLAMED, rows.shape[1])
+    scaling, vectors = judge.scaling, judge.eigenvectors
+    centred = scaling.centred(rows)
+    decomposed = centred * scaling.factors(scaling.scale)
+    has_moved = parts[:, 2] > 1
+    is_off = (parts[:, 1] > parts[:, 0]) & ~has_moved
+    is_along = ~(is_off | has_moved)
+    columns = np.empty((len(rows), count), int)
+    # Along the components the whole row is extreme, and each value is held against its mean.
+    pulls = (decomposed[is_along] @ vectors.T / judge.eigenvalues) @ vectors
+    columns[is_along] = _heaviest(decomposed[is_along] * pulls, count)
+    moved = np.zeros((int(has_moved.sum()), rows.shape[1]))
+    moved[:, ~scaling.varies] = judge.moved(rows[has_moved])
+    columns[has_moved] = _heaviest(moved, count)
+    # Off them, it is held against what the rest of its row predicts.
+    columns[is_off], errors = misfits(judge, decomposed[is_off], count, LEAST_WEIGHT)
+    surprise = np.take_along_axis(centred, columns, 1)
+    surprise[is_off] = errors * scaling.divisor[columns[is_off]]
+    values = np.take_along_axis(rows, columns, 1).astype(float)
+    # The judge has not seen the gross outliers, in which the column may have varied.
+    was_constant = has_moved & ~model.projection.scaling.varies[columns[:, 0]]
+    return Blame(columns, values, values - surprise, was_constant)
 
 
 def _numbers(values: Array, digits: Array) -> "pl.Series":

@@ -15,6 +15,7 @@ SHOWN_COMPONENTS = 10
 class Sample:
     labels: dict[str, Array]  # numbers with NaN for a gap, or objects with None
     ids: Array
+    positions: Array  # in the table
     scores: Array
     t2: Array  # as the guard measures them
     q: Array

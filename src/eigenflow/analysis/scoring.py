@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from statistics import NormalDist
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 DOMINANT_SHARE = 0.5  # of a component's variance, for a few rows to be said to make it
+DOMINANT_LEAD = 0.1  # over the share that so many rows have in normal data
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ def _scored(
     parts = limits.parts(judged)
     excess = np.maximum(np.maximum(parts[:, 0], parts[:, 1]), parts[:, 2])
     flagged = np.flatnonzero(excess > 1)
-    found = blame(model.judge, rows, flagged, parts)
+    found = blame(model, rows, flagged, parts)
     reasons = pl.Series(dtype=pl.String).extend_constant(None, block.rows)
     if len(flagged):
         reasons = reasons.scatter(flagged, reason_text(found, model.recipe))
@@ -120,21 +122,27 @@ def new_blocks(table: Table, model: Model) -> Iterable[ScoredBlock]:
     return progress.track(scored, len(table.blocks), "scoring")
 
 
+def _share_of_extremes(portions: Array) -> Array:
+    """How much of a normal variable's variance comes from these portions of its largest values."""
+    normal = NormalDist()
+    ends = [normal.inv_cdf(1 - min(portion, 1) / 2) for portion in portions.tolist()]
+    return portions + [2 * end * normal.pdf(end) for end in ends]
+
+
 def _few_rows(sample: Sample, model: Model, gross: int) -> list[FewRows]:
     """The sample holds the most unusual rows, which any such rows must be among."""
     projection, found = model.projection, []
     rows = projection.scaling.rows
     most = max(gross, min(5, rows // 20))
+    usual = _share_of_extremes(np.arange(1, min(most, len(sample)) + 1) / rows)
     for k in range(min(sample.scores.shape[1], 3) if most else 0):
         squares = sample.scores[:, k] ** 2
         order = np.argsort(-squares, kind="stable")[:most]
         shares = np.cumsum(squares[order]) / (model.shown.score_variances[k] * (rows - 1))
-        if shares[-1] > DOMINANT_SHARE:
-            count = (
-                most
-                if gross and sample.excess[order].min() > 1
-                else int(np.argmax(shares > DOMINANT_SHARE)) + 1
-            )
+        is_dominant = shares > np.maximum(DOMINANT_SHARE, usual[: len(shares)] + DOMINANT_LEAD)
+        if is_dominant.any():
+            are_all_flagged = gross and is_dominant[-1] and sample.excess[order].min() > 1
+            count = len(order) if are_all_flagged else int(is_dominant.argmax()) + 1
             found.append(
                 FewRows(
                     k,
@@ -167,6 +175,7 @@ def _sample_of(table: Table, scored: ScoredBlock, sampled: Array) -> Sample:
     return Sample(
         {name: values(name) for name in table.labels},
         values(table.id),
+        scored.block.first_row + rows,
         (scored.scores if scored.rotated is None else scored.rotated)[rows, :SHOWN_COMPONENTS],
         scored.judged[rows, 0],
         scored.judged[rows, 1],

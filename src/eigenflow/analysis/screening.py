@@ -1,6 +1,7 @@
 """Keep or drop each column, judged against a target, with the reason in words."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -87,8 +88,10 @@ def _judge(
     keep = np.zeros(width, bool)
     reasons = np.full(width, "constant", object)
     least_chance = np.ones(width)
+    tries = np.bincount(table.owners)[table.owners]  # a category has a try for each of its values
 
     def accept(columns: Array, evidence: relevance.Evidence, reason: str) -> None:
+        evidence = replace(evidence, chance=evidence.chance * tries[columns])
         chosen = columns[_passed(evidence, thresholds) & ~keep[columns]]
         keep[chosen], reasons[chosen] = True, reason
         least_chance[columns] = np.minimum(least_chance[columns], evidence.chance)
@@ -102,6 +105,12 @@ def _judge(
     accept(
         varying, alone, "differs between the classes" if classes else "correlated with the target"
     )
+    for owner in np.unique(table.owners[varying[tries[varying] > 2]]):
+        values = varying[table.owners[varying] == owner]
+        if len(values) < 3 or keep[values].any():
+            continue
+        if _passed(relevance.together(correlate, values[1:], target, rows), thresholds):
+            keep[values], reasons[values] = True, "its category is related to the target"
     rest = varying[~keep[varying]]
     shape = relevance.curved(sample, rest, sample_target, bool(classes))
     accept(rest, shape, "related to the target, but not along a straight line")
@@ -125,8 +134,8 @@ def _judge(
         accept(rest, relevance.linear(correlate, rest, target, strongest, rows), in_context)
 
     for column in varying[~keep[varying] & ~related[varying]].tolist():
-        chance = min(TESTS * least_chance[column], 1)
-        reasons[column] = f"not significant: p = {chance:.2g}, allowing for {TESTS} tests"
+        chance, tests = min(TESTS * least_chance[column], 1), TESTS * tries[column]
+        reasons[column] = f"not significant: p = {chance:.2g}, allowing for {tests} tests"
         if chance < thresholds.significance:
             reasons[column] = "too weak: its share of the variance is under `min_share`"
     spared: list[int] = []

@@ -66,7 +66,8 @@ class Analysis:
 
     @cached_property
     def certainty(self) -> Certainty:
-        return assess(self.table, self.products.moments, self.spectrum, self.model)
+        moments, sample = self.products.moments, self.scoring.sample
+        return assess(self.table, moments, self.spectrum, self.model, sample)
 
     @cached_property
     def dimension(self) -> Dimension:

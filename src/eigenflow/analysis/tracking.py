@@ -15,6 +15,7 @@ NOTABLE = 0.1  # the adjusted share of a component's variance that makes a label
 CHANCE = 0.01  # that any of a table's unrelated labels is said to be tracked
 HANDFUL = 8
 SIZE_ROWS = 2000
+LARGEST_PART = 0.2
 COUNT_SPREAD = 0.25  # whole numbers that vary by less of their mean are seldom counts
 
 
@@ -74,7 +75,8 @@ def with_tracking(
         known, units = ~np.isnan(values), effective
         if groups in sample.labels:  # a label that is one value in each group has no more cases
             pairs = np.column_stack([codes_of(sample.labels[groups]), values])[known]
-            units *= len(np.unique(np.nan_to_num(pairs, nan=-1), axis=0)) / max(known.sum(), 1)
+            sizes = np.unique(np.nan_to_num(pairs, nan=-1), axis=0, return_counts=True)[1]
+            units *= known.sum() / max(sizes @ sizes, 1)  # and large groups outweigh small (Kish)
         real = [
             k
             for k in np.flatnonzero(shares >= NOTABLE).tolist()
@@ -90,6 +92,7 @@ def with_tracking(
 @dataclass(frozen=True)
 class SizeEffect:
     correlation: float  # of PC1 with the rows' totals
+    is_logarithmic: bool  # or rather with their logarithms
     remedy: str  # the value of `normalize` that takes it out
 
 
@@ -106,9 +109,13 @@ def size_effect(table: Table, projection: Projection, transform: str | None) -> 
         is_scale = raw.max() <= 12 or np.mean(raw.max(axis=0) == raw.max()) > 0.2
         applies = raw.min() >= 0 and totals.min() > 0 and spread > COUNT_SPREAD and not is_scale
     else:
-        applies = width >= 50 and totals.min() > 0 and np.mean(raw < 0) < 0.25
+        # One column makes much of a total where the columns have units of their own.
+        is_even = raw.sum(axis=0).max() < LARGEST_PART * totals.sum()
+        applies = width >= 50 and totals.min() > 0 and np.mean(raw < 0) < 0.25 and is_even
     if not applies or not np.ptp(totals) > 1e-6 * totals.mean():
         return None
     scores = projection.scores(rows)[:, 0]
-    r = max(np.corrcoef(scores, size)[0, 1] for size in (totals, np.log(totals)))
-    return SizeEffect(float(r), "total" if are_counts else "snv") if r >= 0.95 else None
+    for is_logarithmic, size in ((False, totals), (True, np.log(totals))):
+        if (r := float(np.corrcoef(scores, size)[0, 1])) >= 0.95:
+            return SizeEffect(r, is_logarithmic, "total" if are_counts else "snv")
+    return None

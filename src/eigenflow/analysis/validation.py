@@ -3,7 +3,7 @@
 import time
 import warnings
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -38,6 +38,14 @@ def _learner(is_class: bool, is_learnable: bool) -> Any:
     if is_class:
         return LogisticRegression(tol=1e-3, class_weight="balanced")
     return RidgeCV(np.logspace(-3, 5, 9))
+
+
+class _Outcome(NamedTuple):
+    rows: Array  # those that were held out
+    predicted: Array
+    columns: int
+    fit_seconds: float
+    prepare_seconds: float
 
 
 class _Fold:
@@ -96,9 +104,7 @@ class _Fold:
             :, self._screening.shortlist.columns if is_short else self._screening.keep
         ]
 
-    def trial(self, representation: str, components: int, test: Array) -> tuple[float, ...]:
-        from sklearn.metrics import balanced_accuracy_score, r2_score
-
+    def outcome(self, representation: str, components: int, test: Array) -> _Outcome:
         started = time.perf_counter()
         features = self._features(representation, components)
         if self.is_class and self.numbers.size > LARGE_CELLS:
@@ -107,25 +113,38 @@ class _Fold:
         learner, prepared = _learner(self.is_class, is_learnable), time.perf_counter()
         learner.fit(features[self.train], self.target, sample_weight=self.weights)
         fitted = time.perf_counter()
-        metric = balanced_accuracy_score if self.is_class else r2_score
-        weights = None if self.sample.weights is None else self.sample.weights[test]
         predicted = learner.predict(features[test])
-        score = metric(self.sample.values[test], predicted, sample_weight=weights)
-        return features.shape[1], score, fitted - prepared, prepared - started
+        return _Outcome(test, predicted, features.shape[1], fitted - prepared, prepared - started)
 
 
-def _trial(name: str, folds: Array, is_class: bool, rows: int) -> Trial:
-    columns, score, fit, prepare = folds.mean(axis=0).tolist()
+def _score(sample: TargetSample, is_class: bool, outcomes: list[_Outcome]) -> float:
+    """Errors are set against the variance of all rows, as a fold of a few may have next to none."""
+    from sklearn.metrics import balanced_accuracy_score
+
+    rows = np.concatenate([outcome.rows for outcome in outcomes])
+    predicted = np.concatenate([outcome.predicted for outcome in outcomes])
+    values, every = sample.values, sample.weights
+    weights = None if every is None else every[rows]
+    if is_class:
+        return float(balanced_accuracy_score(values[rows], predicted, sample_weight=weights))
+    variance = np.average((values - np.average(values, weights=every)) ** 2, weights=every)
+    error = np.average((values[rows] - predicted) ** 2, weights=weights)
+    return float(1 - error / variance) if variance else 0.0
+
+
+def _trial(name: str, folds: list[_Outcome], sample: TargetSample, is_class: bool) -> Trial:
+    costs = [(fold.columns, fold.fit_seconds, fold.prepare_seconds) for fold in folds]
+    columns, fit, prepare = np.mean(costs, axis=0).tolist()
     return Trial(
         representation=name,
         columns=round(columns),
-        score=score,
-        score_sd=float(folds[:, 1].std(ddof=1)),
+        score=_score(sample, is_class, folds),
+        score_sd=float(np.std([_score(sample, is_class, [fold]) for fold in folds], ddof=1)),
         fit_seconds=round(fit, 5),
         prepare_seconds=round(prepare, 5),
         metric="balanced accuracy" if is_class else "R squared",
         model="logistic regression" if is_class else "ridge regression",
-        rows=rows,
+        rows=len(sample.values),
         folds=len(folds),
     )
 
@@ -157,13 +176,16 @@ def cross_validate(table: Table, decomposition: Decomposition, settings: Setting
     numbers = table.unfilled().take(sample.positions)
     components = count_to_keep(settings.components, decomposition.spectrum, decomposition.noise)
 
-    def run(split: tuple[Array, Array]) -> list[tuple[float, ...]]:
+    def run(split: tuple[Array, Array]) -> list[_Outcome]:
         fold = _Fold(table, settings, numbers, sample, split[0])
-        return [fold.trial(name, components, split[1]) for name in REPRESENTATIONS]
+        return [fold.outcome(name, components, split[1]) for name in REPRESENTATIONS]
 
     with warnings.catch_warnings(action="ignore"):  # about rare classes and unfinished convergence
         splits = _splits(sample, is_class, LARGE_FOLDS if numbers.size > LARGE_CELLS else FOLDS)
         if len(splits) < 2:
             return []
-        trials = np.array(list(ordered_map(run, splits)))
-    return [_trial(name, trials[:, j], is_class, rows) for j, name in enumerate(REPRESENTATIONS)]
+        folds = list(ordered_map(run, splits))
+        return [
+            _trial(name, [fold[j] for fold in folds], sample, is_class)
+            for j, name in enumerate(REPRESENTATIONS)
+        ]

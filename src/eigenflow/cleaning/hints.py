@@ -52,6 +52,8 @@ def weight_columns(table: Table, moments: Moments) -> list[str]:
 
     def is_weight(name: str, mean: float) -> bool:
         joined = "_".join(words_of(name))
+        if len(joined) < 4 and joined != name.lower():  # PW2 is more likely one of a series
+            return False
         return bool(_WEIGHT.fullmatch(joined)) or (
             joined in ("weight", "wt") and abs(mean - 1) < 0.05
         )

@@ -125,7 +125,9 @@ def as_numbers(
 
 def require_finite(estimator: Any, derived: Array, numbers: Array) -> None:
     """`derived` holds sums over `numbers`, which a gap or an infinity would have spoilt."""
-    if not np.isfinite(derived.sum(dtype=np.float64)):
+    with np.errstate(invalid="ignore"):
+        total = derived.sum(dtype=np.float64)
+    if not np.isfinite(total):
         check_array(numbers, True, estimator=estimator, input_name="X")
 
 

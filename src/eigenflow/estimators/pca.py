@@ -138,7 +138,10 @@ class PCA(TransformerMixin, BaseEstimator):
         return self._projection.scores(numbers) if scores is None else scores
 
     def partial_fit(self, X: Any, y: Any = None) -> "PCA":
-        """Add the rows of X. The result is that of one `fit` to all the rows so far."""
+        """Add the rows of X. The result is that of one `fit` to all the rows so far.
+
+        Only "auto" may differ, on counts: without the rows, it cannot allow for their uneven noise.
+        """
         earlier = getattr(self, "_fitted", None)
         if isinstance(earlier, Solution) and earlier.seen and earlier.seen.is_weighted:
             raise EigenflowError("Rows cannot be added to a weighted fit. Use fit for them all.")
@@ -168,6 +171,8 @@ class PCA(TransformerMixin, BaseEstimator):
 
     def score_samples(self, X: Any) -> Array:
         """Each row's log-likelihood under probabilistic PCA, in the columns' own units.
+
+        If the kept components leave no noise, a row that lies off them gets -inf.
 
         Examples
         --------

@@ -20,7 +20,7 @@ from eigenflow.tables.table import Table, is_wide, joined
 class Seen:
     """Cross-products, or, where the components are found without them, the rows themselves."""
 
-    table: Table  # without blocks, once the moments have the cross-products
+    table: Table  # without blocks, once the cross-products can stand for them
     moments: Moments
     rows: int
     is_borrowed: bool = False  # the blocks are the caller's own array, which `fit` does not copy
@@ -38,12 +38,14 @@ class Seen:
     def of(cls, table: Table, components: int | float | str, is_borrowed: bool) -> "Seen":
         moments, weights = measure(table, components), table.weights()
         weightless = None if weights is None else int(np.sum(weights == 0))
-        if moments.has_products and weights is None:
+        if moments.has_products and weights is None and components != "auto":  # noise needs rows
             return cls(replace(table, blocks=[]), moments, table.rows)
         own = table if is_borrowed else table.copy()
         return cls(own, moments, table.rows, is_borrowed, weightless)
 
     def _own_table(self) -> Table:
+        if self.moments.has_products:
+            return replace(self.table, blocks=[])
         if not self.is_borrowed:
             return self.table
         now, then = measure(self.table, 1).diagonal(), self.moments

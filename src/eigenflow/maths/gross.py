@@ -62,6 +62,13 @@ def _stands_apart(table: Array, suspects: Array) -> bool:
     return bool(gap > needed + SMALL_SAMPLE / len(others))
 
 
+def _blurred(table: Array) -> Array:
+    """Each value moved at random within its column's step, since from no to yes is no gap."""
+    gaps = np.diff(np.sort(table, axis=0), axis=0)
+    steps = np.nan_to_num(np.where(gaps > 0, gaps, np.inf).min(axis=0), posinf=0)
+    return table + steps * np.random.default_rng(SEED).uniform(-0.5, 0.5, table.shape)
+
+
 def _resistant_units(table: Array, scale: bool) -> Array:
     centred = table - np.median(table, axis=0)
     if not scale:
@@ -91,6 +98,7 @@ def gross_outliers(table: Array, scale: bool) -> Array:
     surprise = np.where(gaps > np.log(LEAST_GAP), gaps * np.arange(len(gaps), 0, -1), 0)
     widest = np.argsort(-surprise, kind="stable")[:3]
     for cut in sorted(widest[surprise[widest] > 0]):  # the largest set first
-        if _stands_apart(table, suspects := order[size + cut :]):
+        suspects = order[size + cut :]
+        if _stands_apart(_blurred(table), suspects) and _stands_apart(table, suspects):
             return np.sort(suspects)
     return nothing

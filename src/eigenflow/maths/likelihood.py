@@ -1,12 +1,13 @@
 """Probabilistic PCA (Tipping and Bishop): the kept components plus equal noise in all directions.
 
 Results are in the columns' own units. With no noise, the model lives on its components alone, and
-its precision and density are those within them.
+its precision and density are those within them: a row that lies off them is impossible.
 """
 
 import numpy as np
 
 from eigenflow.maths.blocks import Array
+from eigenflow.maths.outliers import rounding_distance
 from eigenflow.maths.projection import Projection
 from eigenflow.maths.sparse import dense
 
@@ -34,8 +35,10 @@ def log_density(projection: Projection, noise: float, table: Array) -> Array:
     scaling, values = projection.scaling, projection.eigenvalues
     t2, q = projection.scores_and_distances(table)[:, -2:].T
     total = t2 + np.log(2 * np.pi * values).sum() + 2 * np.log(scaling.divisor).sum()
+    constant = np.flatnonzero(~scaling.varies)  # Q leaves these out
+    q = q + np.sum((dense(table[:, constant]) - scaling.mean[constant]) ** 2, axis=1)
     if noise:
-        constant = np.flatnonzero(~scaling.varies)  # Q leaves these out
-        q = q + np.sum((dense(table[:, constant]) - scaling.mean[constant]) ** 2, axis=1)
         total += q / noise + (table.shape[1] - len(values)) * np.log(2 * np.pi * noise)
+    else:
+        total[q > rounding_distance(scaling, len(values)) * np.maximum(t2, 1)] = np.inf
     return -total / 2

@@ -101,22 +101,22 @@ def uneven_levels(sizes: Array, scaling: Scaling) -> Array:
     return np.interp(np.linspace(0, 1, side), np.linspace(0, 1, len(levels)), levels)
 
 
-def shuffled_levels(rows: Array, owners: Array, weights: Array | None) -> Array:
-    """The same from the scaled `rows` themselves. Columns of one owner are shuffled together."""
-    rng, columns = np.random.default_rng(SEED), np.ascontiguousarray(rows.T)
+def shuffled_levels(
+    rows: Array, owners: Array, is_indicator: Array, weights: Array | None
+) -> Array:
+    """The same from the `rows` themselves. Columns of one owner are shuffled together."""
+    rng, columns = np.random.default_rng(SEED), np.ascontiguousarray(rows.T, float)
     shares = np.ones(len(rows)) if weights is None else weights
     columns, shares = columns[:, shares > 0], shares[shares > 0] / shares.sum()
-    starts = np.flatnonzero(np.diff(owners, prepend=-1))
-
-    def sizes(centred: Array) -> Array:
-        return np.add.reduceat(centred**2 @ shares, starts)
-
-    wanted, draws = sizes(columns) / (1 - shares @ shares), []
+    parts, draws = np.split(columns, np.flatnonzero(np.diff(owners)) + 1), []
+    varies = np.ptp(columns, axis=1) > 0
     for _ in range(int(np.clip(4000 / min(rows.shape), 30, 100))):
-        parts = np.split(columns, starts[1:])
         mixed = np.vstack([part[:, rng.permutation(len(shares))] for part in parts])
-        mixed -= (mixed @ shares)[:, None]
-        mixed *= np.sqrt(wanted / np.maximum(sizes(mixed), 1e-300))[owners, None] * np.sqrt(shares)
+        # With other weights on its rows, a value has another share, so each is scaled afresh.
+        means = mixed @ shares
+        mixed -= means[:, None]
+        wanted = varies * np.where(is_indicator, np.maximum(1 - means, 0), 1)
+        mixed *= np.sqrt(wanted / np.maximum(mixed**2 @ shares, 1e-300))[:, None] * np.sqrt(shares)
         draws.append(
             np.linalg.eigvalsh(mixed @ mixed.T if len(mixed) < len(shares) else mixed.T @ mixed)
         )

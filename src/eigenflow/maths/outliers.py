@@ -47,10 +47,11 @@ def without_strays(values: Array) -> Array:
     return values[~is_far] if is_short and deviation > 0 else values
 
 
-def tail_limit(values: Array, chance: float) -> float:
+def tail_limit(values: Array, chance: float, are_judged: bool = False) -> float:
     """The value that a further one passes with this chance.
 
     Where the values do not reach that far, their cube roots' tail is taken to be exponential.
+    If they `are_judged` by this limit, the largest counts only as past the next, or it would hide.
     """
     if len(values) * chance >= FEWEST_PAST:
         return float(np.quantile(values, 1 - chance, method="higher"))
@@ -59,7 +60,9 @@ def tail_limit(values: Array, chance: float) -> float:
         return 0.0
     tail = np.cbrt(np.sort(values)[-count - 1 :])
     reach = np.log(max((count + 1) / (len(values) + 1) / chance, 1))
-    return float(tail[0] + np.mean(tail[1:] - tail[0]) * reach) ** 3
+    if are_judged:
+        tail[-1], count = tail[-2], count - 1
+    return float(tail[0] + np.sum(tail - tail[0]) / count * reach) ** 3
 
 
 def lone_moves(table: Array) -> Array:
@@ -115,16 +118,31 @@ def _new_row_variances(eigenvalues: Array, rows: int, columns: int) -> Array:
     columns = columns if rows_ran_out else rank
     c = columns / (rank if rows_ran_out else rows - 1)
     bandwidth = min(c, 1 / c) ** 0.7 / columns**0.35
-    # Past a partial spectrum's end they are all the same, and need working out only once.
-    own, which, counts = np.unique(inverses, return_inverse=True, return_counts=True)
-    sums = [counts @ (own / (own * (1 - 1j * bandwidth) - at)) for at in own]
-    smoothed = np.array(sums)[which] / rank
+    widened = inverses * (1 - 1j * bandwidth)
+    smoothed = np.array([np.mean(inverses / (widened - at)) for at in inverses])
     if rows_ran_out:
         beyond = np.full(columns - rank, 1 / ((c - 1) * inverses.mean()))
         variances = np.append(1 / (inverses * np.abs(smoothed) ** 2), beyond)
     else:
         variances = 1 / (inverses * np.abs(1 - c + c * smoothed) ** 2)
     return variances * (eigenvalues.sum() / variances.sum()) * (1 + 1 / rows)
+
+
+def _new_row_variances_of_leading(spectrum: Spectrum, rows: int, columns: int) -> Array:
+    """The same where only the leading eigenvalues are known, taken as spikes over noise (Paul)."""
+    count, ratio = len(spectrum.eigenvalues), columns / rows
+    noise = max(spectrum.left_after(count) / (columns - count), 1e-300)
+    middle = np.maximum(spectrum.eigenvalues / noise - 1 - ratio, 2 * sqrt(ratio)) / 2
+    spikes = middle * (1 + np.sqrt(np.maximum(1 - ratio / middle / middle, 0)))
+    along = noise * (1 + (spikes - ratio / spikes) / (1 + ratio / spikes))
+    rest = np.full(columns - count, max(spectrum.total - along.sum(), 0) / (columns - count))
+    return np.append(along, rest) * (1 + 1 / rows)
+
+
+def rounding_distance(scaling: Scaling, rank: int) -> float:
+    """The largest Q that floating-point error could give a row that lies on the components."""
+    error = rank_tolerance(len(scaling.active), rank) + float(scaling.noise.max())
+    return 1000 * error * float(scaling.variances.sum())
 
 
 def normal_limits(
@@ -137,7 +155,11 @@ def normal_limits(
     n, k, left = scaling.rows, kept, eigenvalues[kept:]
     probability = sqrt(1 - level) if len(left) else 1 - level
     worth = min(max(round(scaling.effective_rows), len(eigenvalues) + 2), n)  # given any weights
-    expected = _new_row_variances(eigenvalues, worth, len(scaling.active))
+    if len(eigenvalues) > len(spectrum.eigenvalues):
+        room = len(eigenvalues) if len(eigenvalues) < n - 1 else len(scaling.active)
+        expected = _new_row_variances_of_leading(spectrum, worth, room)
+    else:
+        expected = _new_row_variances(eigenvalues, worth, len(scaling.active))
     fitted_t2 = new_t2 = inf
     if k < n - 1:
         fitted_t2 = (n - 1) ** 2 / n * float(betaincinv(k / 2, (n - k - 1) / 2, probability))
@@ -157,6 +179,5 @@ def normal_limits(
         fitted_q = new_q = inf
     else:
         # The fitted rows lie on the components. A new row that does not breaks a dependency.
-        error = rank_tolerance(len(scaling.active), k) + float(scaling.noise.max())
-        fitted_q, new_q = inf, 1000 * error * float(scaling.variances.sum())
+        fitted_q, new_q = inf, rounding_distance(scaling, k)
     return Limits(fitted_t2, fitted_q), Limits(new_t2, new_q)

@@ -50,6 +50,14 @@ def linear(
     return _f_test(share / np.maximum(own, RIDGE), len(target), rows - 1 - len(target) - len(given))
 
 
+def together(correlate: Correlate, columns: Array, target: Array, rows: int) -> Evidence:
+    """One test of all these columns at once, by Pillai's trace."""
+    shared, (few, many) = correlate(columns, target), sorted([len(columns), len(target)])
+    explained = shared.T @ _inverse(correlate(columns, columns)) @ shared
+    trace = np.sum(explained * _inverse(correlate(target, target)))
+    return _f_test(trace / few, few * many, few * (rows - 1 - many))
+
+
 def given_all_others(correlate: Correlate, columns: Array, target: Array, rows: int) -> Evidence:
     """What each column adds to all the rest, from one inverse."""
     inverse, shared = _inverse(correlate(columns, columns)), correlate(columns, target)

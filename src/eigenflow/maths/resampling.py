@@ -22,13 +22,14 @@ class Resampler:
     shares: Array  # the rows' weights, which add up to 1
 
     @classmethod
-    def of(cls, units: Array, weights: Array, sampled_share: float) -> "Resampler":
-        """A whole table varies less than the `sampled_share` of its units that is resampled."""
+    def of(cls, units: Array, weights: Array, taken: Array) -> "Resampler":
+        """`taken` is each unit's chance to be here. The many that it stands for vary less."""
         count = int(units.max()) + 1
         drawn = np.random.default_rng(SEED).integers(count, size=(RESAMPLES, count))
         drawn += count * np.arange(RESAMPLES)[:, None]
         counts = np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape) - 1.0
-        counts *= np.sqrt(sampled_share * count / (count - 1))
+        counts *= np.sqrt(taken * count / (count - 1))
+        weights = weights / taken[units]
         return cls(counts, units, weights / weights.sum())
 
     def shifts(self, values: Array) -> Array:

@@ -77,5 +77,5 @@ def target(analysis: Analysis) -> Iterator[str]:
     text = f"{count:,} of the {counted(width, 'column')} {agreeing(count, 'has', 'have')}"
     text = f"All {width:,} columns have" if count == width > 1 else text
     text += f" a significant relation to {name} and {agreeing(count, 'is', 'are')} not redundant"
-    expected = len(table.columns) * analysis.settings.selection.significance
+    expected = width * analysis.settings.selection.significance
     yield f"{text}; chance alone would pass about {expected:,.0f}." if expected >= 1 else f"{text}."

@@ -14,9 +14,10 @@ from eigenflow.presenting.findings.wording import agreeing, in_words, subject
 def size_effect(analysis: Analysis) -> Iterator[str]:
     if size := analysis.scoring.size:
         kind = "library size or sampling effort" if size.remedy == "total" else "overall level"
+        totals = "the logarithms of their totals" if size.is_logarithmic else "their totals"
         yield (
-            f"PC1 is little more than the rows' size: it has r = {size.correlation:.2f} with their "
-            f"totals. Unless their {kind} is what you study, take it out with "
+            f"PC1 is little more than the rows' size: it has r = {size.correlation:.2f} with "
+            f"{totals}. Unless their {kind} is what you study, take it out with "
             f"`normalize: {size.remedy}`."
         )
 
