@@ -1,6 +1,7 @@
 """The whole analysis from Python."""
 
 import sys
+import warnings
 from decimal import Decimal
 
 import matplotlib
@@ -78,6 +79,29 @@ def test_results_join_back_onto_the_frame(index):
     for table in (analysis.scores, analysis.diagnostics, analysis.selected, analysis.project(kept)):
         pd.testing.assert_index_equal(table.index, kept.index)
     np.testing.assert_allclose(analysis.scores[PCS], textbook_pca(kept[NUMBERS])[1][:, :2])
+
+
+@pytest.mark.parametrize("first", [None, np.nan, pd.NaT])
+def test_an_index_may_have_a_gap(first):
+    frame = survey()[NUMBERS].set_axis([first, *survey().id[1:]])
+    analysis = analyze(frame)
+    assert analysis.scores.index.equals(frame.index) and len(analysis.project(frame)) == 80
+
+
+@pytest.mark.parametrize("dtype", [">f8", ">i4", np.longdouble])
+def test_rare_types_give_the_usual_scores(dtype):
+    frame = (survey()[NUMBERS] * 100).round()
+    odd = frame.assign(a=frame.a.to_numpy().astype(dtype), blob=b"\xff")
+    expected = analyze(sparse.dok_array(frame.to_numpy())).scores
+    np.testing.assert_allclose(analyze(odd).scores[PCS], expected[PCS], atol=1e-9)
+
+
+def test_project_warns_of_what_it_made_up():
+    analysis, new = analyze(survey(), categories="group"), survey()[:3]
+    with pytest.warns(UserWarning, match=r"1 missing value was filled.* group=other \(3\)"):
+        analysis.project(new.assign(group="other", a=[np.nan, 20, 20]))
+    with warnings.catch_warnings(action="error"):
+        analysis.project(new)
 
 
 def test_a_stray_word_in_a_frames_numbers_is_named():

@@ -18,7 +18,8 @@ def is_table(value: Any) -> bool:
     """As opposed to a way of naming files."""
     if isinstance(value, list | tuple) and value:
         return is_table(value[0])
-    return not isinstance(value, str | os.PathLike | dict)
+    # One of SciPy's sparse formats is a dict.
+    return hasattr(value, "tocsr") or not isinstance(value, str | os.PathLike | dict)
 
 
 def keyed(frame: pl.DataFrame) -> "pd.DataFrame":

@@ -2,6 +2,7 @@
 
 import io
 import os
+import warnings
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +17,7 @@ from eigenflow.api.frames import is_table, keyed, own_types
 from eigenflow.base.errors import EigenflowError, suggestion
 from eigenflow.folder import results
 from eigenflow.folder.ownership import in_the_way
+from eigenflow.presenting.findings.rows import unfitted_values
 from eigenflow.presenting.rows import new_row_frames
 from eigenflow.settings.keys import Read
 from eigenflow.settings.kinds import build
@@ -172,7 +174,8 @@ class PresentedAnalysis(Analysis):
         Returns
         -------
         pandas.DataFrame
-            What `eigenflow project` writes, indexed by the rows' key.
+            What `eigenflow project` writes, indexed by the rows' key. A warning tells of any gap
+            that was filled, and any category's value that no fitted row had.
 
         Examples
         --------
@@ -186,6 +189,8 @@ class PresentedAnalysis(Analysis):
             cleaned = clean_new_table(new_rows, recipe)
         else:
             cleaned = clean_new_file(files_of(new_rows), build(Read, read or {}), recipe, Store())
+        if notes := unfitted_values(cleaned.account.filled_cells, cleaned.account.unseen):
+            warnings.warn(" ".join(notes), stacklevel=2)
         kept = self._kept_for_target() if give == "selected" else None
         frames = new_row_frames(cleaned.table, self.model, give, kept)
         return own_types(keyed(pl.concat(frames)), cleaned, new_rows)

@@ -106,7 +106,7 @@ def pivot(parsed: ParsedTable, settings: Settings, store: Store, expected: list[
         f"Pivoted {counted(parsed.rows, 'row')} into {len(ids):,} {index} by {len(keys):,} {key}."
     ]
     if absent := names[len(keys) :]:
-        notes.append(f"No row has the {key} {listing(absent)}, so the model fills it in.")
+        notes.append(f"No row has the {key} {listing(absent)}, so all its cells are absent.")
     if spec.fill is not None and (absent_cells := shape[0] * shape[1] - len(cells)):
         notes.append(f"Set {counted(absent_cells, 'absent cell')} to {spec.fill}.")
     if unused := [name for name in others if name not in labels]:

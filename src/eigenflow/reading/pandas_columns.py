@@ -9,10 +9,10 @@ _NUMBERS = ("floating", "integer", "mixed-integer-float", "decimal")
 
 
 def text_of(column: Any) -> pl.Series:
-    cells = column.astype(object if column.dtype == "category" else column.dtype).astype(str)
-    return pl.Series(
-        cells.where(column.notna(), None).to_numpy(object, na_value=None), dtype=pl.String
-    )
+    column = column.astype(object) if column.dtype == "category" else column
+    cells = column.map(str) if column.dtype == object else column.astype(str)  # which would decode
+    known = zip(cells.tolist(), column.notna().tolist(), strict=True)
+    return pl.Series([cell if is_known else None for cell, is_known in known], dtype=pl.String)
 
 
 def _vectors(column: Any) -> pl.Series | None:
@@ -41,6 +41,9 @@ def series_of(column: Any) -> pl.Series:
         column = pd.to_numeric(column)
     if column.dtype.kind == "O" and (vectors := _vectors(column)) is not None:
         return vectors
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iuf":
+        # Polars takes neither the other byte order nor extended precision.
+        column = column.astype(f"{column.dtype.kind}{min(column.dtype.itemsize, 8)}")
     if column.dtype == np.float16:
         return pl.Series("", column.to_numpy(np.float32)).cast(pl.Float16)
     if column.dtype.kind in "iuf":

@@ -119,9 +119,11 @@ def read_npz(path: Path, how: Instructions) -> RawTable:
 
 def distinct_names(names: list[str], suffixes: Iterable[str], notes: list[str]) -> list[str]:
     counts = Counter(names)
+    distinct = [n if counts[n] == 1 else f"{n} {s}" for n, s in zip(names, suffixes, strict=True)]
     if repeated := sum(count for count in counts.values() if count > 1):
-        notes.append(f"Made {repeated:,} repeated feature names distinct, by adding to each.")
-    return [n if counts[n] == 1 else f"{n} {own}" for n, own in zip(names, suffixes, strict=True)]
+        example = next(new for old, new in zip(names, distinct, strict=True) if old != new)
+        notes.append(f"Made {repeated:,} repeated feature names distinct, as in '{example}'.")
+    return distinct
 
 
 def _lines(path: Path, expected: int, what: str) -> list[list[str]]:

@@ -36,6 +36,16 @@ def unusual(analysis: Analysis) -> Iterator[str]:
         yield f"{text}. The most unusual are {key} {in_words(ids)}; the first has {reason}."
 
 
+def unfitted_values(filled: int, unseen: dict[str, int]) -> list[str]:
+    notes = []
+    if filled:
+        notes.append(f"{subject(filled, 'missing value', 'was', 'were')} filled in the new rows.")
+    if unseen:
+        values = in_words([f"{value} ({rows:,})" for value, rows in unseen.items()])
+        notes.append(f"Values unseen in fitting count as their column's average: {values}.")
+    return notes
+
+
 def new_rows_sentence(name: str, new: NewRows) -> str:
     rows = f"of the {counted(new.rows, 'new row')} in {in_words([name])}"
     if not new.outliers:
@@ -53,12 +63,7 @@ def new_rows_sentence(name: str, new: NewRows) -> str:
                 in_words([f"{c} ({count:,})" for c, count in list(new.blamed.items())[:3]])
             )
         text += f", most often for {', or for '.join(causes)}."
-    if new.filled_cells:
-        text += f" {subject(new.filled_cells, 'missing value', 'was', 'were')} filled in them."
-    if new.unseen:
-        values = in_words([f"{value} ({rows:,})" for value, rows in new.unseen.items()])
-        text += f" Values unseen in fitting count as their column's average: {values}."
-    return text
+    return " ".join([text, *unfitted_values(new.filled_cells, new.unseen)])
 
 
 def new_rows(analysis: Analysis) -> Iterator[str]:
