@@ -24,9 +24,18 @@ def test_a_partitioned_folder_has_its_partition_columns(tmp_path):
     frame = survey().assign(year=[2025, 2026] * 40)
     frame.to_parquet(tmp_path / "parts", partition_cols=["year", "group"])
     scores = analyze(tmp_path / "parts").scores.sort_index()
-    labels = frame[["year", "group"]].astype(str)
-    assert scores[["year", "group"]].values.tolist() == labels.values.tolist()
+    assert scores[["year", "group"]].values.tolist() == frame[["year", "group"]].values.tolist()
     np.testing.assert_allclose(scores["PC1"], analyze(survey()).scores["PC1"])
+    assert analyze(tmp_path / "parts", where="year > 2025").scores["year"].tolist() == [2026] * 40
+
+
+def test_the_levels_of_a_panels_index_are_labels(tmp_path):
+    frame = survey().assign(site=np.arange(80) // 4, year=[2023, 2024, 2025, 2026] * 20)
+    frame.set_index(["site", "year"]).to_parquet(tmp_path / "t.parquet")
+    found = cleaned(tmp_path / "t.parquet")
+    assert found.columns == cleaned(survey()).columns
+    assert found.labels["site"] == frame["site"].tolist()
+    assert found.labels["year"] == frame["year"].tolist()
 
 
 def test_unusual_parquet_types(tmp_path):
@@ -99,6 +108,13 @@ def test_stata(tmp_path):
     frame.to_stata(tmp_path / "t.dta", write_index=False)
     found, expected = cleaned(tmp_path / "t.dta"), cleaned(frame)
     assert (found.numbers.tolist(), found.labels) == (expected.numbers.tolist(), expected.labels)
+
+
+@pytest.mark.parametrize("unit, first", [("tm", "1959m11"), ("tq", "1959q4"), ("th", "1959h2")])
+def test_statas_periods_are_labels(tmp_path, unit, first):
+    frame = survey().assign(when=pd.date_range("1959-11-01", periods=80, freq="MS"))
+    frame.to_stata(tmp_path / "t.dta", write_index=False, convert_dates={"when": unit})
+    assert cleaned(tmp_path / "t.dta").labels["when"][0] == first
 
 
 @pytest.fixture

@@ -92,7 +92,14 @@ def find_id(parsed: ParsedTable, settings: Settings) -> tuple[str | None, list[s
     claimed.update(settings.exclude, parsed.files[0].declared_labels)
     free = [name for name in parsed.columns if name not in claimed and name in parsed.profiles]
     index = [name for name in parsed.files[0].unnamed_index if name in free]
-    counters = [name for name in index if _is_whole(parsed.profiles[name])]
+    counters = [
+        name
+        for name in index
+        if _is_whole(parsed.profiles[name])
+        # The levels of a longer index, such as site and year, are labels.
+        if (len(index) == 1 and _counts_rows(parsed, name, exactly=False))
+        or parsed.is_distinct(name)
+    ]
     counters += [
         name
         for name in parsed.columns[:1]

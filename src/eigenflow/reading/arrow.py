@@ -96,7 +96,7 @@ def read_arrow(path: Path, how: Instructions, is_parquet: bool) -> RawTable:
             yield frame.hstack(added) if added else frame
 
     types = dict(scan.collect_schema()) | dict.fromkeys(counted, pl.Int64())
-    types |= dict.fromkeys(partition, pl.Categorical())
+    types |= dict.fromkeys(partition, pl.String())
     raw = frames_table(
         list(types), list(types.values()), frames(), rows, list(map(lengths.get, types))
     )
@@ -107,5 +107,6 @@ def read_arrow(path: Path, how: Instructions, is_parquet: bool) -> RawTable:
     categorical |= {name for name in odd if types[name] == pl.String}
     raw.codes |= {j for j, name in enumerate(raw.header) if name in categorical}
     raw.index = [name for name in pandas.get("index_columns", []) if name in raw.header]
+    raw.labels = list(partition)
     raw.id = next(iter(counted), None)
     return raw

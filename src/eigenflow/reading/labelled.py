@@ -1,5 +1,6 @@
 """SPSS and Stata files, with their value labels and declared missing codes."""
 
+import re
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from eigenflow.reading.frames import frames_table
 from eigenflow.reading.raw import RawTable, block_rows, damaged
 
 BATTERY = 3  # this many questions with the same answers are a scale, whatever the file calls them
+PERIODS = {"h": 2, "q": 4, "m": 12, "w": 52}  # in a year
 
 
 def _load(path: Path, is_spss: bool) -> tuple[list[pl.Series], Any]:
@@ -33,8 +35,19 @@ def _load(path: Path, is_spss: bool) -> tuple[list[pl.Series], Any]:
     return [pl.Series(name, list(cells), strict=False) for name, cells in columns.items()], meta
 
 
+def _as_period(column: pl.Series, style: str | None) -> pl.Series:
+    """Stata counts months and the like from 1960. The library converts only days and times."""
+    found = re.match(r"%-?t([hqmw])", style or "")
+    if not (found and column.dtype.is_numeric()):
+        return column
+    count, per_year = column.cast(pl.Int64, strict=False), PERIODS[found[1]]
+    year, part = (1960 + count // per_year).cast(str), (count % per_year + 1).cast(str)
+    return year + found[1] + part.str.zfill(len(str(per_year)))
+
+
 def read_labelled(path: Path, is_spss: bool) -> RawTable:
     columns, meta = _load(path, is_spss)
+    columns = [_as_period(column, meta.original_variable_types[column.name]) for column in columns]
     labels: dict[str, dict[Any, str]] = meta.variable_value_labels
     shared = Counter(str(own) for own in labels.values())
     answers, nominal = {}, set()
