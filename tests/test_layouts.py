@@ -83,6 +83,9 @@ def read(tmp_path):
         ("k,a,b / x,1.5,2 / y,4,3 /  / Source: our lab, 2026 / # end", "2 lines below"),
         ("k,a,b / x,1.5,2 / y,4,3 / Note: provisional,,", "1 line below"),
         ("k,a,b / x,1.5,2 / k,a,b / y,4,3", "header where it comes again"),
+        ("k,a,,b / ,kg,,m/s / x,1.5,,2 / y,4,,3", "under the header"),
+        ("k,a,b / name,, / x1,1.5,2 / y1,4,3", "under the header"),
+        ("k,a,b / x\a,1.5,2 / y,4,3 / \x1a", "names the rows"),
         ("k\t\ta\tb / x\t1.5\t\t\t2 / y\t4\t3", "names the rows"),
     ],
 )
@@ -201,3 +204,73 @@ def test_a_sample_sheet_joins_by_the_column_that_matches(read, tmp_path):
     options = ["--transpose", "--metadata", "sheet.csv", "--color-by", "dose, mg", "--out", "out"]
     eigenflow(tmp_path, "run", "t.csv", *options)
     assert result(tmp_path / "out", "scores.parquet", "t")["dose, mg"].tolist() == [10, 5, 5]
+
+
+ROWS = " / ".join(f"s{n},{n % 7}.5,{n * n % 11}.25" for n in range(12))
+
+
+@pytest.mark.parametrize(
+    "head, options, names",
+    [
+        (",w,w / ,mean,sd / site,,", {}, ["w mean", "w sd"]),
+        ("k,Rate these, / ,price,taste", {}, ["price", "taste"]),
+        ("Survey / k,Rate, / ,price,taste", {"header_rows": 2}, ["Rate price", "Rate taste"]),
+        ("k,a,b / Ticker,7203,7203 / Date,,", {}, ["a", "b"]),
+        ("k,a,b / -,°C,1", {"header_rows": 2}, ["a", "b"]),
+        (",gdp,gdp / ,2019,2020", {"header_rows": 2}, ["gdp 2019", "gdp 2020"]),
+    ],
+)
+def test_a_header_of_several_rows(read, head, options, names):
+    found = read(f"{head} / {ROWS}", read=options)
+    assert found.columns == names
+    assert found.numbers.tolist() == read(f"k,a,b / {ROWS}").numbers.tolist()
+
+
+@pytest.mark.parametrize("head", ["k,a,b / -,°C,1", ",gdp,pop / ,2019,2020", ",w,w"])
+def test_a_doubtful_row_of_the_header_is_asked_about(read, head):
+    with pytest.raises(EigenflowError, match="header_rows"):
+        read(f"{head} / {ROWS}")
+
+
+def test_an_extreme_first_row_that_has_a_name_is_data(read):
+    assert read(f"k,a,b / Alaska,2019,2020 / {ROWS}").table.rows == 13
+
+
+def test_joined_files_may_repeat_their_units(read):
+    assert read(" / ".join([f"k,a,b / -,mg,kg / {ROWS}"] * 2)).table.rows == 24
+
+
+@pytest.mark.parametrize("first", ["1650.5,1200.25,1735.1", "3.0712,1.2211,2.0634"])
+def test_a_first_row_of_numbers_unlike_the_rest_is_asked_about(read, first):
+    rows = " / ".join(f"{n % 7}.5,{n * n % 11}.2,{n % 5}.1" for n in range(12))
+    with pytest.raises(EigenflowError, match="could be column names or data"):
+        read(f"{first} / {rows}")
+    assert read(f"3.1,1.2,2.6 / {rows}").table.rows == 13
+
+
+def test_one_stray_comma_makes_no_thousands(read):
+    rows = " / ".join(f"s{n};1.{701 + n};{'2,5' if n == 9 else n}" for n in range(30))
+    with pytest.raises(EigenflowError, match="decimals or thousands"):
+        read(f"k;a;b / {rows}")
+
+
+def test_json_is_told_that_it_is_not_supported(read):
+    with pytest.raises(EigenflowError, match="not supported"):
+        read('[{"a":1,"b":2},{"a":3,"b":5}]')
+
+
+def test_columns_unlike_the_samples_are_asked_about(read):
+    rows = " / ".join(f"g{n},0.{n + 1},{90 + n},{n * 40},{80 - n},{n * n}" for n in range(9))
+    with pytest.raises(EigenflowError, match=r"GC hold.*samples: \['s1:s3'\]"):
+        read(f"gene,GC,level,s1,s2,s3 / {rows}", transpose=True)
+    rows = " / ".join(f"g{n},{90 + n},{n * 40},{80 - n},{n * n}" for n in range(9))
+    assert read(f"gene,control,s1,s2,s3 / {rows}", transpose=True).table.rows == 4
+
+
+def test_a_sheets_row_numbers_are_not_taken_for_the_ids(read, tmp_path):
+    table, sheet = "sample_id,a,b / 1,1.5,2 / 2,4,3 / 3,2,9", tmp_path / "sheet.csv"
+    sheet.write_text('"",sample,kind\n1,3,z\n2,1,x\n3,2,y')
+    assert read(table, metadata=sheet).labels["kind"] == ["x", "y", "z"]
+    sheet.write_text("order,tube,kind\n1,3,z\n2,1,x\n3,2,y")
+    with pytest.raises(EigenflowError, match="order, tube each hold ids"):
+        read(table, metadata=sheet)

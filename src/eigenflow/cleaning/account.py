@@ -79,8 +79,8 @@ def _row_decisions(
     notes, rows = [], tally.rows
     if plan.metadata:
         notes.append(
-            f"Joined {plan.metadata.file} by id. Rows without a match stay, with empty labels: "
-            f"{rows['unmatched']:,}."
+            f"Joined {plan.metadata.file} by its column '{plan.metadata.key}'. Rows without a "
+            f"match stay, with empty labels: {rows['unmatched']:,}."
         )
     if settings.where:
         notes.append(f"Dropped {counted(rows['filtered'], 'row')} not meeting {settings.where}.")

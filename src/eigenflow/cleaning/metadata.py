@@ -5,19 +5,34 @@ from itertools import islice
 import polars as pl
 
 from eigenflow.base.errors import EigenflowError, listing, require_columns
-from eigenflow.base.names import respelled, unused_name
+from eigenflow.base.names import respelled, unused_name, words_of
 from eigenflow.cleaning.parsed import ParsedTable
 from eigenflow.maths.blocks import Array
 
+RIVALRY = 0.8  # of the best column's matches. Any that counts the rows matches ids from 1 to n
+
 
 def _matching_column(parsed: ParsedTable, table: ParsedTable, table_id: str) -> str:
-    """The one with most of the table's ids. In a tie, the one named like them, or the first."""
+    """The one with the table's ids. Where several have them, only a name can decide."""
     alike = [name for name in parsed.columns if name.casefold() == table_id.casefold()]
     if table_id not in table.profiles:
         return [*alike, *parsed.columns][0]
-    own = {name: pl.concat(parsed.text_column(name)).drop_nulls() for name in parsed.columns}
+    own = {name: pl.concat(parsed.text_column(name)) for name in parsed.columns}
     ids = pl.concat(ids.unique() for ids in islice(table.text_column(table_id), 10)).implode()
-    return max([*alike, *parsed.columns], key=lambda name: own[name].unique().is_in(ids).sum())
+    matches = {n: int(own[n].unique().is_in(ids).sum()) for n in [*alike, *parsed.columns]}
+    best, words = max(matches, key=matches.__getitem__), set(words_of(table_id)) - {"id"}
+    rivals = [name for name, count in matches.items() if count > RIVALRY * matches[best]]
+    rivals = (
+        [n for n in rivals if n in alike]
+        or [n for n in rivals if words & set(words_of(n))]
+        or rivals
+    )
+    if any(not own[name].equals(own[rivals[0]]) for name in rivals):
+        raise EigenflowError(
+            f"{parsed.name}: The columns {listing(rivals)} each hold ids of {table.name}. Name "
+            "the one to join by with `metadata: {id: ...}`."
+        )
+    return [*rivals, best][0]
 
 
 class Metadata:

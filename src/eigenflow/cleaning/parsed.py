@@ -18,6 +18,7 @@ from eigenflow.tables.stores import Columns, columns_of
 from eigenflow.tables.table import Block
 
 HASHES_AT_ONCE = 12_000_000
+HEADER_HINT = " If the row belongs to the header, as units do, set `read: {header_rows: N}`."
 
 
 @dataclass(frozen=True)
@@ -136,6 +137,7 @@ class ParsedTable:
                 f"{place} is not a finite number. Correct the cell, give it a value with `recode` "
                 f"(null makes it missing), or, if the column is not a measurement, list '{name}' "
                 "under `labels` or `exclude`."
+                + (HEADER_HINT if ", row 1 (line" in place else "")
                 + (f" Other columns with such cells: {listing(others)}." if others else "")
             )
 

@@ -92,13 +92,16 @@ def _without_doubled_tabs(rows: list[list[str]]) -> list[list[str]]:
     return [cells if len(cells) == most else row for row, cells in zip(rows, filled, strict=True)]
 
 
-def _without_headers(blocks: Iterator[bytes], header: bytes, notes: list[str]) -> Iterator[bytes]:
-    """Files that were joined end to end repeat their header."""
+def _without_headers(
+    blocks: Iterator[bytes], header: list[bytes], notes: list[str]
+) -> Iterator[bytes]:
+    """Files that were joined end to end repeat their header, perhaps with its lower lines."""
+    first, *lower = (re.escape(line) + b"\n" for line in header)
+    pattern = b"(?m)^(\xef\xbb\xbf)?" + first + b"".join(b"(%s)?" % line for line in lower)
     count = 0
     for block in blocks:
-        if header in block:
-            pattern = b"(?m)^(\xef\xbb\xbf)?" + re.escape(header)
-            block, found = re.subn(pattern, b"\n", block)
+        if header[0] in block:
+            block, found = re.subn(pattern, lambda lines: b"\n" * lines[0].count(b"\n"), block)
             count += found
         yield block
     if count:
@@ -155,8 +158,8 @@ def read_delimited(path: Path, how: Instructions) -> RawTable:
     # A short header of small whole numbers could well be a row of data too.
     is_telling = parser.width > 8 or not all(n.isdigit() and len(n) < 3 for n in layout.names)
     if layout.header is not None and is_telling:
-        line = head.split(b"\n", records[layout.header][1])[records[layout.header][1] - 1]
-        body = _without_headers(body, line + b"\n", notes)
+        lines = head.split(b"\n", header_lines)[records[layout.header][1] - 1 : header_lines]
+        body = _without_headers(body, lines, notes)
     return RawTable(
         layout.names,
         (partial(parser, block) for block in _without_footer(body, parser, notes) if block),

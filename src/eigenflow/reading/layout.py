@@ -13,6 +13,7 @@ from eigenflow.reading.numbers import MISSING
 SAMPLE_ROWS = 200
 MOST_ROWS_UNDER_HEADER = 6
 JUDGED_COLUMNS = 1000
+FEWEST_TO_COMPARE = 8
 COMMENT = re.compile(r"(#|!|%|//)(?!\d)")
 _NUMBER = re.compile(r"[+−-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 _NAMES_ROWS = re.compile(r"(?i)sample|name|label|wave|spectr|m/?z|\bid\b")
@@ -68,6 +69,22 @@ def _first_table_row(rows: list[list[str]]) -> int:
     return max([start, *words], key=fullness)
 
 
+def _decimals(number: str) -> int:
+    return len(re.sub(r"^[^.,]*[.,]?|[eE].*", "", number))
+
+
+def _is_unlike_data(row: list[str], body: list[list[str]]) -> bool:
+    """Whether most of its numbers lie far outside their columns, or have many more digits."""
+    verdicts = []
+    for j, cell in enumerate(row[:JUDGED_COLUMNS]):
+        below = [line[j] for line in body[:60] if j < len(line) and is_number(line[j])]
+        if is_number(cell) and len(below) >= FEWEST_TO_COMPARE:
+            low, high = min(map(_value, below)), max(map(_value, below))
+            is_far = abs(_value(cell) - (low + high) / 2) > 3 * (high - low)
+            verdicts.append(is_far or _decimals(cell) > max(map(_decimals, below)) + 1)
+    return len(verdicts) > 1 and sum(verdicts) >= 0.75 * len(verdicts)
+
+
 def _is_header(row: list[str], body: list[list[str]]) -> bool:
     """Whether the first row names the columns. Years and wavelengths can be names too."""
     numbers = [_value(cell) for cell in row if is_number(cell)]
@@ -103,7 +120,8 @@ def _is_header(row: list[str], body: list[list[str]]) -> bool:
     # A word unlike any below it, such as "sample" above s01 and s02, may head any numbers.
     is_unlike = words == [0] and all(re.search(r"\d", cell) for cell in below[0])
     may_be_names = whole or is_unlike or (words == [0] and _NAMES_ROWS.search(row[0]))
-    if not (ordered and (whole or len(steps) > 2)) and not (words and may_be_names and distinct):
+    may_be_names = (words and may_be_names) or _is_unlike_data(row, body)
+    if not (ordered and (whole or len(steps) > 2)) and not (may_be_names and distinct):
         return False
     raise EigenflowError(
         f"The first row ({listing(row, 5)}) could be column names or data. Add "
@@ -161,14 +179,26 @@ def _rows_under_header(body: list[list[str]], answers: set[str]) -> int:
         cells = {j: columns[j][count] for j in numeric}
         words = {j: cell for j, cell in cells.items() if cell.lower() not in MISSING}
         if any(_is_value(cell, answers) for cell in words.values()):
+            if 0 in numeric or not _is_unlike_data(row, body[count + 1 :]):
+                return count
+            # pandas ends a header of several rows with one that names only the index.
+            for end, line in enumerate(body[count + 1 : count + 3], count + 2):
+                if line[0] and _filled(line) == 1 and not re.search(r"\d", line[0]):
+                    return end
+            if not row[0] and all(columns[0][count + 1 :]):
+                raise EigenflowError(
+                    f"The row {listing(row[1:], 4)} has no name, and could be data or a part of "
+                    f"the header. Set `read: {{header_rows: {count + 1}}}` if it is data, and "
+                    f"{count + 2} if not (on the command line, --header-rows)."
+                )
             return count
         if 0 not in numeric and _is_named_alike(row[0], columns[0][count + 1 :]):
             return count
         # A word like "absent" comes again further down, and a row of gaps is data too.
         if any(cell in columns[j][MOST_ROWS_UNDER_HEADER:] for j, cell in words.items()):
             return count
-        names_the_index = count and 0 not in numeric and not re.search(r"\d", row[0])
-        names_the_index = names_the_index and bool(re.search(r"\d", columns[0][-1]))
+        is_word = 0 not in numeric and row[0] and not re.search(r"\d", row[0])
+        names_the_index = is_word and re.search(r"\d", columns[0][-1])
         has_no_units = 0 not in numeric and set(row) == {"", "-"} and not row[0]
         if not (words or names_the_index or has_no_units):
             return count
@@ -185,6 +215,21 @@ def _first_uncommented(rows: list[list[str]]) -> int:
     return present[count if is_header_next else count - 1]
 
 
+def _joined_levels(levels: list[list[str]]) -> list[str]:
+    """The first row's names. One that heads several columns gets their lower cells added."""
+    columns = list(zip_longest(*levels, fillvalue=""))
+    tops: list[str] = []
+    for top, below, *_ in columns:  # a merged cell has its text in its first column
+        tops.append(top or (tops[-1] if tops and below else ""))
+    counts = Counter(filter(None, tops))
+    if max(counts.values(), default=1) == 1:
+        return levels[0]
+    return [
+        top if counts[top] == 1 else " ".join(filter(None, [top, *lower]))
+        for top, (_, *lower) in zip(tops, columns, strict=True)
+    ]
+
+
 def find_layout(rows: list[list[str]], how: Instructions) -> Layout:
     """`rows` are the file's first rows, with trimmed cells."""
     read = how.read
@@ -194,25 +239,33 @@ def find_layout(rows: list[list[str]], how: Instructions) -> Layout:
         start = next(i for i, row in enumerate(rows) if any(row))
     else:
         start = _first_uncommented(rows)
-        start += _first_table_row(rows[start:])
+        if (read.header_rows or 1) > 1:  # its upper rows may be as empty as a title
+            start = next((i for i in range(start, len(rows)) if any(rows[i][1:])), start)
+        else:
+            start += _first_table_row(rows[start:])
     first, body = rows[start], [row for row in rows[start + 1 :] if any(row)]
     notes = []
     if titles := [" ".join(filter(None, row)) for row in rows[:start] if any(row)]:
         notes.append(f"Skipped {counted(len(titles), 'line')} above the table: '{titles[0][:80]}'.")
 
     given, others = read.column_names, [row for row in body if row != first]
-    has_header = read.header
+    has_header = True if read.header_rows and read.header is None else read.header
     if has_header is None:
         has_header = first == given if given else _is_header(first, others)
-    rows_before, descriptions = start + has_header, {}
+    rows_before, descriptions, count = start + has_header, {}, 0
     if not has_header:
         body = [first, *body]
-    elif not how.transpose and (count := _rows_under_header(body, how.answers)):
+    elif read.header_rows:
+        count = min(read.header_rows - 1, max(len(body) - 1, 0))
+    elif not how.transpose:
+        first_file = body[: body.index(first)] if first in body[3:] else body
+        count = _rows_under_header(first_file, how.answers)
+    if count:
         shown = listing([" ".join(filter(None, row))[:60] for row in body[:count]])
-        notes.append(f"Skipped {counted(count, 'row')} under the header with no numbers: {shown}.")
+        notes.append(f"Skipped {counted(count, 'row')} under the header as a part of it: {shown}.")
         descriptions = {j: cell for j, cell in enumerate(body[0]) if cell}
         rows_before = [i for i in range(rows_before, len(rows)) if any(rows[i])][count]
-        body = body[count:]
+        first, body = _joined_levels([first, *body[:count]]), body[count:]
     length = Counter(map(len, body or [first])).most_common(1)[0][0]
     width = max((_extent(row) for row in body if len(row) == length), default=0)
     if given:

@@ -23,6 +23,7 @@ Place = tuple[str, int]  # a mark, and a column's position
 @dataclass
 class Marks:
     sure: Counter[str] = field(default_factory=Counter)  # cells that only this decimal mark fits
+    unsure: Counter[str] = field(default_factory=Counter)  # cells with this mark that both fit
     doubtful: dict[Place, str] = field(default_factory=dict)  # a cell like 1,234, which both fit
     as_decimal: set[Place] = field(default_factory=set)
     as_thousands: set[Place] = field(default_factory=set)  # beyond doubt, as in 1,234.5
@@ -53,6 +54,7 @@ class Marks:
         self.as_decimal |= {(mark, j) for j in np.unique(columns[own]).tolist()}
         self.as_thousands |= {(mark, j) for j in np.unique(columns[other & ~own]).tolist()}
         rows = np.flatnonzero(own & other)
+        self.unsure[mark] += len(rows)
         distinct, first = np.unique(columns[rows], return_index=True)
         examples = zip(distinct.tolist(), text.gather(rows[first]), strict=True)
         self.doubtful |= {(mark, j): cell for j, cell in examples}
@@ -60,6 +62,7 @@ class Marks:
     def merge(self, other: "Marks") -> "Marks":
         return Marks(
             self.sure + other.sure,
+            self.unsure + other.unsure,
             other.doubtful | self.doubtful,
             self.as_decimal | other.as_decimal,
             self.as_thousands | other.as_thousands,
@@ -86,7 +89,10 @@ class Marks:
         decimal = self.likeliest(usual)
         other = OTHER_MARK[decimal]
         # A few answers like "1,2" must not turn every 1.234 of an ordinary file into thousands.
-        is_shown = self.sure[decimal] and (decimal in (usual, ".") or self.as_thousands)
+        is_enough = self.sure[decimal] > min(self.unsure[other] / 10, 10)  # nor may a slip or two
+        is_shown = self.sure[decimal] and (
+            self.as_thousands or decimal in (usual, ".") and is_enough
+        )
         for j, cell in self.in_doubt(other).items():
             is_mixed = (decimal, j) in self.as_decimal and (other, j) not in self.as_thousands
             if is_mixed or not is_shown:

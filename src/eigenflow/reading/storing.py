@@ -44,7 +44,8 @@ def _name_columns(header: list[str], wanted: list[str]) -> tuple[list[str], list
         places = [j + 1 for j, name in enumerate(names) if name == repeated[0]]
         raise EigenflowError(
             f"Column names are repeated: {listing(repeated)} ('{repeated[0]}' is in columns "
-            f"{listing(places)}). Give each column a name of its own."
+            f"{listing(places)}). Give each column a name of its own, or, if the header has "
+            "several rows, say where it is with `read: {skip_rows: N, header_rows: N}`."
         )
     return names, index
 

@@ -41,12 +41,17 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
 
 
 def _check_is_text(start: bytes) -> None:
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or not _BINARY.search(start):
+    # A note may hold a stray control character, but never a zero byte.
+    is_binary = b"\0" in start or len(_BINARY.findall(start)) > 1 + len(start) / 100
+    is_nested = re.match(
+        rb'\s*(\[\s*)?\{\s*"|\s*<(\?xml|!doctype|html|table)', start, re.IGNORECASE
+    )
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or not (is_binary or is_nested):
         return
     if not start[1:40:2].strip(b"\0") and b"\0" not in start[:40:2]:
         raise UnicodeError  # UTF-16 without its mark
     raise EigenflowError(
-        "This is not text, and its format is not supported, or not the one that its name says. "
+        "This file's format is not supported, or is not the one that its name says. "
         "Save the table as CSV, Parquet, Feather, Excel, SPSS, Stata or .npy."
     )
 
@@ -129,5 +134,5 @@ def record_blocks(path: Path, encoding: str | None, notes: list[str]) -> Iterato
             first, rest = False, data[end:]
         else:
             rest += data
-    if rest:
+    if rest := rest.removesuffix(b"\x1a"):  # how DOS ended a file
         yield rest if rest.endswith(b"\n") else rest + b"\n"

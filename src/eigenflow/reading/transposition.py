@@ -21,6 +21,8 @@ from eigenflow.reading.raw import Cells, LineError, RawBlock, RawTable, Request,
 # What describes a feature, though it is a number.
 ANNOTATIONS = {"chr", "chrom", "chromosome", "start", "end", "stop", "length", "width", "pos"}
 ANNOTATIONS |= {"position", "mz", "rt", "mass", "charge", "total", "mean", "sum", "entrez"}
+ANNOTATIONS |= {"fc", "fdr", "padj", "pval", "pvalue", "qvalue", "peptides"}
+SIZE_RATIO = 10
 
 
 @dataclass
@@ -86,6 +88,18 @@ def _holds_names(column: pl.Series, style: Style, header: list[str]) -> bool:
     )
 
 
+def _unlike_the_rest(strips: list[_Strip], columns: Array) -> Array:
+    """Whether each column's numbers are of another kind or size than most columns' are."""
+    fractions, sizes, counts = np.zeros((3, len(columns)))
+    for strip in strips:
+        values = np.abs(strip.values[columns])
+        fractions += np.any(values != np.floor(values), axis=1, where=~np.isnan(values))
+        sizes, counts = sizes + np.nansum(values, axis=1), counts + np.sum(values >= 0, axis=1)
+    sizes, has_fractions = sizes / counts, fractions > 0
+    is_alike = (sizes <= SIZE_RATIO * np.median(sizes)) & (SIZE_RATIO * sizes >= np.median(sizes))
+    return np.asarray(~is_alike | (has_fractions != (has_fractions.mean() > 0.5)))
+
+
 def _samples(header: list[str], strips: list[_Strip], first: int, how: Instructions) -> Array:
     """The positions of the columns that become rows."""
     names = header[first:]
@@ -101,21 +115,25 @@ def _samples(header: list[str], strips: list[_Strip], first: int, how: Instructi
     is_sample &= np.asarray(numbers)[first:] > 0
     samples = first + np.flatnonzero(is_sample)
     before = np.flatnonzero(np.asarray(words > numbers)[: len(header) // 2]).max(initial=0)
-    odd = [
-        header[j]
-        for j in samples
-        if j < before or is_id_name(header[j]) or set(words_of(header[j])[-1:]) & ANNOTATIONS
-    ]
-    if 0 < len(odd) < len(samples):
-        last = next(header[j] for j in samples[::-1] if header[j] not in odd)
-        start = next(header[j] for j in samples if header[j] not in odd)
-        raise EigenflowError(
-            f"The columns {listing(odd)} hold numbers, but may describe the measurements rather "
-            f"than be samples. Name the samples: `samples: ['{start}:{last}']`, or `['*']` for all "
-            "(on the command line, --samples)."
-        )
     if not len(samples):
         raise EigenflowError("No column holds numbers, so none is a sample. Use `samples`.")
+    own = np.array(header)[samples]
+    is_odd = np.array([is_id_name(n) or bool(set(words_of(n)[-1:]) & ANNOTATIONS) for n in own])
+    is_odd |= samples < before
+    # Samples are mostly named in series, such as S1 and S2.
+    shapes = [re.sub(r"\d+", "0", name) for name in own]
+    is_alone = np.array(list(map(Counter(shapes).get, shapes))) == 1
+    if is_alone.any() and len(samples) > 2:
+        is_odd |= is_alone & _unlike_the_rest(strips, samples)
+    if is_odd.any() and not is_odd.all():
+        in_series = ~is_odd & ~is_alone
+        usual = own[in_series if in_series.sum() > 2 else ~is_odd]
+        raise EigenflowError(
+            f"The columns {listing(own[is_odd].tolist())} hold numbers, but may describe the "
+            "measurements rather than be samples. Name the samples: "
+            f"`samples: ['{usual[0]}:{usual[-1]}']`, or `['*']` for all (on the command line, "
+            "--samples)."
+        )
     return samples
 
 

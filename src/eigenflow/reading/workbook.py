@@ -122,7 +122,10 @@ def read_workbook(path: Path, how: Instructions) -> RawTable:
         if facts.has_merges:
             sheet = book.get_sheet_by_name(sheet.name, load_merged_cells=True)
     except CalamineError as error:
-        raise EigenflowError(f"This is not a readable workbook ({error}). Save it again.") from None
+        raise EigenflowError(
+            f"This is not a readable workbook ({error}). Save it again, or, if it is text under a "
+            "workbook's name, set `read: {format: text}`."
+        ) from None
     merged = (sheet.merged_cell_ranges or []) if facts.has_merges else []
     skipped = how.read.skip_rows or 0
     rows = islice(sheet.iter_rows() if sheet.height else [], skipped, None)

@@ -30,6 +30,9 @@ class Read:
     decimal: str | None = key(choice(".", ","), None, "the decimal mark")
     encoding: str | None = key(kinds.ENCODING)
     header: bool | None = key(SWITCH, None, "whether the first row names the columns")
+    header_rows: int | None = key(
+        kinds.count("a count", minimum=1), None, "rows of the header, with any units below it"
+    )
     column_names: list[str] | None = key(
         kinds.one_or_more(COLUMN, minItems=1), None, "names for a file that has none"
     )
