@@ -1,7 +1,6 @@
 """Everyday tables, as whole processes with the report, beside the pandas script."""
 
 import shutil
-import sys
 from functools import partial
 from pathlib import Path
 
@@ -22,18 +21,18 @@ from benchmarks.measure import (
 )
 from eigenflow.planning.locations import ROOT
 
-# The longest chain of our jobs, each only importing NumPy: no run can be quicker.
+# The longest chain of our jobs, each doing nothing: no run can be quicker.
 _EMPTY = """rule all:
     input: "11"
 rule step:
     input: lambda w: [str(int(w.step) - 1)] if w.step != "1" else []
-    output: "{{step}}"
-    shell: "{python} -c 'import numpy' && touch {{output}}"
+    output: "{step}"
+    shell: "touch {output}"
 """
 
 
 def _empty(folder: Path) -> Cost:
-    (emptied(folder) / "Snakefile").write_text(_EMPTY.format(python=sys.executable))
+    (emptied(folder) / "Snakefile").write_text(_EMPTY)
     return snakemake(folder, "--scheduler", "greedy", snakefile=folder / "Snakefile")
 
 
@@ -71,13 +70,7 @@ def run(folder: Path, repeats: int) -> None:
         )
         compare(f"analyze and save, {rows:,} x {columns}", in_python, theirs)
         compare(f"eigenflow run, {rows:,} x {columns}", whole, theirs, stages(ours))
-    row(
-        "Eleven jobs that only import NumPy",
-        *alternate([partial(_empty, other)], repeats),
-        "",
-        "",
-        "",
-    )
+    row("Eleven jobs that do nothing", *alternate([partial(_empty, other)], repeats), "", "", "")
     one = partial(_run, other, inputs.table(folder, 12_000, 20, ".csv"))
     costs = alternate([partial(_run, ours, _many_files(folder, 120)), one], repeats)
     compare("120 files of 100 rows, beside one file", *costs, stages(ours))
