@@ -7,7 +7,7 @@ import numpy as np
 
 from eigenflow.analysis.guard import Guard, fit_guard
 from eigenflow.analysis.results import Decomposition
-from eigenflow.base.names import component_names
+from eigenflow.base.names import component_names, short_names
 from eigenflow.cleaning.results import Cleaned, Recipe
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.components import count_to_keep
@@ -17,6 +17,8 @@ from eigenflow.maths.rotation import Rotation, rotate
 from eigenflow.maths.scaling import Scaling
 from eigenflow.maths.spectrum import Spectrum
 from eigenflow.settings.keys import Settings
+
+NAME_LENGTH = 60  # of a column, in a flag's reason
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,10 @@ class Model:
     @property
     def components(self) -> int:
         return len(self.projection.eigenvalues)
+
+    @cached_property
+    def short_columns(self) -> list[str]:
+        return short_names(self.recipe.columns, NAME_LENGTH)
 
     @cached_property
     def varying_columns(self) -> list[str]:

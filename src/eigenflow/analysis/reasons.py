@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from eigenflow.analysis.model import Model
-from eigenflow.base.names import short_names
+from eigenflow.analysis.model import NAME_LENGTH, Model
 from eigenflow.cleaning.results import Recipe
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.misfits import misfits
@@ -18,7 +17,6 @@ if TYPE_CHECKING:
 
 MOST_BLAMED = 3
 LEAST_WEIGHT = 0.25  # of a further column, beside the first
-NAME_LENGTH = 60
 RUN_CELLS = 1_000_000
 
 
@@ -91,15 +89,15 @@ def in_own_units(values: Array, columns: Array, recipe: Recipe) -> Array:
     return TRANSFORMS[transform].inverse(values) if transform else values
 
 
-def reason_text(found: Blame, recipe: Recipe) -> "pl.Series":
+def reason_text(found: Blame, model: Model) -> "pl.Series":
     """In the input's own units, such as "depth = 41 (expected 12.3)"."""
     import polars as pl
 
+    recipe = model.recipe
     used, position = np.unique(found.columns, return_inverse=True)
     own = [recipe.columns[j] for j in used.tolist()]
     if max(map(len, own)) > NAME_LENGTH // 2:
-        short = short_names(recipe.columns, NAME_LENGTH)
-        own = [short[j] for j in used.tolist()]
+        own = [model.short_columns[j] for j in used.tolist()]
     names, position = pl.Series(own), position.reshape(found.columns.shape)
     values, expected = (
         in_own_units(a, found.columns, recipe) for a in (found.values, found.expected)

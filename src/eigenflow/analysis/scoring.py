@@ -82,7 +82,7 @@ def _scored(
     found = blame(model, rows, flagged, parts)
     reasons = pl.Series(dtype=pl.String).extend_constant(None, block.rows)
     if len(flagged):
-        reasons = reasons.scatter(flagged, reason_text(found, model.recipe))
+        reasons = reasons.scatter(flagged, reason_text(found, model))
     scores, t2, q = result[:, :-2], result[:, -2], result[:, -1]
     rotated = model.shown_scores(scores) if model.rotation else None
     return ScoredBlock(

@@ -91,9 +91,11 @@ def _is_header(row: list[str], body: list[list[str]]) -> bool:
     words = [j for j, c in enumerate(row) if not is_number(c) and c.lower() not in MISSING]
     if not body:
         return bool(words)
-    below = {j: [line[j] for line in body[:20] if j < len(line) and line[j]] for j in words}
-    if any(cells and all(map(is_number, cells)) for cells in below.values()):
-        return True
+    below = {}
+    for j in words:
+        below[j] = [line[j] for line in body[:20] if j < len(line) and line[j]]
+        if below[j] and all(map(is_number, below[j])):
+            return True
     if not row[0] and not any(is_number(line[0]) and not line[0].isdigit() for line in body):
         return True  # an empty corner above row names, not a gap above measurements
     if not numbers:  # names, unless most are amounts, or answers that come again below
@@ -165,6 +167,27 @@ def _question_rows(body: list[list[str]]) -> int:
     return 0
 
 
+def _past_numeric_names(body: list[list[str]], count: int, names: Sequence[str]) -> int:
+    """Where the data starts, if the first row with numbers, at `count`, may hold years or codes."""
+    row, later = body[count], body[count + 1 :]
+    # pandas ends a header of several rows with one that names only the index.
+    ends = [
+        end
+        for end, line in enumerate(later[:2], count + 2)
+        if line[0] and _filled(line) == 1 and not re.search(r"\d", line[0])
+    ]
+    is_only_unnamed = not row[0] and all(names[count + 1 :])
+    if not (ends or is_only_unnamed) or not _is_unlike_data(row, later):
+        return count
+    if ends:
+        return ends[0]
+    raise EigenflowError(
+        f"The row {listing(row[1:], 4)} has no name, and could be data or a part of the header. "
+        f"Set `read: {{header_rows: {count + 1}}}` if it is data, and {count + 2} if not (on the "
+        "command line, --header-rows)."
+    )
+
+
 def _rows_under_header(body: list[list[str]], answers: set[str]) -> int:
     """How many rows of units, question texts or types come before the data."""
     columns = list(zip_longest(*(row[:JUDGED_COLUMNS] for row in body[:60]), fillvalue=""))
@@ -179,19 +202,7 @@ def _rows_under_header(body: list[list[str]], answers: set[str]) -> int:
         cells = {j: columns[j][count] for j in numeric}
         words = {j: cell for j, cell in cells.items() if cell.lower() not in MISSING}
         if any(_is_value(cell, answers) for cell in words.values()):
-            if 0 in numeric or not _is_unlike_data(row, body[count + 1 :]):
-                return count
-            # pandas ends a header of several rows with one that names only the index.
-            for end, line in enumerate(body[count + 1 : count + 3], count + 2):
-                if line[0] and _filled(line) == 1 and not re.search(r"\d", line[0]):
-                    return end
-            if not row[0] and all(columns[0][count + 1 :]):
-                raise EigenflowError(
-                    f"The row {listing(row[1:], 4)} has no name, and could be data or a part of "
-                    f"the header. Set `read: {{header_rows: {count + 1}}}` if it is data, and "
-                    f"{count + 2} if not (on the command line, --header-rows)."
-                )
-            return count
+            return count if 0 in numeric else _past_numeric_names(body, count, columns[0])
         if 0 not in numeric and _is_named_alike(row[0], columns[0][count + 1 :]):
             return count
         # A word like "absent" comes again further down, and a row of gaps is data too.
