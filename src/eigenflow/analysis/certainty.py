@@ -49,8 +49,7 @@ def _resampler(table: Table, scored: Sample) -> tuple[Array, Resampler] | None:
 
     Otherwise it takes the most unusual rows for certain, since so much of the doubt is theirs.
     """
-    weights = table.weights()
-    counted = np.arange(table.rows) if weights is None else np.flatnonzero(weights)
+    weights, counted = table.weights(), table.counted_rows()
     size = int(np.clip(SAMPLE_CELLS // len(table.columns), 60, MOST_UNITS))
     if table.groups:
         codes = np.concatenate([group_codes(table, block) for block in table.blocks])
@@ -151,7 +150,7 @@ def assess(
     count = min(model.components, SHOWN_COMPONENTS)
     held = min(count + SPARE_COMPONENTS, len(spectrum.eigenvectors))
     values = spectrum.eigenvalues[:held]
-    ranked = np.argsort(-model.shown.contributions[:, :count].round(12), axis=0, kind="stable")
+    ranked = np.column_stack([model.shown.ranked(k) for k in range(count)])
     chosen = np.unique(ranked[: max(ROTATED_COLUMNS // count if model.rotation else 0, LEADING)])
     if model.rotation and len(ranked) <= ROTATED_COLUMNS:
         chosen = np.arange(len(ranked))

@@ -5,6 +5,7 @@ import numpy as np
 from eigenflow.analysis.results import Decomposition
 from eigenflow.maths.blocks import CACHE_CELLS, Array, sample_positions
 from eigenflow.maths.noise import first_levels, noise_levels, shuffled_levels, uneven_levels
+from eigenflow.maths.normalization import has_ceiling
 from eigenflow.maths.scaling import Scaling
 from eigenflow.maths.spectrum import Spectrum
 from eigenflow.tables.table import Table
@@ -19,17 +20,15 @@ def _has_uneven_rows(table: Table) -> bool:
     if table.is_normalized or table.coding or len(table.columns) < FEWEST_COUNTS or not table.rows:
         return table.is_normalized
     rows = table.take(sample_positions(table.rows, max(CACHE_CELLS * 8 // len(table.columns), 20)))
-    has_ceiling = np.mean(rows.max(axis=0) == rows.max()) > 0.2  # as answers and pixels have
-    return (
-        rows.min() >= 0 and not has_ceiling and (np.mean(rows == 0) > 0.1 or not np.any(rows % 1))
-    )
+    if rows.min() < 0 or has_ceiling(rows):
+        return False
+    return np.mean(rows == 0) > 0.1 or not np.any(rows % 1)
 
 
 def _row_sizes(table: Table, scaling: Scaling, are_uneven: bool) -> Array:
     """How much each fitted row counts."""
-    weights = table.weights()
+    weights, counted = table.weights(), table.counted_rows()
     weights = np.ones(table.rows) if weights is None else weights
-    counted = np.flatnonzero(weights)
     if not are_uneven:
         return weights[counted]
     size = int(np.clip(SAMPLE_CELLS // len(table.columns), 50, SAMPLE_ROWS))

@@ -16,7 +16,7 @@ from eigenflow.base import limits, progress
 from eigenflow.base.errors import EigenflowError, listing
 from eigenflow.maths import correlations, spectrum
 from eigenflow.maths.blocks import Array
-from eigenflow.maths.components import count_to_keep
+from eigenflow.maths.components import count_to_keep, is_all
 from eigenflow.maths.gram import from_gram, gram_matrix, row_factors
 from eigenflow.maths.imputation import Doubt
 from eigenflow.maths.lanczos import MOST_WANTED, Wanted, of_matrix
@@ -172,7 +172,7 @@ def decompose(
     )
     found = None
     wanted: Wanted = len
-    if follows_components(table) and not leading.is_all(settings.components):
+    if follows_components(table) and not is_all(settings.components):
         wanted = leading.to_report(settings.components, worth)
         if table.is_large and settings.spectrum == "auto":
             found = _leading(table, products, scaling, wanted)

@@ -115,11 +115,10 @@ def _limits(
     return Limits(*fitted.tolist()), Limits(float(new[0]), float(new[1]), moved)
 
 
-def _counted_rows(table: Table) -> Table:
+def _sample_of(table: Table) -> Table:
     """A sample of the rows that have any weight."""
     size = int(np.clip(SAMPLE_CELLS // len(table.columns), 2000, SAMPLE_ROWS))
-    weights = table.weights()
-    counted = np.arange(table.rows) if weights is None else np.flatnonzero(weights)
+    counted = table.counted_rows()
     return table.only(counted[sample_positions(len(counted), size)])
 
 
@@ -139,7 +138,7 @@ def _gross_rows(sample: Table, scaling: Scaling) -> tuple[Table, Array]:
 
 
 def fit_guard(table: Table, projection: Projection, spectrum: Spectrum, level: float) -> Guard:
-    sample, scaling = _counted_rows(table), projection.scaling
+    sample, scaling = _sample_of(table), projection.scaling
     searched, is_gross = _gross_rows(sample, scaling)
     others = searched.only(np.flatnonzero(~is_gross)) if is_gross.any() else searched
     count = len(projection.eigenvalues) if follows_components(table) else "all"

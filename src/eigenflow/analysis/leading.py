@@ -8,6 +8,7 @@ import numpy as np
 from eigenflow.base import limits
 from eigenflow.maths import spectrum
 from eigenflow.maths.blocks import single_thread, thread_count, thread_shares
+from eigenflow.maths.components import is_all
 from eigenflow.maths.gram import row_factors
 from eigenflow.maths.implicit import ImplicitMatrix, Piece
 from eigenflow.maths.lanczos import Wanted, leading_eigenpairs
@@ -24,10 +25,6 @@ FEWEST, MOST_BY_NOISE = 10, 100
 DENSE_COST, SPARSE_COST = 60, 250
 MOST_PASSES = 5000
 HELD_CELLS = 130_000_000  # a larger table on disk is read again for each pass
-
-
-def is_all(components: Setting) -> bool:
-    return components == "all" or (isinstance(components, float) and components == 1)
 
 
 def to_keep(components: Setting, scaling: Scaling) -> Wanted:

@@ -31,6 +31,10 @@ class Shown:
     contributions: Array  # likewise; each component's add up to 1
     score_variances: Array
 
+    def ranked(self, component: int) -> Array:
+        """The varying columns by their contribution to it. In a tie, the earlier comes first."""
+        return np.argsort(-self.contributions[:, component].round(12), kind="stable")
+
 
 @dataclass(frozen=True)
 class Model:

@@ -7,6 +7,7 @@ import numpy as np
 from eigenflow.analysis.results import LabelAssociation
 from eigenflow.analysis.sample import Sample
 from eigenflow.maths.blocks import Array, sample_positions
+from eigenflow.maths.normalization import has_ceiling
 from eigenflow.maths.projection import Projection
 from eigenflow.maths.transforms import TRANSFORMS
 from eigenflow.tables.table import Table
@@ -106,7 +107,7 @@ def size_effect(table: Table, projection: Projection, transform: str | None) -> 
     totals, are_counts = raw.sum(axis=1, dtype=float), np.allclose(raw, np.rint(raw))
     if are_counts:  # but not answers on a scale, whose total is what they measure
         spread = np.median(raw.std(axis=0) / np.maximum(raw.mean(axis=0), 1e-300))
-        is_scale = raw.max() <= 12 or np.mean(raw.max(axis=0) == raw.max()) > 0.2
+        is_scale = raw.max() <= 12 or has_ceiling(raw)
         applies = raw.min() >= 0 and totals.min() > 0 and spread > COUNT_SPREAD and not is_scale
     else:
         # One column makes much of a total where the columns have units of their own.

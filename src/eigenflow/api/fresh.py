@@ -201,9 +201,8 @@ class FreshAnalysis(PresentedAnalysis):
         from eigenflow.presenting.pages.page import write_report
 
         self._write_row_tables(folder)
-        names = results.names_of_run(self.settings, list(self._new_tables))
+        names = results.names_of_run(self.settings, list(self._new_tables), bool(self.table.coding))
         names += [name for name in results.names_on_request(names) if name in also]
-        names += ["categories.csv"] if self.table.coding else []
         for path in (folder / name for name in names if name.endswith(".csv")):
             if path.with_suffix(".parquet").exists():
                 write_csv(path, parquet_frames(path.with_suffix(".parquet")))

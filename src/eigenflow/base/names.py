@@ -50,6 +50,11 @@ def unused_name(name: str, taken: Container[str]) -> str:
     return name
 
 
+def shape_of(name: str) -> str:
+    """The same for all names of a series, such as S1 and S12."""
+    return re.sub(r"\d+", "0", name)
+
+
 def text_width(text: str) -> int:
     """In Latin letters. East Asian ones are twice as wide."""
     return len(text) if text.isascii() else sum(1 + (east_asian_width(c) in "WF") for c in text)

@@ -19,6 +19,7 @@ from eigenflow.cleaning.writing import Tally
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.imputation import Filler
 from eigenflow.maths.moments import Moments
+from eigenflow.maths.normalization import BY_TOTAL
 from eigenflow.reading.instructions import Instructions
 from eigenflow.settings.keys import Settings
 from eigenflow.tables.table import Table
@@ -88,7 +89,7 @@ def _row_decisions(
         causes = [f"missing values in {gap_counts(plan.columns, tally.gaps)}"] * bool(
             tally.gaps.any()
         )
-        causes += ["a total of zero"] if settings.normalize in ("total", "hellinger") else []
+        causes += ["a total of zero"] if settings.normalize in BY_TOTAL else []
         notes.append(f"Dropped {counted(rows['incomplete'], 'row')} with {', or '.join(causes)}.")
     if filled.any():
         method = "zero" if filler is None else "the column's mean"

@@ -90,8 +90,7 @@ def _table(plan: Preparation, tally: Tally) -> Table:
 
 def _recode_by_name(plan: Preparation) -> dict[str, Any]:
     """Ranges and a format's own labels are spelt out, since new rows may have neither."""
-    general = {old: new for old, new in plan.settings.recode.items() if not isinstance(new, dict)}
-    own = plan.parsed.files[0].style.own
+    general, own = plan.settings.general_recode, plan.parsed.files[0].style.own
     return general | own | {name: plan.recode_of(name) for name in plan.categories if name in own}
 
 
@@ -256,7 +255,7 @@ def preparation(
 def clean(
     files: list[ParsedFile], metadata: list[ParsedFile], settings: Settings, store: Store
 ) -> Cleaned:
-    chosen = [entry for entry, own in settings.recode.items() if isinstance(own, dict)]
+    chosen = list(settings.own_recodes)
     require_columns(expanded(chosen, files[0].columns), files[0].columns, "recode")
     parsed = join_files(files, settings, store, expected=[])
     labels = ParsedTable(metadata, []) if metadata else None

@@ -59,11 +59,9 @@ class Preparation:
 
     def recode_of(self, name: str) -> dict[str, float | None]:
         """What the settings say of a column, without any codes that its format gives."""
-        recode = {
-            old: new for old, new in self.settings.recode.items() if not isinstance(new, dict)
-        }
-        for entry, own in self.settings.recode.items():
-            if isinstance(own, dict) and name in expanded([entry], self.parsed.columns):
+        recode = self.settings.general_recode
+        for entry, own in self.settings.own_recodes.items():
+            if name in expanded([entry], self.parsed.columns):
                 recode |= own
         return recode
 

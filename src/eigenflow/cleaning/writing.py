@@ -16,6 +16,7 @@ from eigenflow.cleaning.rows import Rows, prepare_rows
 from eigenflow.cleaning.weights import check_weights
 from eigenflow.maths.blocks import Array, ordered_map
 from eigenflow.maths.moments import Moments, column_moments
+from eigenflow.maths.normalization import BY_TOTAL
 from eigenflow.maths.sparse import Matrix, is_sparse, row_sums
 from eigenflow.reading.numbers import Style
 from eigenflow.tables.stores import Store
@@ -70,7 +71,7 @@ def _answers(plan: Preparation, store: Store, parsed: ParsedBlock, rows: Rows) -
 
 def _drops_empty_rows(plan: Preparation) -> bool:
     settings = plan.settings
-    return settings.missing == "drop_rows" and settings.normalize in ("total", "hellinger")
+    return settings.missing == "drop_rows" and settings.normalize in BY_TOTAL
 
 
 def _gaps_in(plan: Preparation, numbers: Matrix) -> tuple[Array, Array]:

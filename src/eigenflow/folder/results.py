@@ -44,9 +44,11 @@ FIGURE_NAME = (
 PAGE_MARK = b"<footer>Made with eigenflow "
 
 
-def names_of_run(settings: "Settings", new_tables: list[str]) -> list[str]:
-    """The files that these settings call for, but for the figures and categories.csv."""
+def names_of_run(settings: "Settings", new_tables: list[str], is_coded: bool = False) -> list[str]:
+    """The files that a run writes, but for the figures. Only its data tells if it `is_coded`."""
     tables, row_tables = list(HEADERS), [*ROW_TABLES, *(f"projected/{s}" for s in new_tables)]
+    if is_coded:
+        tables.append("categories")
     if settings.target:
         tables, row_tables = [*tables, *TARGET_HEADERS], [*row_tables, *TARGET_ROW_TABLES]
     if settings.rotation:

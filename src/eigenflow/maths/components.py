@@ -7,6 +7,10 @@ from eigenflow.maths.noise import count_above_noise
 from eigenflow.maths.spectrum import TIE, Spectrum
 
 
+def is_all(setting: int | float | str) -> bool:
+    return setting == "all" or (isinstance(setting, float) and setting == 1)
+
+
 def count_for_fraction(spectrum: Spectrum, fraction: float) -> int | None:
     """None if it takes more components than a partial spectrum holds."""
     reached = np.cumsum(spectrum.eigenvalues) / spectrum.total >= fraction - TIE
@@ -20,8 +24,8 @@ def count_to_keep(setting: int | float | str, spectrum: Spectrum, noise: Array |
         assert noise is not None
         above = count_above_noise(spectrum.eigenvalues, noise)
         return min(max(above, 2), held) if above else held
-    if isinstance(setting, str) or (isinstance(setting, float) and setting == 1):
+    if is_all(setting):
         return held
-    if setting < 1:
-        return min(count_for_fraction(spectrum, setting) or held, held)
+    if float(setting) < 1:
+        return min(count_for_fraction(spectrum, float(setting)) or held, held)
     return min(int(setting), held)

@@ -78,6 +78,11 @@ def _evenly_spaced(values: Array, count: float) -> Array:
     return values[np.linspace(0, len(values) - 1, max(round(count), 1), dtype=int)]
 
 
+def _stretched(levels: Array, count: int) -> Array:
+    """From a smaller simulation's components to this many."""
+    return np.interp(np.linspace(0, 1, count), np.linspace(0, 1, len(levels)), levels)
+
+
 def _level(draws: Array, margin: float) -> Array:
     return draws.mean(axis=0) + margin * draws.std(axis=0, ddof=1)
 
@@ -86,7 +91,7 @@ def simulated_levels(rows: int, variances: Array) -> Array:
     """For each component, the eigenvalue to beat. The cost does not depend on `rows`."""
     levels = _level(_draws(rows - 1, np.sort(variances)[::-1].tobytes()), MARGIN)
     side = min(rows - 1, len(variances))
-    return np.interp(np.linspace(0, 1, side), np.linspace(0, 1, len(levels)), levels)
+    return _stretched(levels, side)
 
 
 def uneven_levels(sizes: Array, scaling: Scaling) -> Array:
@@ -98,7 +103,7 @@ def uneven_levels(sizes: Array, scaling: Scaling) -> Array:
     variances = _evenly_spaced(variances, len(variances) * shrink)
     draws = [np.linalg.eigvalsh(_uneven_noise(rng, sizes, variances)) for _ in range(40)]
     levels = _level(np.array(draws)[:, ::-1], MARGIN)[:side]
-    return np.interp(np.linspace(0, 1, side), np.linspace(0, 1, len(levels)), levels)
+    return _stretched(levels, side)
 
 
 def shuffled_levels(

@@ -24,7 +24,7 @@ def leading_columns(model: Model) -> dict[str, list[Leader]]:
     return {
         component: [
             Leader(names[j], float(100 * shown.contributions[j, k]), float(shown.loadings[j, k]))
-            for j in np.argsort(-shown.contributions[:, k].round(12), kind="stable")[:LEADERS]
+            for j in shown.ranked(k)[:LEADERS]
         ]
         for k, component in enumerate(shown.names[:SHOWN_COMPONENTS])
     }

@@ -20,14 +20,14 @@ class Instructions:
 
     @classmethod
     def of(cls, settings: Settings, read: Read) -> "Instructions":
-        pivot, recode = settings.pivot, settings.recode
+        pivot = settings.pivot
         keys = [pivot.index, pivot.columns] if pivot else [settings.id]
         as_text = [*settings.named_labels, settings.target, pivot and settings.weights]
         as_text += ["*"] if settings.categories == ALL_CATEGORIES else settings.categories
         return cls(
             read,
-            {old: new for old, new in recode.items() if not isinstance(new, dict)},
-            {name: own for name, own in recode.items() if isinstance(own, dict)},
+            settings.general_recode,
+            settings.own_recodes,
             settings.transpose,
             settings.samples,
             [name for name in keys if name],

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 
 from eigenflow.base.errors import EigenflowError, counted, listing
+from eigenflow.base.names import shape_of
 from eigenflow.reading.instructions import Instructions
 from eigenflow.reading.numbers import MISSING
 
@@ -150,8 +151,7 @@ def _is_value(cell: str, answers: set[str]) -> bool:
 
 def _is_named_alike(name: str, others: Sequence[str]) -> bool:
     """As S0 is like S1 and S12."""
-    shapes = {re.sub(r"\d+", "0", other) for other in others}
-    return bool(re.search(r"\d", name)) and re.sub(r"\d+", "0", name) in shapes
+    return bool(re.search(r"\d", name)) and shape_of(name) in map(shape_of, others)
 
 
 def _question_rows(body: list[list[str]]) -> int:

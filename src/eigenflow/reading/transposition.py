@@ -1,6 +1,5 @@
 """Turning a table whose samples are columns."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass
 
@@ -9,7 +8,7 @@ import polars as pl
 
 from eigenflow.base import limits
 from eigenflow.base.errors import EigenflowError, listing, require_columns
-from eigenflow.base.names import is_id_name, unused_name, words_of
+from eigenflow.base.names import is_id_name, shape_of, unused_name, words_of
 from eigenflow.base.patterns import expanded
 from eigenflow.maths.blocks import Array, ordered_map
 from eigenflow.maths.scaling import LARGE_INTEGER
@@ -76,11 +75,11 @@ def _holds_names(column: pl.Series, style: Style, header: list[str]) -> bool:
     parsed = Style(style.decimal).numbers(column)
     if not header[0] or parsed.is_text.mean() > 0.5:
         return True
-    if len({re.sub(r"\d+", "0", name) for name in header[:2]}) == 1:
+    if len({shape_of(name) for name in header[:2]}) == 1:
         return False  # named like the sample beside it
     steps = np.diff(np.sort(parsed.values))
     is_even = np.all(steps > 0) and steps.max(initial=0) <= 3 * steps.min(initial=1)
-    is_alone = len({re.sub(r"\d+", "0", name) for name in header[1:]}) == 1 and len(header) > 2
+    is_alone = len({shape_of(name) for name in header[1:]}) == 1 and len(header) > 2
     is_monotone = len(set(np.sign(np.diff(parsed.values)))) == 1
     is_distinct = column.is_unique().all()
     return bool(
@@ -121,7 +120,7 @@ def _samples(header: list[str], strips: list[_Strip], first: int, how: Instructi
     is_odd = np.array([is_id_name(n) or bool(set(words_of(n)[-1:]) & ANNOTATIONS) for n in own])
     is_odd |= samples < before
     # Samples are mostly named in series, such as S1 and S2.
-    shapes = [re.sub(r"\d+", "0", name) for name in own]
+    shapes = [shape_of(name) for name in own]
     is_alone = np.array(list(map(Counter(shapes).get, shapes))) == 1
     if is_alone.any() and len(samples) > 2:
         is_odd |= is_alone & _unlike_the_rest(strips, samples)

@@ -201,6 +201,16 @@ class Settings:
     figures: Figures = key(section_of(Figures), Figures)
 
     @property
+    def general_recode(self) -> dict[str, float | None]:
+        """The part of `recode` that is for every column."""
+        return {old: new for old, new in self.recode.items() if not isinstance(new, dict)}
+
+    @property
+    def own_recodes(self) -> dict[str, dict[str, float | None]]:
+        """The rest, by a column's name or a pattern."""
+        return {entry: own for entry, own in self.recode.items() if isinstance(own, dict)}
+
+    @property
     def named_labels(self) -> list[str]:
         """Those that other settings make labels too."""
         groups = [] if self.groups in (None, NO_GROUPS, self.id) else [str(self.groups)]

@@ -99,6 +99,11 @@ class Table:
             table_of(numbers, self.columns, self.precisions, weights), coding=self.coding
         )
 
+    def counted_rows(self) -> Array:
+        """The positions of the rows that have any weight."""
+        weights = self.weights()
+        return np.arange(self.rows) if weights is None else np.flatnonzero(weights)
+
     def id_of(self, block: Block, row: int) -> str:
         return f"{self.id} {self.labels_of(block)[self.id][row]}"
 

@@ -168,7 +168,7 @@ def loadings(analysis: Analysis) -> Figure:
         if k >= count:
             axes.remove()
             continue
-        leading = np.argsort(-shown.contributions[:, k].round(12), kind="stable")[:bars]
+        leading = shown.ranked(k)[:bars]
         values = shown.loadings[leading, k]
         axes.barh(range(bars), values, color=np.where(values < 0, VERMILION, BLUE).tolist())
         axes.axvline(0, color=GREY, linewidth=0.8)

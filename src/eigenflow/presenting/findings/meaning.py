@@ -27,7 +27,7 @@ def _sides(analysis: Analysis, k: int, columns: Array, most: int) -> str:
 def description(analysis: Analysis, k: int) -> str:
     shown = analysis.model.shown
     name, sizes, shares = shown.names[k], np.abs(shown.loadings[:, k]), shown.contributions[:, k]
-    order = np.argsort(-shares.round(12), kind="stable")
+    order = shown.ranked(k)
     if analysis.model.rotation:
         is_own = (sizes >= SALIENT) & (np.abs(shown.loadings).argmax(axis=1) == k)
         if is_own.any():

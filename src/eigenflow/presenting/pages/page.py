@@ -36,8 +36,9 @@ def write_report(
 ) -> None:
     """`figures` is the folder in which the captions' figures have been drawn."""
     unusual = analysis.scoring.sample.most_unusual(explanations.LISTED_ROWS)
-    files = results.names_of_run(analysis.settings, list(analysis.new_rows))
-    files += ["categories.csv"] if analysis.table.coding else []
+    files = results.names_of_run(
+        analysis.settings, list(analysis.new_rows), bool(analysis.table.coding)
+    )
     render(
         "report.html",
         path,
