@@ -23,7 +23,7 @@ from eigenflow.settings.kinds import build, plain
 from eigenflow.tables.coding import Coding
 
 FORMAT_VERSION = 2
-_REPLAYED: tuple[str, ...] = (
+_REPLAYED = (
     "recode",
     "transpose",
     "samples",
@@ -31,8 +31,11 @@ _REPLAYED: tuple[str, ...] = (
     "derive",
     "normalize",
     "transform",
+    "missing",
+    "id",
+    "labels",
+    "categories",
 )
-_REPLAYED += ("missing", "id", "labels", "categories")
 
 
 def _recipe_json(recipe: Recipe) -> str:

@@ -86,10 +86,11 @@ def _row_decisions(
     if settings.where:
         notes.append(f"Dropped {counted(rows['filtered'], 'row')} not meeting {settings.where}.")
     if rows["incomplete"]:
-        causes = [f"missing values in {gap_counts(plan.columns, tally.gaps)}"] * bool(
-            tally.gaps.any()
-        )
-        causes += ["a total of zero"] if settings.normalize in BY_TOTAL else []
+        causes = []
+        if tally.gaps.any():
+            causes.append(f"missing values in {gap_counts(plan.columns, tally.gaps)}")
+        if settings.normalize in BY_TOTAL:
+            causes.append("a total of zero")
         notes.append(f"Dropped {counted(rows['incomplete'], 'row')} with {', or '.join(causes)}.")
     if filled.any():
         method = "zero" if filler is None else "the column's mean"
@@ -157,8 +158,9 @@ def account_of(
     settings, described = plan.settings, plan.parsed.files[0].descriptions
     gaps = {plan.columns[j]: int(tally.gaps[j]) for j in np.flatnonzero(tally.gaps)}
     outranked = _outranked(plan, table)
-    filled = tally.gaps * ~np.isin(plan.columns, outranked) if gaps else tally.gaps
-    filled = filled * bool(filler or settings.missing == "zero")
+    filled = np.zeros_like(tally.gaps)
+    if gaps and (filler or settings.missing == "zero"):
+        filled = np.where(np.isin(plan.columns, outranked), 0, tally.gaps)
     joined = list(plan.metadata.profiles) if plan.metadata else []
     return Account(
         name=plan.parsed.name,

@@ -152,7 +152,7 @@ def assign_roles(
                 f"`{setting}` lists {listing(clash)}, but the id, the target, the weights, labels "
                 "and metadata are never analysed. Give each column one role."
             )
-    if settings.weights in (id_name, target or id_name):
+    if settings.weights and settings.weights in (id_name, target):
         raise EigenflowError(
             f"'{settings.weights}' cannot be both the weights and an id or target."
         )

@@ -12,7 +12,9 @@ from eigenflow.tables.table import Table
 
 
 def check_weights(block: ParsedBlock, name: str, weights: Array, positions: Array) -> None:
-    for row in np.flatnonzero(~(weights >= 0) | np.isinf(weights))[:1]:
+    is_faulty = ~(weights >= 0) | np.isinf(weights)
+    if is_faulty.any():
+        row = is_faulty.argmax()
         problem = "missing" if np.isnan(weights[row]) else f"{weights[row]:g}"
         raise EigenflowError(
             f"{block.place(positions[row])}: The weight '{name}' is {problem}, and must be a "

@@ -83,9 +83,9 @@ def _gaps_in(plan: Preparation, numbers: Matrix) -> tuple[Array, Array]:
         raise EigenflowError(f"{plan.parsed.name} is sparse, so no analysed column may have gaps.")
     else:
         gaps, incomplete = np.zeros(numbers.shape[1], int), np.zeros(numbers.shape[0], bool)
-    return gaps, incomplete | (row_sums(abs(numbers)) == 0) if _drops_empty_rows(
-        plan
-    ) else incomplete
+    if _drops_empty_rows(plan):
+        incomplete |= row_sums(abs(numbers)) == 0
+    return gaps, incomplete
 
 
 def _prepared(plan: Preparation, store: Store, parsed: ParsedBlock) -> tuple[Block, Tally]:

@@ -50,7 +50,7 @@ def _sweep(
     matrix: Array,
     skip: Callable[[_Regression], bool],
     most: int,
-    is_over: Callable[[], bool] = bool,
+    is_over: Callable[[], bool] = lambda: False,
 ) -> list[int]:
     """Regress each column on those kept before it, until `most` are kept.
 

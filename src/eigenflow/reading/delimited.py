@@ -86,7 +86,7 @@ def _without_doubled_tabs(rows: list[list[str]]) -> list[list[str]]:
     filled = [[cell for cell in row if cell] for row in rows]
     most = max(map(len, filled), default=0)
     fullest = [row for row, cells in zip(rows, filled, strict=True) if len(cells) == most]
-    extents = {len("\t".join("x" * bool(c) for c in row).rstrip("\t")) for row in fullest}
+    extents = {len("\t".join("x" if c else "" for c in row).rstrip("\t")) for row in fullest}
     if len(extents) < 2 or len(set(map(len, fullest))) < 2:
         return rows
     return [cells if len(cells) == most else row for row, cells in zip(rows, filled, strict=True)]

@@ -132,7 +132,8 @@ def check_thousands(blocks: list[Block], names: list[str], decimal: str) -> None
         return
     typical = np.exp(log_sums / np.maximum(fractions, 1))
     is_odd = (with_three_digits > 0) & (5 * typical < largest_whole) & (largest_whole < 1000)
-    for j in np.flatnonzero(is_odd)[:1]:
+    if is_odd.any():
+        j = is_odd.argmax()
         shown = f"{typical[j]:.3f}".replace(".", decimal)
         raise EigenflowError(
             f"Column '{names[j]}' has numbers like {shown} beside whole ones up to "

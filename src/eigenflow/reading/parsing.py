@@ -112,7 +112,9 @@ class _Parser:
         file = done.file
         if not given and (raw.is_text or marks.in_doubt(decimal)):
             check_thousands(file.blocks, file.numeric, decimal)
-        notes = ["Commas were read as decimal marks."] * (decimal == "," and bool(marks or given))
+        notes = []
+        if decimal == "," and (marks or given):
+            notes.append("Commas were read as decimal marks.")
         if grouped := [raw.header[j] for j in marks.in_doubt(OTHER_MARK[decimal])]:
             notes.append(
                 f"Read '{OTHER_MARK[decimal]}' as marking thousands in {listing(grouped)}."

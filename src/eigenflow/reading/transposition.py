@@ -184,7 +184,7 @@ def transposed(raw: RawTable, style: Style, how: Instructions) -> RawTable:
     names = names if named else [f"V{number + 1}" for number in range(len(names))]
     _check_distinct(names, places)
     samples = _samples(raw.header, strips, int(named), how)
-    notes = [f"The first column, '{raw.header[0]}', names the measurements."] * named
+    notes = [f"The first column, '{raw.header[0]}', names the measurements."] if named else []
     others = np.setdiff1d(np.arange(named, len(raw.header)), samples)
     if left_out := [raw.header[j] for j in others if raw.header[j]]:
         notes.append(

@@ -218,7 +218,7 @@ class Settings:
 
 
 # The settings that each step may look at. A workflow's job reruns when one of its own changes.
-PARSING: tuple[str, ...] = (
+PARSING = (
     "recode",
     "transpose",
     "samples",
@@ -227,8 +227,9 @@ PARSING: tuple[str, ...] = (
     "labels",
     "target",
     "groups",
+    "categories",
+    "weights",
 )
-PARSING += ("categories", "weights")
 CLEANING = (
     *PARSING,
     *("read", "metadata", "target_type", "columns", "exclude", "derive", "where", "transform"),

@@ -73,8 +73,9 @@ def _by_label(analysis: Analysis, label: str) -> Entry:
         "Where the colours separate, the components capture this label, which took no part in "
         "finding them."
     )
-    pair = [analysis.model.shown.names[k] for k in rows.components_for(analysis, label)]
-    if rows.components_for(analysis, label)[-1] > 1:
+    shown = rows.components_for(analysis, label)
+    pair = [analysis.model.shown.names[k] for k in shown]
+    if shown[-1] > 1:
         caption += f" These are {' and '.join(pair)}, as the label follows a later component most."
     if len(pair) > 1 and not is_gradient(analysis.scoring.sample.labels[label]):
         caption += " A ring lies one standard deviation around the mean of a group of four or more."

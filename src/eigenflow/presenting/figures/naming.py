@@ -31,7 +31,8 @@ def name_points(
     axes.autoscale_view()
     # The figure is not laid out yet, so the axes' size is a cautious guess.
     extent = np.asarray(axes.figure.get_size_inches()) * 72 - [70, 50]  # type: ignore[union-attr]
-    extent[0] -= 110 * bool(axes.get_legend() or len(axes.figure.axes) > 1)
+    if axes.get_legend() or len(axes.figure.axes) > 1:
+        extent[0] -= 110
     places = axes.transLimits.transform(points) * extent
     radii = np.full(len(places), 3.0) if radii is None else radii
     taken = np.column_stack([places, 1.5 * radii, 1.5 * radii])  # centres and sizes
@@ -43,7 +44,9 @@ def name_points(
         centres = places[j] + offsets
         apart = np.abs(taken[:, None, :2] - centres) >= (taken[:, None, 2:] + box) / 2
         is_inside = np.all((centres > box / 2) & (centres < extent - box / 2), axis=1)
-        for best in np.flatnonzero(is_inside & apart.any(axis=2).all(axis=0))[:1]:
+        is_free = is_inside & apart.any(axis=2).all(axis=0)
+        if is_free.any():
+            best = is_free.argmax()
             taken = np.vstack([taken, [*centres[best], *box]])
             style: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": size}
             style |= {"color": colours[j] if colours else INK, "in_layout": False}
