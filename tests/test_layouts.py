@@ -197,6 +197,15 @@ def test_a_turned_table_is_recoded_once(read):
     assert found.numbers.tolist() == [[2, 7], [3, 3]]
 
 
+@pytest.mark.parametrize("recode", [{"A": {9: 2}}, {"B": {"None": 0}}, {9: 1, "A:B": {3: 7}}])
+def test_a_turned_table_is_recoded_like_an_upright_one(read, recode):
+    upright = read("k,A,B / s1,1,9 / s2,9,3 / s3,3,None", recode=recode, missing="mean")
+    turned = read(
+        "k,s1,s2,s3 / A,1,9,3 / B,9,3,None", recode=recode, missing="mean", transpose=True
+    )
+    assert turned.numbers.tolist() == upright.numbers.tolist()
+
+
 def test_a_sample_sheet_joins_by_the_column_that_matches(read, tmp_path):
     (tmp_path / "sheet.csv").write_text('sample,library,"dose, mg"\nm1,s2,5\nm2,s1,10\nm3,s3,5')
     with pytest.raises(EigenflowError, match="describes the columns.*--transpose"):

@@ -37,7 +37,7 @@ class _Strip:
     line_count: int
 
     @classmethod
-    def of(cls, cells: Cells, style: Style, wanted: set[str]) -> "_Strip":
+    def of(cls, cells: Cells, style: Style, how: Instructions) -> "_Strip":
         # Recoding is left until the table has been turned.
         parsed, shape = Style(style.decimal).numbers(cells.text), (len(cells.textual), cells.rows)
         values = np.empty((len(cells.numeric) + len(cells.textual), cells.rows))
@@ -45,7 +45,7 @@ class _Strip:
         names, words = cells.text_of([0]), np.zeros(len(values), int)
         is_word = (style.numbers(cells.text) if style.recode else parsed).is_text.reshape(shape)
         words[cells.textual] = is_word[:, ~np.isnan(values[1:]).all(axis=0)].sum(axis=1)
-        keep = (~parsed.is_plain if style.recode else parsed.is_text).reshape(shape)
+        keep = (~parsed.is_plain if how.answers else parsed.is_text).reshape(shape)
         keep[1:] |= (
             cells.text[cells.rows :]
             .str.contains(ZERO_PADDED)
@@ -54,7 +54,8 @@ class _Strip:
             .reshape(-1, cells.rows)
         )
         keep |= np.abs(values[cells.textual]) > LARGE_INTEGER
-        keep |= names.str.to_lowercase().is_in(list(wanted)).fill_null(False).to_numpy()
+        wanted = [name.lower() for name in [*how.keys, *(how.labels or [])]]
+        keep |= names.str.to_lowercase().is_in(wanted).fill_null(False).to_numpy()
         own, rows = np.nonzero(keep)
         places = np.array(cells.textual)[own] * cells.rows + rows
         written = cells.text.gather(own * cells.rows + rows)
@@ -136,13 +137,13 @@ def _samples(header: list[str], strips: list[_Strip], first: int, how: Instructi
     return samples
 
 
-def _strips(raw: RawTable, style: Style, wanted: set[str]) -> tuple[list[_Strip], list[str]]:
+def _strips(raw: RawTable, style: Style, how: Instructions) -> tuple[list[_Strip], list[str]]:
     """With the place of each of the file's rows."""
     request = Request(frozenset({0}), decimal=style.decimal)
 
     def read(block: RawBlock) -> _Strip | int:
         cells = block(request)
-        return _Strip.of(cells, style, wanted) if cells.rows else cells.line_count
+        return _Strip.of(cells, style, how) if cells.rows else cells.line_count
 
     strips, lines = [], raw.lines_before
     places: list[str] = []
@@ -175,9 +176,7 @@ def _check_distinct(names: list[str], places: list[str]) -> None:
 def transposed(raw: RawTable, style: Style, how: Instructions) -> RawTable:
     """The turned table, as one block. Rows that are keys or labels, or have words, stay text."""
     limits.check_cells(raw.rows or 0, len(raw.header), "A table to transpose")
-    strips, places = _strips(
-        raw, style, {name.lower() for name in [*how.keys, *(how.labels or [])]}
-    )
+    strips, places = _strips(raw, style, how)
     first_column = pl.concat(strip.names for strip in strips)
     named = _holds_names(first_column, style, raw.header)
     names = first_column.fill_null("").to_list()
@@ -191,7 +190,7 @@ def transposed(raw: RawTable, style: Style, how: Instructions) -> RawTable:
             f"Left out the columns that are not samples, or have no numbers: {listing(left_out)}."
         )
 
-    kept = set(expanded([*(how.labels or []), *style.own], names))
+    kept = set(expanded([*(how.labels or []), *how.own_recodes], names))
     is_text = np.array([name in kept for name in names])
     text, numbers, start = [pl.Series(raw.header).gather(samples)], [], 0
     for strip in strips:
