@@ -9,7 +9,7 @@ from support import cleaned, eigenflow, result, survey
 
 from eigenflow import EigenflowError, analyze
 from eigenflow.base.patterns import expanded
-from eigenflow.reading import streams
+from eigenflow.reading.formats import streams
 
 # A column is one kind of cell, with some of another.
 KINDS = {

@@ -14,7 +14,7 @@ from xopen import xopen
 
 from eigenflow.base import limits
 from eigenflow.base.errors import EigenflowError
-from eigenflow.reading import streams
+from eigenflow.reading.formats import streams
 
 NAMES = ["Größe", "Preis (€)", "température", "a b", "x;y", "weight, kg", "µ", "lipid", "p|q"]
 WORDS = ["Zürich", "Besançon", "New York", 'say "hi"', "a,b;c", "2026-01-31", "two\nlines"]

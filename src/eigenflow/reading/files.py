@@ -10,21 +10,21 @@ import polars as pl
 from eigenflow.base.checksums import sha256_of
 from eigenflow.base.errors import EigenflowError
 from eigenflow.base.filenames import format_of
-from eigenflow.reading.arrays import read_idx, read_npy
-from eigenflow.reading.delimited import read_delimited
-from eigenflow.reading.h5ad import read_h5ad
+from eigenflow.reading.formats.arrays import read_idx, read_npy
+from eigenflow.reading.formats.delimited import read_delimited
+from eigenflow.reading.formats.h5ad import read_h5ad
+from eigenflow.reading.formats.labelled import read_labelled
+from eigenflow.reading.formats.sparse import read_matrix_market, read_npz
+from eigenflow.reading.formats.workbook import read_workbook
 from eigenflow.reading.instructions import Instructions
-from eigenflow.reading.labelled import read_labelled
 from eigenflow.reading.parsed_file import ParsedFile
 from eigenflow.reading.parsing import parse
 from eigenflow.reading.raw import RawTable, damaged
-from eigenflow.reading.sparse import read_matrix_market, read_npz
-from eigenflow.reading.workbook import read_workbook
 from eigenflow.tables.stores import Store
 
 
 def _read_arrow(path: Path, how: Instructions, is_parquet: bool) -> RawTable:
-    from eigenflow.reading.arrow import read_arrow  # pyarrow is slow to import
+    from eigenflow.reading.formats.arrow import read_arrow  # pyarrow is slow to import
 
     return read_arrow(path, how, is_parquet)
 

@@ -9,14 +9,14 @@ import polars as pl
 from eigenflow.base.errors import EigenflowError
 from eigenflow.base.names import unused_name
 from eigenflow.maths.blocks import slices
-from eigenflow.reading.arrays import array_table, read_array
-from eigenflow.reading.frames import frames_table, vector_lengths
+from eigenflow.reading.formats.arrays import array_table, read_array
+from eigenflow.reading.formats.frames import frames_table, vector_lengths
+from eigenflow.reading.formats.pandas_columns import series_of, text_of
+from eigenflow.reading.formats.sparse import unnamed_table
 from eigenflow.reading.instructions import Instructions
-from eigenflow.reading.pandas_columns import series_of, text_of
 from eigenflow.reading.parsed_file import ParsedFile
 from eigenflow.reading.parsing import parse
 from eigenflow.reading.raw import RawTable, block_rows
-from eigenflow.reading.sparse import unnamed_table
 from eigenflow.tables.stores import Store
 
 NAME = "The table"  # what messages call it

@@ -12,7 +12,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from eigenflow.reading.frames import frames_table, vector_lengths
+from eigenflow.reading.formats.frames import frames_table, vector_lengths
 from eigenflow.reading.instructions import Instructions
 from eigenflow.reading.raw import RawTable, block_rows, damaged
 

@@ -11,7 +11,7 @@ from eigenflow.base import limits
 from eigenflow.base.errors import EigenflowError, listing
 from eigenflow.maths.blocks import slices
 from eigenflow.maths.scaling import SINGLE_PRECISION
-from eigenflow.reading.frames import frames_table
+from eigenflow.reading.formats.frames import frames_table
 from eigenflow.reading.raw import RawTable, block_rows, damaged
 
 BATTERY = 3  # this many questions with the same answers are a scale, whatever the file calls them

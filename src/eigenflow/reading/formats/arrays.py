@@ -13,9 +13,9 @@ from eigenflow.base import limits
 from eigenflow.base.errors import EigenflowError
 from eigenflow.maths.blocks import Array, slices
 from eigenflow.maths.scaling import LARGE_INTEGER
-from eigenflow.reading.frames import frame_cells, frames_table
+from eigenflow.reading.formats.frames import frame_cells, frames_table
+from eigenflow.reading.formats.streams import open_bytes
 from eigenflow.reading.raw import Cells, RawTable, Request, block_rows, end_to_end
-from eigenflow.reading.streams import open_bytes
 from eigenflow.settings.keys import Read
 
 IDX_TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}

@@ -9,11 +9,11 @@ from itertools import chain, islice
 from pathlib import Path
 
 from eigenflow.base.errors import counted
+from eigenflow.reading.formats.streams import record_blocks, record_end
+from eigenflow.reading.formats.text_cells import END_MARK, BlockParser, records_of, tabbed
 from eigenflow.reading.instructions import Instructions
 from eigenflow.reading.layout import COMMENT, SAMPLE_ROWS, find_layout, is_number, is_remark
 from eigenflow.reading.raw import RawTable
-from eigenflow.reading.streams import record_blocks, record_end
-from eigenflow.reading.text_cells import END_MARK, BlockParser, records_of, tabbed
 
 SPACES = "whitespace"
 SEPARATORS = ["\t", ";", "|", ","]  # in a tie the comma loses, as it may be a decimal mark

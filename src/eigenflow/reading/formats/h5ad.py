@@ -11,9 +11,9 @@ from eigenflow.base.errors import EigenflowError
 from eigenflow.base.names import unused_name
 from eigenflow.maths.blocks import slices
 from eigenflow.maths.sparse import Matrix, compressed, is_sparse, row_range
+from eigenflow.reading.formats.sparse import distinct_names, matrix_table, sparse_table
 from eigenflow.reading.instructions import Instructions
 from eigenflow.reading.raw import RawTable, block_rows, damaged
-from eigenflow.reading.sparse import distinct_names, matrix_table, sparse_table
 
 
 def _column(node: Any) -> pl.Series:

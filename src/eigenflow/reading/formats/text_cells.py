@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from eigenflow.reading.grid import grid_cells
+from eigenflow.reading.formats.grid import grid_cells
 from eigenflow.reading.layout import is_number
 from eigenflow.reading.raw import Cells, LineError, Request, end_to_end
 

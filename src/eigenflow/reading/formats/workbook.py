@@ -12,11 +12,11 @@ import polars as pl
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from eigenflow.base.errors import EigenflowError, counted, listing, suggestion
-from eigenflow.reading.grid import grid_cells
+from eigenflow.reading.formats.grid import grid_cells
+from eigenflow.reading.formats.sheet_xml import check_size, facts_of
 from eigenflow.reading.instructions import Instructions
 from eigenflow.reading.layout import SAMPLE_ROWS, Layout, find_layout, is_remark
 from eigenflow.reading.raw import Cells, RawTable, Request, block_rows
-from eigenflow.reading.sheet_xml import check_size, facts_of
 
 UNSAVED = "a formula with no saved value"
 Row = list[Any]

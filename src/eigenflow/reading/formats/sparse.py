@@ -15,11 +15,11 @@ from eigenflow.base.errors import EigenflowError
 from eigenflow.base.names import unused_name
 from eigenflow.maths.scaling import SINGLE_PRECISION
 from eigenflow.maths.sparse import Matrix, canonical, dense, entry_slices, is_sparse, row_range
-from eigenflow.reading.arrays import default_names
-from eigenflow.reading.frames import frame_cells
+from eigenflow.reading.formats.arrays import default_names
+from eigenflow.reading.formats.frames import frame_cells
+from eigenflow.reading.formats.streams import open_bytes
 from eigenflow.reading.instructions import Instructions
 from eigenflow.reading.raw import BLOCK_CELLS, Cells, RawTable, Request
-from eigenflow.reading.streams import open_bytes
 
 
 def _check_size(rows: int, columns: int) -> None:
