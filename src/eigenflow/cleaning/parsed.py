@@ -125,19 +125,19 @@ class ParsedTable:
     def require_numbers(self, names: list[str]) -> None:
         strays = [(name, p.strays[name]) for name in names for p in self.files if name in p.strays]
         if strays:
-            name, place = strays[0]
+            name, stray = strays[0]
             others = list(dict.fromkeys(other for other, _ in strays if other != name))
-            if re.search(r": '[+-]?\d*[.,]\d+'$", place):
+            if re.fullmatch(r"[+-]?\d*[.,]\d+", stray.cell):
                 raise EigenflowError(
-                    f"{place} has another decimal mark than the rest of the file. Use one mark "
+                    f"{stray} has another decimal mark than the rest of the file. Use one mark "
                     f"throughout, or, if the column is not a measurement, list '{name}' under "
                     "`labels` or `exclude`."
                 )
             raise EigenflowError(
-                f"{place} is not a finite number. Correct the cell, give it a value with `recode` "
+                f"{stray} is not a finite number. Correct the cell, give it a value with `recode` "
                 f"(null makes it missing), or, if the column is not a measurement, list '{name}' "
                 "under `labels` or `exclude`."
-                + (HEADER_HINT if ", row 1 (line" in place else "")
+                + (HEADER_HINT if stray.follows_header else "")
                 + (f" Other columns with such cells: {listing(others)}." if others else "")
             )
 

@@ -104,9 +104,9 @@ class Preparation:
             return False
         strays = [file.strays for file in self.parsed.files]
         strays += [self.metadata.strays] if self.metadata else []
-        if place := next((found[name] for found in strays if name in found), None):
+        if stray := next((found[name] for found in strays if name in found), None):
             raise EigenflowError(
-                f"{place} is not a finite number, but the target is numeric. Correct the cell, "
+                f"{stray} is not a finite number, but the target is numeric. Correct the cell, "
                 "or set `target_type: class`."
             )
         return True

@@ -18,8 +18,8 @@ from eigenflow.cleaning.results import (
     TARGET,
     WEIGHTS,
 )
+from eigenflow.reading.header import COUNTER_NAMES
 from eigenflow.reading.profiles import TextProfile
-from eigenflow.reading.storing import COUNTER_NAMES
 from eigenflow.settings.keys import ALL_CATEGORIES, Settings
 
 TRANSPOSE_HINT = (

@@ -55,9 +55,15 @@ class Conversion:
 
     @classmethod
     def plan(
-        cls, cells: Cells, style: Style, names: list[str], keys: set[int], as_text: set[int]
+        cls,
+        cells: Cells,
+        style: Style,
+        names: list[str],
+        keys: frozenset[int],
+        as_text: frozenset[int],
     ) -> "Conversion":
-        free = np.flatnonzero(~np.isin(cells.textual, list(keys | as_text)))
+        cells = cells.with_decimal(style.decimal)
+        free = np.flatnonzero(~np.isin(cells.textual, list(as_text)))
         start = cells.text.gather(
             (free[:, None] * cells.rows + np.arange(min(cells.rows, 20))).ravel()
         )
@@ -83,7 +89,7 @@ class Conversion:
             names,
             sorted([*cells.numeric, *numeric]),
             frozenset(cells.textual) - frozenset(numeric),
-            frozenset(keys),
+            keys,
             frozenset([*careful.tolist(), *bases]),
             bases,
         )

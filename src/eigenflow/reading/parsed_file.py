@@ -8,6 +8,18 @@ from eigenflow.reading.profiles import TextProfile
 from eigenflow.tables.table import Block
 
 
+@dataclass(frozen=True)
+class Stray:
+    """A column's first cell that is no finite number."""
+
+    place: str
+    cell: str
+    follows_header: bool
+
+    def __str__(self) -> str:
+        return f"{self.place}: '{self.cell}'"
+
+
 @dataclass
 class ParsedFile:
     name: str
@@ -24,7 +36,7 @@ class ParsedFile:
     style: Style = Style()
     shows_commas: bool = False  # as decimal marks
     profiles: dict[str, TextProfile] = field(default_factory=dict)  # of the textual ones
-    strays: dict[str, str] = field(default_factory=dict)  # where each column's first non-number is
+    strays: dict[str, Stray] = field(default_factory=dict)
     descriptions: dict[str, str] = field(default_factory=dict)  # units or question texts
     notes: list[str] = field(default_factory=list)
     checksums: dict[str, str] = field(default_factory=dict)  # SHA-256, by file name

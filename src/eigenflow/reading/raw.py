@@ -1,7 +1,7 @@
 """What every file format's reader hands on."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
@@ -33,11 +33,18 @@ class Cells:
     lines: Array | None = None  # each row's line within the block, from 1
     line_count: int = 0
     empty_lines: int = 0
-    is_typed: Array | None = None  # which cells of `text` were numbers in a sheet
+    is_typed: Array | None = None  # which cells of `text` the file holds as numbers
 
     @property
     def rows(self) -> int:
         return self.numbers.shape[0]
+
+    def with_decimal(self, decimal: str | None) -> "Cells":
+        """Readers write typed numbers with a point. Here they get the mark of the other cells."""
+        if decimal != "," or self.is_typed is None:
+            return self
+        with_commas = self.text.str.replace(".", ",", literal=True)
+        return replace(self, text=with_commas.zip_with(pl.Series(self.is_typed), self.text))
 
     def text_of(self, indices: Sequence[int] | Array) -> pl.Series:
         """Some of the textual columns, end to end."""

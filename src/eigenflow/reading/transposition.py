@@ -10,12 +10,14 @@ from eigenflow.base import limits
 from eigenflow.base.errors import EigenflowError, listing, require_columns
 from eigenflow.base.names import is_id_name, shape_of, unused_name, words_of
 from eigenflow.base.patterns import expanded
-from eigenflow.maths.blocks import Array, ordered_map
+from eigenflow.maths.blocks import Array
 from eigenflow.maths.scaling import LARGE_INTEGER
+from eigenflow.reading.header import BEFORE_TURNING
 from eigenflow.reading.instructions import Instructions
 from eigenflow.reading.numbers import Style
 from eigenflow.reading.profiles import ZERO_PADDED
-from eigenflow.reading.raw import Cells, LineError, RawBlock, RawTable, Request, end_to_end
+from eigenflow.reading.raw import Cells, RawTable, Request, end_to_end
+from eigenflow.reading.walking import walk
 
 # What describes a feature, though it is a number.
 ANNOTATIONS = {"chr", "chrom", "chromosome", "start", "end", "stop", "length", "width", "pos"}
@@ -33,8 +35,6 @@ class _Strip:
     words: Array  # per column, in the rows that have any number
     places: Array  # of the cells that are kept as they were written: column * rows + row
     written: pl.Series
-    lines: Array | None
-    line_count: int
 
     @classmethod
     def of(cls, cells: Cells, style: Style, how: Instructions) -> "_Strip":
@@ -59,7 +59,7 @@ class _Strip:
         own, rows = np.nonzero(keep)
         places = np.array(cells.textual)[own] * cells.rows + rows
         written = cells.text.gather(own * cells.rows + rows)
-        return cls(names, values, words, places, written, cells.lines, cells.line_count)
+        return cls(names, values, words, places, written)
 
     def as_text(self, rows: Array, samples: Array, decimal: str) -> pl.Series:
         """These rows' cells, end to end."""
@@ -139,28 +139,15 @@ def _samples(header: list[str], strips: list[_Strip], first: int, how: Instructi
 
 def _strips(raw: RawTable, style: Style, how: Instructions) -> tuple[list[_Strip], list[str]]:
     """With the place of each of the file's rows."""
-    request = Request(frozenset({0}), decimal=style.decimal)
-
-    def read(block: RawBlock) -> _Strip | int:
-        cells = block(request)
-        return _Strip.of(cells, style, how) if cells.rows else cells.line_count
-
-    strips, lines = [], raw.lines_before
-    places: list[str] = []
-    try:
-        for strip in ordered_map(read, raw.blocks):
-            if isinstance(strip, int):
-                lines += strip
-                continue
-            if strip.lines is None:
-                places += [f"row {len(places) + n + 1}" for n in range(len(strip.names))]
-            else:
-                places += [f"line {line}" for line in (lines + strip.lines).tolist()]
-            strips.append(strip)
-            lines += strip.line_count
-            limits.check_cells(len(places), len(raw.header), "A table to transpose")
-    except LineError as error:
-        raise error.after(lines) from None
+    request = Request(BEFORE_TURNING.as_text, decimal=style.decimal)
+    strips, places = [], list[str]()
+    for strip, lines in walk(raw, request, lambda cells, _: _Strip.of(cells, style, how)):
+        if lines is None:
+            places += [f"row {len(places) + n + 1}" for n in range(len(strip.names))]
+        else:
+            places += [f"line {line}" for line in lines.tolist()]
+        strips.append(strip)
+        limits.check_cells(len(places), len(raw.header), "A table to transpose")
     return strips, places
 
 

@@ -44,16 +44,9 @@ def frame_cells(frame: pl.DataFrame, request: Request) -> Cells:
     numeric, textual = (np.flatnonzero(np.equal(plain, side)).tolist() for side in (True, False))
     numbers = pl.DataFrame({str(j): widened(columns[j]) for j in numeric}).to_numpy()
     numbers = numbers.reshape(frame.height, len(numeric))
-    text = [_as_text(columns[j]) for j in textual]
-    if request.decimal == ",":
-        text = [
-            own.str.replace(".", ",", literal=True) if columns[j].dtype.is_numeric() else own
-            for j, own in zip(textual, text, strict=True)
-        ]
+    text = end_to_end([_as_text(columns[j]) for j in textual])
     is_typed = np.repeat([columns[j].dtype.is_numeric() for j in textual], frame.height)
-    return Cells(
-        numeric, numbers, textual, end_to_end(text), is_typed=is_typed if is_typed.any() else None
-    )
+    return Cells(numeric, numbers, textual, text, is_typed=is_typed if is_typed.any() else None)
 
 
 def vector_lengths(frame: pl.LazyFrame, spared: Collection[str]) -> dict[str, int]:

@@ -48,11 +48,10 @@ def _text(cell: object) -> str:
     return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell).strip()
 
 
-def _cells(rows: list[Row], width: int, request: Request) -> Cells:
+def _cells(rows: list[Row], width: int, _: Request) -> Cells:
     cells = np.fromiter(chain.from_iterable(rows), object)
     is_typed = np.fromiter(map(float.__instancecheck__, cells), bool, len(cells))
     numbers = pl.Series(cells[is_typed].astype(float)).cast(pl.String).str.strip_suffix(".0")
-    numbers = numbers.str.replace(".", ",", literal=True) if request.decimal == "," else numbers
     others = pl.Series(list(map(str, cells[~is_typed])), dtype=pl.String)
     places = np.where(is_typed, np.cumsum(is_typed), len(numbers) + np.cumsum(~is_typed)) - 1
     flat = pl.concat([numbers, others]).gather(places)
