@@ -99,6 +99,18 @@ def test_a_repeated_header_of_years_is_no_sample(read):
     assert len(read("k,2019,2020 / x,1,2 / k,2019,2020 / y,4,3").numbers) == 2
 
 
+@pytest.mark.parametrize("again", ['"k","2019","2020"', "\ufeffk,2019,2020", '\ufeff"k",2019,2020'])
+def test_a_header_may_come_again_in_another_spelling(read, again):
+    found = read(f'k,2019,2020 / "x, / ""y"" / ",1,2 / {again} / y,4,3')
+    assert (found.numbers.tolist(), found.labels["k"]) == ([[1, 2], [4, 3]], ['x,\n"y"', "y"])
+
+
+def test_a_sheet_may_repeat_a_header_of_numbers_or_units(tmp_path):
+    rows = [[400, 410, 420], ["nm", "nm", "nm"], [1.5, 2, 3], [4, 3, 1], [2, 7, 5]]
+    pd.DataFrame(rows * 2).to_excel(tmp_path / "t.xlsx", header=False, index=False)
+    assert cleaned(tmp_path / "t.xlsx", read={"header": True}).numbers.tolist() == rows[2:] * 2
+
+
 def test_a_row_of_dashes_under_the_header_is_no_sample(read):
     assert read("id,a,b / ,-,- / s1,1,2 / s2,3,5").numbers.tolist() == [[1, 2], [3, 5]]
 
@@ -245,8 +257,34 @@ def test_an_extreme_first_row_that_has_a_name_is_data(read):
     assert read(f"k,a,b / Alaska,2019,2020 / {ROWS}").table.rows == 13
 
 
-def test_joined_files_may_repeat_their_units(read):
-    assert read(" / ".join([f"k,a,b / -,mg,kg / {ROWS}"] * 2)).table.rows == 24
+@pytest.mark.parametrize("units", ["-,mg,kg", 'k,"How / much?",kg', "Date,,"])
+def test_joined_files_may_repeat_their_units_wherever_a_block_ends(read, monkeypatch, units):
+    text = " / ".join([f"k,a,b / {units} / {ROWS}"] * 6)
+    for size in (*range(20, 30), 10**6):
+        monkeypatch.setattr(streams, "BLOCK_BYTES", size)
+        monkeypatch.setattr(streams, "FIRST_BYTES", max(size, 300))
+        assert read(text).table.rows == 72
+
+
+def test_a_first_sample_of_gaps_is_no_header(read):
+    rows = " / ".join(f"s{n},x,{n % 7}.5,{n * n % 11},{n % 3}" for n in range(1, 12))
+    found = read(f"k,,a,b,c / s0,x,NA,NA,NA / {rows}", missing="mean")
+    assert (found.columns, found.table.rows) == (["a", "b", "c"], 12)
+    assert read(f"k,a,b / Paris,NA,NA / {ROWS}", missing="mean").table.rows == 13
+
+
+def test_a_first_sample_that_rises_like_the_others_is_not_taken_for_an_axis(read):
+    starts = {"Ash": 2.1, "Birch": 2.5, "Cedar": 1.7, "Elm": 3.2}
+    rows = (",".join([k, *(f"{v + j * j / 90:.3f}" for j in range(12))]) for k, v in starts.items())
+    with pytest.raises(EigenflowError, match="could be column names or data"):
+        read(" / ".join(rows))
+
+
+def test_numbers_beside_a_word_that_is_none_of_its_columns_classes_are_asked_about(read):
+    rows = " / ".join(f"{'ab'[n % 2]},{n * 70}.5,{n * n * 9}.25" for n in range(12))
+    with pytest.raises(EigenflowError, match="could be column names or data"):
+        read(f"kind,769.5,423.2 / {rows}")
+    assert read(f"b,769.5,423.2 / {rows}").table.rows == 13
 
 
 @pytest.mark.parametrize("first", ["1650.5,1200.25,1735.1", "3.0712,1.2211,2.0634"])

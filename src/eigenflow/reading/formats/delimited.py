@@ -2,6 +2,7 @@
 
 import io
 import re
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
@@ -12,7 +13,9 @@ from eigenflow.base.errors import counted
 from eigenflow.reading.formats.streams import record_blocks, record_end
 from eigenflow.reading.formats.text_cells import END_MARK, BlockParser, records_of, tabbed
 from eigenflow.reading.instructions import Instructions
-from eigenflow.reading.layout import COMMENT, SAMPLE_ROWS, find_layout, is_number, is_remark
+from eigenflow.reading.layout.finding import SAMPLE_ROWS, find_layout, repeats_note
+from eigenflow.reading.layout.looks import Row, is_number
+from eigenflow.reading.layout.margins import COMMENT, is_remark, skipped_note
 from eigenflow.reading.raw import RawTable
 
 SPACES = "whitespace"
@@ -92,47 +95,47 @@ def _without_doubled_tabs(rows: list[list[str]]) -> list[list[str]]:
     return [cells if len(cells) == most else row for row, cells in zip(rows, filled, strict=True)]
 
 
+def _unquoted(text: bytes) -> bytes:
+    return text.replace(b'"', b"") if b'"' in text else text
+
+
 def _without_headers(
     blocks: Iterator[bytes], header: list[bytes], notes: list[str]
 ) -> Iterator[bytes]:
-    """Files that were joined end to end repeat their header, perhaps with its lower lines."""
-    first, *lower = (re.escape(line) + b"\n" for line in header)
-    pattern = b"(?m)^(\xef\xbb\xbf)?" + first + b"".join(b"(%s)?" % line for line in lower)
-    count = 0
+    """Files that were joined end to end repeat the rows of their header, quoted or not."""
+    header, count = list(map(_unquoted, header)), 0
     for block in blocks:
-        if header[0] in block:
-            block, found = re.subn(pattern, lambda lines: b"\n" * lines[0].count(b"\n"), block)
-            count += found
+        unquoted = _unquoted(block)
+        if found := [re.escape(row) for row in header if row + b"\n" in unquoted]:
+            pattern = b"(?m)^(%s)?(%s)$" % (BOM_UTF8, b"|".join(found))
+            blanked, repeats = re.subn(pattern, lambda row: b"\n" * row[0].count(b"\n"), unquoted)
+            lines = zip(*(text.split(b"\n") for text in (block, unquoted, blanked)), strict=True)
+            block = b"\n".join(line if old == new else b"" for line, old, new in lines)
+            count += repeats
         yield block
-    if count:
-        notes.append(f"Skipped the header where it comes again, {counted(count, 'time')}.")
+    notes += repeats_note(count)
 
 
 def _without_footer(
     blocks: Iterator[bytes], parser: BlockParser, notes: list[str]
 ) -> Iterator[bytes]:
     """Remarks at a block's end are held back, and dropped if no row follows them."""
-    held = b""
+    held, remarks = b"", list[Row]()
     for block in blocks:
-        block = held + block if held else block
+        block, remarks = held + block if held else block, []
         end = len(block)
         while end:
             start = block.rfind(b"\n", 0, end - 1) + 1
             line = tabbed(block[start:end]) if parser.spaces else block[start:end]
-            row = [
-                cell.strip() for cells, _ in records_of(line, parser.separator) for cell in cells
-            ]
+            row = [c.strip() for cells, _ in records_of(line, parser.separator) for c in cells]
             is_comment = parser.spaces and row and COMMENT.match(row[0])
             if line.count(b'"') % 2 or not (is_comment or is_remark(row, parser.width)):
                 break
+            remarks.append(row)
             end = start
         held = block[end:]
         yield block[:end] if held else block
-    lines = (line.strip(f" {parser.separator}") for line in held.decode().split("\n"))
-    if remarks := list(filter(None, lines)):
-        notes.append(
-            f"Skipped {counted(len(remarks), 'line')} below the table: '{remarks[0][:80]}'."
-        )
+    notes += skipped_note(remarks[::-1], "below")
 
 
 def read_delimited(path: Path, how: Instructions) -> RawTable:
@@ -152,17 +155,15 @@ def read_delimited(path: Path, how: Instructions) -> RawTable:
     rows = [[cell.strip() for cell in row] for row, _ in records]
     layout = find_layout(_without_doubled_tabs(rows) if separator == "\t" else rows, how)
     notes += layout.notes
-    header_lines = records[layout.rows_before - 1][1] if layout.rows_before else 0
+    starts = [0, *(end for _, end in records)]  # each row's first line
+    header_lines = starts[layout.rows_before]
+    *lines, rest = head.split(b"\n", header_lines)
+    header = [b"\n".join(lines[starts[i] : starts[i + 1]]) for i in layout.repeatable]
     parser = BlockParser(separator, spaces, len(layout.names), layout.cells_per_row)
-    body: Iterator[bytes] = chain([_after_lines(head, header_lines)], blocks)
-    # A short header of small whole numbers could well be a row of data too.
-    is_telling = parser.width > 8 or not all(n.isdigit() and len(n) < 3 for n in layout.names)
-    if layout.header is not None and is_telling:
-        lines = head.split(b"\n", header_lines)[records[layout.header][1] - 1 : header_lines]
-        body = _without_headers(body, lines, notes)
+    body = _without_footer(_without_headers(chain([rest], blocks), header, notes), parser, notes)
     return RawTable(
         layout.names,
-        (partial(parser, block) for block in _without_footer(body, parser, notes) if block),
+        (partial(parser, block) for block in body if block),
         lines_before=skipped + header_lines,
         codes=_quoted_codes(_after_lines(sample, header_lines), separator, layout.names),
         comma_usual=separator == ";",

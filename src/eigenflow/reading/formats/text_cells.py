@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from eigenflow.reading.formats.grid import grid_cells
-from eigenflow.reading.layout import is_number
+from eigenflow.reading.layout.looks import is_number
 from eigenflow.reading.raw import Cells, LineError, Request, end_to_end
 
 TYPED_COLUMNS = 3000  # past this, polars' cost per column outweighs its faster parsing

@@ -15,7 +15,8 @@ from eigenflow.base.errors import EigenflowError, counted, listing, suggestion
 from eigenflow.reading.formats.grid import grid_cells
 from eigenflow.reading.formats.sheet_xml import check_size, facts_of
 from eigenflow.reading.instructions import Instructions
-from eigenflow.reading.layout import SAMPLE_ROWS, Layout, find_layout, is_remark
+from eigenflow.reading.layout.finding import SAMPLE_ROWS, find_layout, repeats_note
+from eigenflow.reading.layout.margins import is_remark, skipped_note
 from eigenflow.reading.raw import Cells, RawTable, Request, block_rows
 
 UNSAVED = "a formula with no saved value"
@@ -44,8 +45,8 @@ def _choose_sheet(book: CalamineWorkbook, wanted: str | int | None) -> Any:
     return max(tables or sheets, key=lambda sheet: sheet.height * sheet.width)
 
 
-def _text(cell: object) -> str:
-    return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell).strip()
+def _texts(row: Row) -> list[str]:
+    return [repr(c).removesuffix(".0") if isinstance(c, float) else str(c).strip() for c in row]
 
 
 def _cells(rows: list[Row], width: int, _: Request) -> Cells:
@@ -87,26 +88,19 @@ def _completed(
 
 
 def _table_rows(
-    rows: Iterator[Row], layout: Layout, header: Row, notes: list[str]
+    rows: Iterator[Row], width: int, header: list[Row], notes: list[str]
 ) -> Iterator[Row]:
-    """Without repeats of the header, and without the remarks below the last row."""
-    held: list[Row] = []
-    is_telling = any(isinstance(cell, str) and cell for cell in header) or len(header) > 8
+    """Without repeats of the header's rows, and without the remarks below the last row."""
+    held, repeats = list[Row](), 0
     for row in rows:
-        if is_telling and row == header:
-            notes.append("Skipped the header where it comes again.")
+        if row in header:
+            repeats += 1
             row = [""] * len(row)
-        has_numbers = float in map(type, row[1:])
-        if not has_numbers and is_remark(list(map(_text, row)), len(layout.names)):
-            held.append(row)
-        else:
+        held.append(row)
+        if float in map(type, row[1:]) or not is_remark(_texts(row), width):
             yield from held
             held.clear()
-            yield row
-    if remarks := [" ".join(map(_text, row)).strip() for row in held if any(row)]:
-        notes.append(
-            f"Skipped {counted(len(remarks), 'line')} below the table: '{remarks[0][:80]}'."
-        )
+    notes += repeats_note(repeats) + skipped_note(list(map(_texts, held)), "below")
 
 
 def read_workbook(path: Path, how: Instructions) -> RawTable:
@@ -129,7 +123,7 @@ def read_workbook(path: Path, how: Instructions) -> RawTable:
     skipped = how.read.skip_rows or 0
     rows = islice(sheet.iter_rows() if sheet.height else [], skipped, None)
     sample = list(islice(rows, SAMPLE_ROWS))
-    layout = find_layout([[_text(cell) for cell in row] for row in sample], how)
+    layout = find_layout(list(map(_texts, sample)), how)
     notes = [f"Read the sheet '{sheet.name}'."] if len(book.sheet_names) > 1 else []
     notes += layout.notes
     if facts.hidden_rows:
@@ -146,7 +140,7 @@ def read_workbook(path: Path, how: Instructions) -> RawTable:
     before, width = skipped + layout.rows_before, len(layout.names)
     body: Iterator[Row] = chain(sample[layout.rows_before :], rows)
     body = _completed(body, before, sheet, facts.unsaved, merged, how.transpose)
-    body = _table_rows(body, layout, [] if layout.header is None else sample[layout.header], notes)
+    body = _table_rows(body, width, [sample[i] for i in layout.repeatable], notes)
     batches = iter(lambda: list(islice(body, block_rows(4 * width))), [])
     return RawTable(
         layout.names,
