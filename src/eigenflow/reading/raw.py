@@ -34,6 +34,7 @@ class Cells:
     line_count: int = 0
     empty_lines: int = 0
     is_typed: Array | None = None  # which cells of `text` the file holds as numbers
+    marks: str = ".,"  # the decimal marks that `text` may have: ruling one out saves a search
 
     @property
     def rows(self) -> int:
@@ -47,11 +48,9 @@ class Cells:
         return replace(self, text=with_commas.zip_with(pl.Series(self.is_typed), self.text))
 
     def text_of(self, indices: Sequence[int] | Array) -> pl.Series:
-        """Some of the textual columns, end to end."""
-        if len(indices) == len(self.textual):
-            return self.text
-        if len(indices) == 1:
-            return self.text.slice(int(indices[0]) * self.rows, self.rows)
+        """Some of the textual columns, end to end. `indices` must rise."""
+        if len(indices) and indices[-1] - indices[0] == len(indices) - 1:
+            return self.text.slice(int(indices[0]) * self.rows, len(indices) * self.rows)
         starts = np.asarray(indices, int)[:, None] * self.rows
         return self.text.gather((starts + np.arange(self.rows)).ravel())
 
@@ -105,8 +104,9 @@ def end_to_end(columns: Sequence[pl.Series]) -> pl.Series:
 
 
 def trimmed(text: pl.Series) -> pl.Series:
-    cell = pl.first().str.strip_chars()
-    return text.to_frame().select(pl.when(cell != "").then(cell)).to_series()
+    text = text.str.strip_chars()
+    is_empty = text == ""
+    return text.set(is_empty, None) if is_empty.any() else text
 
 
 def block_rows(width: int) -> int:

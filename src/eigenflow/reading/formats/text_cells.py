@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -65,7 +65,9 @@ class BlockParser:
     def __call__(self, block: bytes, request: Request) -> Cells:
         block = tabbed(block) if self.spaces else block
         quick = request.known and self.width <= TYPED_COLUMNS
-        return (quick and self._typed(block, request)) or self._as_text(block)
+        cells = (quick and self._typed(block, request)) or self._as_text(block)
+        marks = ".," if b'"' in block else ".,".replace(self.separator, "")
+        return replace(cells, marks="".join(mark for mark in marks if mark.encode() in block))
 
     def _typed(self, block: bytes, request: Request) -> Cells | None:
         """The quick way, for a tidy block. None if anything needs a closer look."""
