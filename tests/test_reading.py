@@ -194,12 +194,13 @@ def test_a_column_with_a_number_only_in_its_last_row_is_numeric(read, small_chun
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
-def test_quoted_line_breaks_survive_the_cut_into_chunks(tmp_path, monkeypatch, line_end):
+@pytest.mark.parametrize("name", ["t.csv", "t.csv.gz"])
+def test_quoted_line_breaks_survive_the_cut_into_chunks(tmp_path, monkeypatch, line_end, name):
     monkeypatch.setattr(streams, "FIRST_BYTES", 2000)
     monkeypatch.setattr(streams, "BLOCK_BYTES", 1001)
     frame = survey(400).rename(columns={"id": "CustomerID"}).assign(note='one,\n"two"\nthree')
-    frame.to_csv(tmp_path / "t.csv", index=False, lineterminator=line_end)
-    assert_read_back(tmp_path / "t.csv", frame)
+    frame.to_csv(tmp_path / name, index=False, lineterminator=line_end)
+    assert_read_back(tmp_path / name, frame)
 
 
 @pytest.mark.parametrize(

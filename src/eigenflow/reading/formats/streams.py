@@ -1,6 +1,7 @@
 """A text file as blocks of UTF-8 that end where a record ends."""
 
 import codecs
+import io
 import re
 import zipfile
 from collections.abc import Iterator
@@ -65,6 +66,17 @@ def _encoding_of(raw: bytes) -> str:
     return found
 
 
+def _read_block(stream: IO[bytes]) -> bytes:
+    """Where looking ahead is free, it ends with a line. That saves copying the block to cut it."""
+    size = BLOCK_BYTES
+    if isinstance(getattr(stream, "raw", None), io.FileIO):
+        start = stream.tell()
+        stream.seek(start + size)
+        size += len(stream.readline(FIRST_BYTES))
+        stream.seek(start)
+    return stream.read(size)
+
+
 def _utf8(path: Path, encoding: str | None, notes: list[str]) -> Iterator[bytes]:
     decoder = codecs.getincrementaldecoder(encoding)() if encoding else None
     with open_bytes(path) as stream:
@@ -82,7 +94,7 @@ def _utf8(path: Path, encoding: str | None, notes: list[str]) -> Iterator[bytes]
                         f"Read the text as {encoding.upper().replace('INDOWS', 'indows')}."
                     )
             yield decoder.decode(raw).encode() if decoder else raw
-            raw = stream.read(BLOCK_BYTES)
+            raw = _read_block(stream)
 
 
 def _open_quote(data: bytes, end: int) -> int | None:
@@ -130,7 +142,7 @@ def record_blocks(path: Path, encoding: str | None, notes: list[str]) -> Iterato
             data = data.removeprefix(codecs.BOM_UTF8)
         too_few = first and len(data) < BLOCK_BYTES and data.count(b"\n") < FIRST_LINES
         if not too_few and (end := record_end(data)):
-            yield b"".join([rest, memoryview(data)[:end]])
+            yield b"".join([rest, memoryview(data)[:end]]) if rest else data[:end]
             first, rest = False, data[end:]
         else:
             rest += data
