@@ -12,6 +12,7 @@ from eigenflow.reading.raw import Cells, RawTable, Request, end_to_end
 
 HALF_PRECISION = float(np.finfo(np.float16).eps)
 _PRECISIONS: dict[object, float] = {pl.Float32: SINGLE_PRECISION, pl.Float16: HALF_PRECISION}
+_WIDER: dict[type, type[pl.DataType]] = {pl.Float16: pl.Float32, pl.Decimal: pl.Float64}
 
 
 def _as_text(column: pl.Series) -> pl.Series:
@@ -24,28 +25,28 @@ def _as_text(column: pl.Series) -> pl.Series:
     return column.cast(pl.String)
 
 
+def _is_large(column: pl.Series) -> bool:
+    column = column.alias("")  # polars would take a name like ^g.*$ for a pattern
+    low, high = (float(cast(int, end or 0)) for end in (column.min(), column.max()))
+    return max(high, -low) > LARGE_INTEGER
+
+
 def frame_cells(frame: pl.DataFrame, request: Request) -> Cells:
-    def is_plain_number(position: int, column: pl.Series) -> bool:
-        if position in request.as_text or not column.dtype.is_numeric():
-            return False
-        if request.known or column.dtype.is_float():
-            return True
+    columns, dtypes = frame.get_columns(), frame.dtypes
+    numeric, textual = list[int](), list[int]()
+    for j, dtype in enumerate(dtypes):
         # Going by way of text keeps every digit of a large integer.
-        low, high = (float(cast(int, end or 0)) for end in (column.min(), column.max()))
-        return max(high, -low) <= LARGE_INTEGER
-
-    def widened(column: pl.Series) -> pl.Series:
-        if column.dtype == pl.Float16:
-            return column.cast(pl.Float32)
-        return column.cast(pl.Float64) if column.dtype.is_decimal() else column
-
-    columns = [column.alias("") for column in frame]
-    plain = [is_plain_number(j, column) for j, column in enumerate(columns)]
-    numeric, textual = (np.flatnonzero(np.equal(plain, side)).tolist() for side in (True, False))
-    numbers = pl.DataFrame({str(j): widened(columns[j]) for j in numeric}).to_numpy()
-    numbers = numbers.reshape(frame.height, len(numeric))
-    text = end_to_end([_as_text(columns[j]) for j in textual])
-    is_typed = np.repeat([columns[j].dtype.is_numeric() for j in textual], frame.height)
+        is_plain = dtype.is_float() or (
+            dtype.is_numeric() and (request.known or not _is_large(columns[j]))
+        )
+        (numeric if is_plain and j not in request.as_text else textual).append(j)
+    widened = (
+        columns[j].cast(_WIDER[type(dtypes[j])]) if type(dtypes[j]) in _WIDER else columns[j]
+        for j in numeric
+    )
+    numbers = pl.DataFrame(list(widened)).to_numpy().reshape(frame.height, len(numeric))
+    text = end_to_end([_as_text(columns[j].alias("")) for j in textual])
+    is_typed = np.repeat([dtypes[j].is_numeric() for j in textual], frame.height)
     return Cells(numeric, numbers, textual, text, is_typed=is_typed if is_typed.any() else None)
 
 
