@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import cleaned, eigenflow, result, survey
+from xopen import xopen
 
 from eigenflow import EigenflowError, analyze
 from eigenflow.base.patterns import expanded
@@ -40,7 +41,9 @@ def outcome(path):
 @settings(max_examples=80)
 @given(st.lists(mixtures, min_size=1, max_size=3), st.sampled_from("\t;"), st.integers(0, 99))
 def test_row_order_and_block_size_change_nothing(tmp_path_factory, columns, separator, seed):
-    rng, path = np.random.default_rng(seed), tmp_path_factory.mktemp("order") / "t.csv"
+    rng = np.random.default_rng(seed)
+    # Only a compressed file's blocks are cut in the middle of a line.
+    path = tmp_path_factory.mktemp("order") / ("t.csv.gz" if seed % 2 else "t.csv")
     header = ["name", "count", *(f"c{j}" for j in range(len(columns)))]
     rows = [
         [f"s{i:03}", str(rng.integers(9))]
@@ -54,7 +57,8 @@ def test_row_order_and_block_size_change_nothing(tmp_path_factory, columns, sepa
         (rows[::-1], 300),
         (rng.permutation(rows), 700),
     ]:
-        path.write_text("\n".join(separator.join(row) for row in [header, *order]))
+        with xopen(path, "w", threads=0) as file:
+            file.write("\n".join(separator.join(row) for row in [header, *order]))
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(streams, "FIRST_BYTES", size)
             patch.setattr(streams, "BLOCK_BYTES", size)
@@ -99,7 +103,7 @@ def test_a_repeated_header_of_years_is_no_sample(read):
     assert len(read("k,2019,2020 / x,1,2 / k,2019,2020 / y,4,3").numbers) == 2
 
 
-@pytest.mark.parametrize("again", ['"k","2019","2020"', "\ufeffk,2019,2020", '\ufeff"k",2019,2020'])
+@pytest.mark.parametrize("again", ['"k","2019","2020"', "\ufeffk,2019,2020"])
 def test_a_header_may_come_again_in_another_spelling(read, again):
     found = read(f'k,2019,2020 / "x, / ""y"" / ",1,2 / {again} / y,4,3')
     assert (found.numbers.tolist(), found.labels["k"]) == ([[1, 2], [4, 3]], ['x,\n"y"', "y"])

@@ -35,7 +35,7 @@ class Marks:
         """What up to `most` cells with each of these marks show, outside the `silent` columns."""
         found, columns = cls(), np.array(cells.textual, int)
         for mark in (mark for mark in marks if mark in cells.marks):
-            places = cells.text.str.contains(mark, literal=True).arg_true().to_numpy()
+            places = cells.text.str.contains(f"[0-9][{mark}]|[{mark}][0-9]").arg_true().to_numpy()
             places = places[~np.isin(columns, list(silent))[places // cells.rows]]
             if cells.is_typed is not None:
                 places = places[~cells.is_typed[places]]

@@ -95,22 +95,23 @@ def _without_doubled_tabs(rows: list[list[str]]) -> list[list[str]]:
     return [cells if len(cells) == most else row for row, cells in zip(rows, filled, strict=True)]
 
 
-def _unquoted(text: bytes) -> bytes:
-    return text.replace(b'"', b"") if b'"' in text else text
+def _spellings(row: bytes, separator: str) -> set[bytes]:
+    """As it stands, with no quotes, and with every cell in quotes."""
+    plain = row.replace(b'"', b"")
+    return {row, plain, b'"%s"' % plain.replace(separator.encode(), b'"%s"' % separator.encode())}
 
 
 def _without_headers(
-    blocks: Iterator[bytes], header: list[bytes], notes: list[str]
+    blocks: Iterator[bytes], header: list[bytes], separator: str, notes: list[str]
 ) -> Iterator[bytes]:
-    """Files that were joined end to end repeat the rows of their header, quoted or not."""
-    header, count = list(map(_unquoted, header)), 0
+    """Files that were joined end to end repeat the rows of their header."""
+    quoted = {spelling for row in header for spelling in _spellings(row, separator)}
+    plain, count = {row for row in quoted if b'"' not in row}, 0
     for block in blocks:
-        unquoted = _unquoted(block)
-        if found := [re.escape(row) for row in header if row + b"\n" in unquoted]:
+        sought = quoted if b'"' in block else plain
+        if found := [re.escape(row) for row in sought if row + b"\n" in block]:
             pattern = b"(?m)^(%s)?(%s)$" % (BOM_UTF8, b"|".join(found))
-            blanked, repeats = re.subn(pattern, lambda row: b"\n" * row[0].count(b"\n"), unquoted)
-            lines = zip(*(text.split(b"\n") for text in (block, unquoted, blanked)), strict=True)
-            block = b"\n".join(line if old == new else b"" for line, old, new in lines)
+            block, repeats = re.subn(pattern, lambda row: b"\n" * row[0].count(b"\n"), block)
             count += repeats
         yield block
     notes += repeats_note(count)
@@ -160,10 +161,10 @@ def read_delimited(path: Path, how: Instructions) -> RawTable:
     *lines, rest = head.split(b"\n", header_lines)
     header = [b"\n".join(lines[starts[i] : starts[i + 1]]) for i in layout.repeatable]
     parser = BlockParser(separator, spaces, len(layout.names), layout.cells_per_row)
-    body = _without_footer(_without_headers(chain([rest], blocks), header, notes), parser, notes)
+    body = _without_headers(chain([rest], blocks), header, separator, notes)
     return RawTable(
         layout.names,
-        (partial(parser, block) for block in body if block),
+        (partial(parser, block) for block in _without_footer(body, parser, notes) if block),
         lines_before=skipped + header_lines,
         codes=_quoted_codes(_after_lines(sample, header_lines), separator, layout.names),
         comma_usual=separator == ";",

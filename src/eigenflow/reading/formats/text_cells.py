@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from eigenflow.maths.blocks import slices
 from eigenflow.reading.formats.grid import grid_cells
 from eigenflow.reading.layout.looks import is_number
 from eigenflow.reading.raw import Cells, LineError, Request, end_to_end
@@ -40,6 +41,13 @@ def records_of(block: bytes, separator: str) -> Iterator[tuple[list[str], int]]:
     lines = io.StringIO(block.decode(), newline="\n")
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     return ((row, reader.line_num) for row in reader)
+
+
+def _count(block: bytes, character: str) -> int:
+    """Several times quicker than `bytes.count`, and other threads can run meanwhile."""
+    codes = np.frombuffer(block, np.uint8)
+    parts = slices(len(codes), CACHE_BYTES * 4)
+    return sum(int(np.count_nonzero(codes[part] == ord(character))) for part in parts)
 
 
 def _leading_zeros(block: bytes, separator: str) -> int:
@@ -93,9 +101,7 @@ class BlockParser:
         text = end_to_end([columns[j] for j in textual])
 
         def outside_text(mark: str) -> int:
-            return block.count(mark.encode()) - int(
-                text.str.count_matches(mark, literal=True).sum()
-            )
+            return _count(block, mark) - int(text.str.count_matches(mark, literal=True).sum())
 
         if columns[-1].has_nulls():  # polars pads short and empty rows without saying so
             if outside_text(self.separator) != frame.height * (self.cells_per_row - 1):
@@ -104,7 +110,7 @@ class BlockParser:
                 return None
         if any(extra.count() for extra in columns[self.width :]):
             return None
-        if quoted and (frame.height != block.count(b"\n") or text.str.starts_with('"').any()):
+        if quoted and (frame.height != _count(block, "\n") or text.str.starts_with('"').any()):
             return None
         if comma and outside_text("."):
             return None
@@ -118,7 +124,7 @@ class BlockParser:
         return Cells(numeric, numbers, textual, text, np.arange(frame.height) + 1, frame.height)
 
     def _as_text(self, block: bytes) -> Cells:
-        line_count, tabs = block.count(b"\n"), self.separator == "\t"
+        line_count, tabs = _count(block, "\n"), self.separator == "\t"
         if b'"' not in block:
             rows = pl.Series(block.decode().split("\n")).str.split(self.separator)
             flat, lengths = rows.explode(), rows.list.len().to_numpy().astype(int)
