@@ -31,22 +31,38 @@ MODULES = [
     "matplotlib.backends.backend_svg",
     "eigenflow.presenting.pages.page",
 ]
+PAUSE = 0.05  # seconds between looks for a free core
+
+
+def is_core_free() -> bool:
+    with open("/proc/loadavg") as file:
+        running = int(file.read().split()[3].partition("/")[0])  # this process among them
+    return running <= (os.cpu_count() or 1)
+
+
+def has_jobs(wait: bool) -> bool:
+    """Whether any job still runs, once those that have ended are cleared away."""
+    try:
+        while os.waitpid(-1, 0 if wait else os.WNOHANG)[0]:
+            pass
+    except ChildProcessError:
+        return False
+    return True
 
 
 def next_job(listener: socket.socket) -> socket.socket:
-    """Returns in a new process for each job. Between jobs, the next module is loaded."""
-    waiting = list(MODULES)
+    """Returns in a new process for each job. Meanwhile it loads modules, if that slows no job."""
+    waiting, pause = list(MODULES), 0.0
     while True:
-        ready = select.select([sys.stdin, listener], [], [], 0 if waiting else None)[0]
+        ready = select.select([sys.stdin, listener], [], [], pause if waiting else None)[0]
         is_over = sys.stdin in ready  # Snakemake has closed it, or has died
-        with suppress(ChildProcessError):
-            while os.waitpid(-1, 0 if is_over else os.WNOHANG)[0]:
-                pass
+        pause = PAUSE if has_jobs(wait=is_over) and not is_core_free() else 0
         if is_over:
             os._exit(0)
         if not ready:
-            import_module(waiting.pop(0))
-            gc.freeze()  # a search for garbage would make each job copy all these pages
+            if not pause:
+                import_module(waiting.pop(0))
+                gc.freeze()  # a search for garbage would make each job copy all these pages
             continue
         connection = listener.accept()[0]
         if not os.fork():
@@ -70,6 +86,7 @@ def watch(worker: int, connection: socket.socket) -> NoReturn:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # imports make many objects, and hardly any garbage
     on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the jobs
     connection = next_job(socket.socket(fileno=int(sys.argv[1])))
     streams = socket.recv_fds(connection, 1, 3)[1]
