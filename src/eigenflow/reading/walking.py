@@ -6,7 +6,7 @@ from itertools import chain
 from typing import TypeVar
 
 from eigenflow.base.errors import EigenflowError, counted
-from eigenflow.maths.blocks import Array, ordered_map
+from eigenflow.maths.blocks import Array, ordered_map, thread_count
 from eigenflow.reading.raw import Cells, LineError, RawBlock, RawTable, Request
 
 Result = TypeVar("Result")
@@ -43,9 +43,11 @@ def walk(
         cells = block(request).with_decimal(request.decimal)
         return cells, work(cells, number) if cells.rows else None
 
+    # Threads often wait for polars' own, so one more than there are cores keeps those busy.
+    threads = 1 if thread_count() == 1 else thread_count() + 1
     lines, empty_lines = raw.lines_before, 0
     try:
-        for cells, result in ordered_map(read, enumerate(raw.blocks)):
+        for cells, result in ordered_map(read, enumerate(raw.blocks), threads):
             if result is not None:
                 yield result, None if cells.lines is None else lines + cells.lines
             lines += cells.line_count
