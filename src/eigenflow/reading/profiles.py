@@ -23,6 +23,10 @@ def _distinct(cells: pl.Series) -> list:
     return (few if len(few) >= EXAMPLES else cells.unique()).sort().head(EXAMPLES).to_list()
 
 
+def _first_filled(cells: pl.Series) -> int | None:
+    return cells.is_not_null().arg_max() if cells.count() else None
+
+
 @dataclass
 class TextProfile:
     numbers: int = 0
@@ -45,19 +49,18 @@ class TextProfile:
         """With the row of the first cell that is no finite number."""
         if len(text) > 1000 and text.head(1000).n_unique() < 100:
             distinct = text.unique().drop_nulls().sort()
-            if 0 < len(distinct) <= 1000 and (own := _of_words(tuple(distinct), *style.recode)):
-                return replace(own, words=text.count()), text.is_not_null().arg_max()
+            if 0 < len(distinct) <= 1000 and (own := _of_category(tuple(distinct), *style.recode)):
+                return replace(own, words=text.count()), _first_filled(text)
         rows = style.may_be_numbers(text).arg_true().to_numpy()
+        if not len(rows):
+            return cls._of_words(text.drop_nulls()), _first_filled(text)
         close = text if len(rows) == len(text) else text.gather(rows)
         parsed, is_word = style.numbers(close), text.is_not_null().to_numpy(writable=True)
         is_word[rows] = parsed.is_text
         values, near = parsed.values[~np.isnan(parsed.values)], close.filter(parsed.is_text)
-        words = text.filter(is_word)
-        examples = _distinct(words)
-        codes = words if len(examples) == EXAMPLES else pl.Series(examples, dtype=pl.String)
-        profile = cls(
+        profile = replace(
+            cls._of_words(text.filter(is_word)),
             numbers=len(values),
-            words=len(words),
             flagged=int(near.str.contains(_FLAGGED).sum()),
             with_other_mark=int(
                 bare(near).str.contains(number_pattern(OTHER_MARK[style.decimal])).sum()
@@ -65,14 +68,19 @@ class TextProfile:
             whole=bool(np.all(values == np.floor(values))),
             zero_padded=close.str.contains(ZERO_PADDED).any(),
             recoded=parsed.any_recoded,
-            has_codes=codes.str.contains("^[A-Z]{2,5}$").any(),
             lowest=float(values.min(initial=np.inf)),
             highest=float(values.max(initial=-np.inf)),
             distinct_numbers=_distinct(pl.Series(values)),
-            distinct_words=examples,
         )
         is_word[rows] |= np.isinf(parsed.values)
         return profile, int(is_word.argmax()) if is_word.any() else None
+
+    @classmethod
+    def _of_words(cls, words: pl.Series) -> "TextProfile":
+        examples = _distinct(words)
+        codes = words if len(examples) == EXAMPLES else pl.Series(examples, dtype=pl.String)
+        has_codes = codes.str.contains("^[A-Z]{2,5}$").any()
+        return cls(words=len(words), has_codes=has_codes, distinct_words=examples)
 
     def merge(self, other: "TextProfile") -> "TextProfile":
         return TextProfile(
@@ -109,7 +117,7 @@ class TextProfile:
 
 
 @lru_cache(maxsize=256)  # a category has the same few values in block after block
-def _of_words(distinct: tuple[str, ...], *recoded: str) -> TextProfile | None:
+def _of_category(distinct: tuple[str, ...], *recoded: str) -> TextProfile | None:
     """None if any of them may be a number."""
     cells, style = pl.Series(distinct), Style(recode=dict.fromkeys(recoded))
     return None if style.may_be_numbers(cells).any() else TextProfile.of(cells, style)[0]
