@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pyreadstat
 import pytest
+from pyarrow import feather
 from support import cleaned, factor_table, survey
 
 from eigenflow import EigenflowError, analyze
@@ -49,6 +50,38 @@ def test_unusual_parquet_types(tmp_path):
     found = cleaned(tmp_path / "t.parquet")
     assert found.numbers.tolist() == [[1.5, 1.25], [2, 3.5], [7, 0.75]]
     assert found.labels["visit"] == ["5", "6", "7"] and "grade" in found.labels
+
+
+ODD_COLUMNS = {
+    "offset": pa.array([0, 1, None], pa.timestamp("s", "+05:30")),
+    "period": pa.array(pd.Series(pd.period_range("2026-01", periods=3, freq="M"))),
+    "digits": pa.array(["1", "2", "1"]).dictionary_encode(),
+    "bytes": pa.array([b"\xff", b"1", None]),
+}
+
+
+@pytest.mark.parametrize("kind", ODD_COLUMNS)
+@pytest.mark.parametrize("write", [pq.write_table, feather.write_feather])
+def test_each_odd_type_is_a_label_by_itself(tmp_path, kind, write):
+    path = tmp_path / ("t.parquet" if write is pq.write_table else "t.feather")
+    write(pa.table({"a": [1.5, 2, 7], "odd": ODD_COLUMNS[kind]}), path)
+    found = cleaned(path)
+    assert found.columns == ["a"]
+    first = {"offset": "1970-01-01 05:30", "period": "2026-01", "digits": "1", "bytes": "b'"}[kind]
+    assert str(found.labels["odd"][0]).startswith(first)
+
+
+def test_a_categorical_of_numbers_in_feather_is_a_label(tmp_path):
+    table = pa.table({"a": [1.5, 2, 7], "grade": pa.array([1, 2, 1]).dictionary_encode()})
+    feather.write_feather(table, tmp_path / "t.feather")
+    assert cleaned(tmp_path / "t.feather").labels["grade"] == ["1", "2", "1"]
+
+
+@pytest.mark.parametrize("name", ["t.parquet", "t.feather"])
+def test_a_type_that_only_polars_has(tmp_path, name):
+    frame = pl.DataFrame({"a": [1.5, 2, 7], "b": pl.Series([1, 5, 3], dtype=pl.Int128)})
+    (frame.write_parquet if name == "t.parquet" else frame.write_ipc)(tmp_path / name)
+    assert cleaned(tmp_path / name).numbers.tolist() == [[1.5, 1], [2, 5], [7, 3]]
 
 
 @pytest.mark.parametrize("form", ["parquet", "frame", "array"])

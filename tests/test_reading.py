@@ -250,7 +250,18 @@ def test_refusals_name_the_file_and_the_cause(read, content, words):
 
 
 @pytest.mark.parametrize(
-    "name", ["t.csv.gz", "t.parquet", "t.xlsx", "t.npy", "t.idx", "t.zip", "t.csv.xz", "t.csv.zst"]
+    "name",
+    [
+        "t.csv.gz",
+        "t.parquet",
+        "t.feather",
+        "t.xlsx",
+        "t.npy",
+        "t.idx",
+        "t.zip",
+        "t.csv.xz",
+        "t.csv.zst",
+    ],
 )
 def test_a_damaged_file_gets_a_message(read, name):
     cause = "is damaged|not a readable workbook|not a .npy file|does not start as an IDX|not text"

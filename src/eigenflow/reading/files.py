@@ -11,6 +11,7 @@ from eigenflow.base.checksums import sha256_of
 from eigenflow.base.errors import EigenflowError
 from eigenflow.base.filenames import format_of
 from eigenflow.reading.formats.arrays import read_idx, read_npy
+from eigenflow.reading.formats.arrow import read_arrow
 from eigenflow.reading.formats.delimited import read_delimited
 from eigenflow.reading.formats.h5ad import read_h5ad
 from eigenflow.reading.formats.labelled import read_labelled
@@ -22,19 +23,12 @@ from eigenflow.reading.parsing import parse
 from eigenflow.reading.raw import RawTable, damaged
 from eigenflow.tables.stores import Store
 
-
-def _read_arrow(path: Path, how: Instructions, is_parquet: bool) -> RawTable:
-    from eigenflow.reading.formats.arrow import read_arrow  # pyarrow is slow to import
-
-    return read_arrow(path, how, is_parquet)
-
-
 # Each is given the table's file, then any files of labels or names.
 READERS: dict[str, Callable[[list[Path], Instructions], RawTable]] = {
     "text": lambda files, how: read_delimited(files[0], how),
     "excel": lambda files, how: read_workbook(files[0], how),
-    "parquet": lambda files, how: _read_arrow(files[0], how, is_parquet=True),
-    "feather": lambda files, how: _read_arrow(files[0], how, is_parquet=False),
+    "parquet": lambda files, how: read_arrow(files[0], how, is_parquet=True),
+    "feather": lambda files, how: read_arrow(files[0], how, is_parquet=False),
     "spss": lambda files, how: read_labelled(files[0], is_spss=True),
     "stata": lambda files, how: read_labelled(files[0], is_spss=False),
     "npy": lambda files, how: read_npy(files[0], how.read, how.transpose),
