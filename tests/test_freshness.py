@@ -52,6 +52,17 @@ def test_a_setting_counts_under_a_profile_that_looks_only_at_times(folder):
     assert summary(folder)["components"] == 3 and rules_run(snakemake(folder)) == set()
 
 
+def test_excluding_a_column_rereads_only_a_file_whose_decimal_mark_it_may_change(folder):
+    configure(folder, DATASET | {"exclude": "a"})
+    assert "parse" not in rules_run(snakemake(folder, "--dry-run"))
+    (folder / "t.csv").write_text('a,b,picked\n1.5,2,"1,2"\n4,3,"2,4"\n2,7,"1,3"')
+    configure(folder, {"source": "t.csv"})
+    assert "decimal mark" in snakemake(folder, check=False)
+    configure(folder, {"source": "t.csv", "exclude": "picked"})
+    snakemake(folder)
+    assert result(folder, "columns.csv")["mean"].dropna().tolist() == [2.5, 4]
+
+
 def test_a_dry_run_with_other_settings_changes_nothing(folder, built):
     configure(folder, {"source": "t.csv"})
     assert "clean" in rules_run(snakemake(folder, "--dry-run"))

@@ -39,6 +39,7 @@ rule parse:
             "parse",
             *keys.PARSING,
             per=("part", lambda d: d.parts),
+            rarely=("exclude", "derive", "where"),
             sources=lambda d, w: describe(d.parts[w["part"]]),
         ),
     shell:

@@ -14,4 +14,6 @@ with job(order, f"Reading {sources[0][0][0].name}{others}") as output:
         parse_file(files, Instructions.of(settings, read), store.within(str(number)))
         for number, (files, read) in enumerate(sources)
     ]
+    if any(file.had_mark_in_doubt for file in parsed):
+        order.depend_on_rare_settings()
     save_record(output.folder / RECORD, parsed)

@@ -190,7 +190,8 @@ class Plan:
                 "root": str(self._root),
             }
             if rare:
-                order["params"]["settings"] = rare(dataset, own)
+                usual = order["params"].get("settings", {})
+                order["params"]["settings"] = usual | rare(dataset, own)
             if script == "download":
                 order["params"]["addresses"] = self._addresses.name
             if script == "index":  # not part of the recipe, as finding out takes the network

@@ -16,18 +16,20 @@ CELLS_FOR_A_GUESS = 5000
 
 
 class DecimalMark:
-    """Keys have no say in it, and labels only where no measurement has one."""
+    """Keys have no say in it. Labels and excluded columns have one only if no measurement has."""
 
     def __init__(self, raw: RawTable, header: Header, how: Instructions) -> None:
         """Makes the guess, and has the blocks of `raw` checked against it as they are read."""
         self._raw, self._header, self._given = raw, header, how.read.decimal
         self._usual = "," if raw.comma_usual or how.comma_usual else "."
         self._silent = header.keys | header.labels
-        self._marks = Marks.of(
-            first_cells(raw, header.as_text), self._silent, most=CELLS_FOR_A_GUESS
-        )
+        marks_outside = partial(Marks.of, first_cells(raw, header.as_text), most=CELLS_FOR_A_GUESS)
+        self._marks = marks_outside(self._silent)
         self.decimal = self._given or self._marks.likeliest(self._usual)
+        self._is_unusual = not self._given and self.decimal != self._usual
         self.is_contested = False
+        if self._is_unusual and header.excluded:  # the guess may rest on those columns alone
+            self.is_contested = not marks_outside(self._silent | header.excluded).sure[self.decimal]
         if not self._given:
             raw.blocks = (partial(self._watch, block) for block in raw.blocks)
 
@@ -41,10 +43,11 @@ class DecimalMark:
 
     def reconsider(self, raw: RawTable) -> bool:
         """Lets every cell of the file decide. True if that changes the mark."""
+        silent = self._silent | self._header.excluded
 
         def marks_of(cells: Cells, _: int) -> tuple[Marks, Marks]:
-            measurements = set(cells.textual) - self._silent
-            return Marks.of(cells, self._silent), Marks.of(cells, self._header.keys | measurements)
+            measurements = set(cells.textual) - silent
+            return Marks.of(cells, silent), Marks.of(cells, self._header.keys | measurements)
 
         found = (marks for marks, _ in walk(raw, Request(self._header.as_text), marks_of))
         measured, labels = (reduce(Marks.merge, blocks) for blocks in zip(*found, strict=True))
@@ -64,4 +67,9 @@ class DecimalMark:
         notes = ["Commas were read as decimal marks."] if shows_commas else []
         if grouped := [self._raw.header[j] for j in marks.in_doubt(other)]:
             notes.append(f"Read '{other}' as marking thousands in {listing(grouped)}.")
-        return replace(file, notes=file.notes + notes, shows_commas=shows_commas)
+        return replace(
+            file,
+            notes=file.notes + notes,
+            shows_commas=shows_commas,
+            had_mark_in_doubt=self.is_contested or self._is_unusual,
+        )

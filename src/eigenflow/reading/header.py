@@ -56,6 +56,7 @@ class Header:
     keys: frozenset[int]  # never numbers
     labels: frozenset[int]  # perhaps numbers
     as_text: frozenset[int]  # those two kinds, and the columns that are recoded on their own
+    excluded: frozenset[int] = frozenset()
 
     @classmethod
     def of(cls, raw: RawTable, how: Instructions) -> "Header":
@@ -70,6 +71,7 @@ class Header:
         for entry, recode in how.own_recodes.items():
             for name in expanded([entry], names):
                 recodes[name] = recodes.get(name, {}) | recode
+        excluded = expanded(how.excluded, names)
 
         def positions(wanted: set[str]) -> frozenset[int]:
             return frozenset(j for j, name in enumerate(names) if name in wanted)
@@ -81,6 +83,9 @@ class Header:
             keys=positions(set(keys)),
             labels=positions(kept) | raw.codes,
             as_text=positions({*keys, *kept, *recodes}).union(raw.codes, raw.answers),
+            excluded=positions(
+                {name for name in excluded if name.casefold() not in how.expressions}
+            ),
         )
 
 

@@ -15,6 +15,8 @@ class Instructions:
     keys: list[str] = field(default_factory=list)  # columns that are never numbers
     labels: list[str] | None = field(default_factory=list)  # kept as text too; None for all
     known: list[str] = field(default_factory=list)  # other names, for their spelling
+    excluded: list[str] = field(default_factory=list)
+    expressions: str = ""  # a column that they name is read even if it is excluded
     is_new: bool = False  # these rows are for a model that has been fitted
     comma_usual: bool = False  # as the decimal mark
 
@@ -33,6 +35,8 @@ class Instructions:
             [name for name in keys if name],
             [name for name in as_text if name],
             [pivot.values] if pivot else [],
+            settings.exclude,
+            " ".join([settings.where or "", *settings.derive.values()]).casefold(),
         )
 
     @classmethod
