@@ -71,6 +71,33 @@ def test_each_odd_type_is_a_label_by_itself(tmp_path, kind, write):
     assert str(found.labels["odd"][0]).startswith(first)
 
 
+def test_feather_with_string_views_keeps_every_row(tmp_path):
+    notes = pa.array(
+        ["a note that is too long to be held inline"] * 40 + ["x"] * 40, pa.string_view()
+    )
+    table = pa.Table.from_pandas(survey()).append_column("note", notes)
+    feather.write_feather(table, tmp_path / "t.feather", chunksize=40)
+    assert cleaned(tmp_path / "t.feather").labels["note"] == notes.to_pylist()
+
+
+def test_batches_that_end_early_are_an_error(tmp_path, monkeypatch):
+    survey().to_parquet(tmp_path / "t.parquet")
+    monkeypatch.setattr(
+        pl.LazyFrame, "collect_batches", lambda scan, **_: [scan.head(50).collect()]
+    )
+    with pytest.raises(EigenflowError, match="only 50 of its 80 rows"):
+        cleaned(tmp_path / "t.parquet")
+
+
+def test_feather_with_empty_or_repeated_names(tmp_path):
+    columns, path = [[1.5, 2, 7], [3.0, 1, 2], [9, 4, 5]], tmp_path / "t.feather"
+    feather.write_feather(pa.table(columns, names=["column_1", "", "c"]), path)
+    assert cleaned(path).numbers.T.tolist() == columns
+    feather.write_feather(pa.table(columns, names=["a", "b", "a"]), path)
+    with pytest.raises(EigenflowError, match="repeated: a"):
+        cleaned(path)
+
+
 def test_a_categorical_of_numbers_in_feather_is_a_label(tmp_path):
     table = pa.table({"a": [1.5, 2, 7], "grade": pa.array([1, 2, 1]).dictionary_encode()})
     feather.write_feather(table, tmp_path / "t.feather")

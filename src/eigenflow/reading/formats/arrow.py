@@ -13,7 +13,7 @@ import polars as pl
 
 from eigenflow.reading.formats.frames import frames_table, vector_lengths
 from eigenflow.reading.instructions import Instructions
-from eigenflow.reading.raw import RawTable, block_rows
+from eigenflow.reading.raw import RawTable, block_rows, damaged
 
 HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 _ZONE_OFFSET = re.compile(rb"\0[+-]\d\d:?\d\d\0")  # polars panics on most
@@ -52,9 +52,9 @@ def _open(path: Path, is_parquet: bool) -> tuple[pl.LazyFrame, str | bytes | Non
             return scan, noted.get("pandas")
     else:
         scan = pl.scan_ipc(path.resolve(), glob=False, hive_partitioning=False)
-    from eigenflow.reading.formats.arrow_types import inspect_types
+    from eigenflow.reading.formats.arrow_types import load_unless_simple
 
-    whole, pandas = inspect_types(path, is_parquet)
+    whole, pandas = load_unless_simple(path, is_parquet)
     return scan if whole is None else whole.lazy(), pandas
 
 
@@ -73,6 +73,8 @@ def read_arrow(path: Path, how: Instructions, is_parquet: bool) -> RawTable:
             added = [pl.Series(name, np.asarray(index[own])) for name, index in counted.items()]
             added += [pl.Series(n, [v] * len(frame), pl.String) for n, v in partition.items()]
             yield frame.hstack(added) if added else frame
+        if start != rows:  # after a panic in polars, the batches simply end
+            raise damaged(EOFError(f"only {start:,} of its {rows:,} rows could be read"))
 
     types = dict(schema) | dict.fromkeys(counted, pl.Int64())
     types |= dict.fromkeys(partition, pl.String())

@@ -1,5 +1,7 @@
-"""Arrow's types that polars cannot read, or reads as something else. pyarrow converts them."""
+"""Arrow's types that polars cannot read, or reads as something else. pyarrow loads such a file."""
 
+import re
+from collections import Counter
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -8,15 +10,17 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from eigenflow.base.errors import EigenflowError, listing
 from eigenflow.reading.raw import damaged
 
 _EXTENSION = b"ARROW:extension:name"
+_SIMPLE = re.compile(r"u?int\d+|(half)?float|double|bool|(large_)?string|date32.*|timestamp\[\w+\]")
 
 
 def _is_unusual(field: Any) -> bool:
     dtype, zone = field.type, getattr(field.type, "tz", None) or ""
     is_extension = isinstance(dtype, pa.BaseExtensionType) or _EXTENSION in (field.metadata or {})
-    is_coded = pa.types.is_dictionary(dtype) and pa.types.is_primitive(dtype.value_type)
+    is_coded = pa.types.is_dictionary(dtype) and "string" not in str(dtype.value_type)
     return is_extension or is_coded or pa.types.is_decimal256(dtype) or zone.startswith(("+", "-"))
 
 
@@ -32,18 +36,32 @@ def _converted(field: Any, column: Any) -> pl.Series:
     return pl.Series(text, dtype=pl.Categorical)
 
 
-def inspect_types(path: Path, is_parquet: bool) -> tuple[pl.DataFrame | None, bytes | None]:
-    """The whole table if it has such a type, and what pandas noted in the file, if anything."""
+def _is_simple(field: Any) -> bool:
+    """Polars is safe with these, and with lists of them."""
+    is_list = pa.types.is_list(field.type) or pa.types.is_fixed_size_list(field.type)
+    dtype = field.type.value_type if is_list else field.type
+    return bool(_SIMPLE.fullmatch(str(dtype))) and not _is_unusual(field)
+
+
+def load_unless_simple(path: Path, is_parquet: bool) -> tuple[pl.DataFrame | None, bytes | None]:
+    """The table, or None if polars can stream it; and what pandas noted in the file."""
     try:
         schema = pq.read_schema(path) if is_parquet else pa.ipc.open_file(path).schema
+        if repeated := [name for name, count in Counter(schema.names).items() if count > 1]:
+            raise EigenflowError(
+                f"Column names are repeated: {listing(repeated)}. Give each a name of its own."
+            )
         pandas = (schema.metadata or {}).get(b"pandas")
-        if not any(map(_is_unusual, schema)):
+        if all(map(_is_simple, schema)):
             return None, pandas
-        import_module("pandas.core.arrays.arrow.extension_types")  # periods and intervals
+        if any(map(_is_unusual, schema)):
+            import_module("pandas.core.arrays.arrow.extension_types")  # periods and intervals
         table = pq.ParquetFile(path).read() if is_parquet else pa.ipc.open_file(path).read_all()
     except pa.ArrowNotImplementedError:  # one of polars' own types, such as Int128
         return None, None
-    except pa.ArrowInvalid as error:
+    except (pa.ArrowInvalid, OSError, TypeError) as error:
+        if getattr(error, "errno", None):
+            raise  # the disk is at fault, not the file
         raise damaged(error) from None
     columns = map(_converted, table.schema, table.columns)
     return pl.DataFrame(dict(zip(table.schema.names, columns, strict=True))), pandas

@@ -40,11 +40,11 @@ def frame_cells(frame: pl.DataFrame, request: Request) -> Cells:
             dtype.is_numeric() and (request.known or not _is_large(columns[j]))
         )
         (numeric if is_plain and j not in request.as_text else textual).append(j)
-    widened = (
-        columns[j].cast(_WIDER[type(dtypes[j])]) if type(dtypes[j]) in _WIDER else columns[j]
-        for j in numeric
-    )
-    numbers = pl.DataFrame(list(widened)).to_numpy().reshape(frame.height, len(numeric))
+    chosen = {str(j): columns[j] for j in numeric}
+    for j in numeric:
+        if wider := _WIDER.get(type(dtypes[j])):
+            chosen[str(j)] = columns[j].alias("").cast(wider)
+    numbers = pl.DataFrame(chosen).to_numpy().reshape(frame.height, len(numeric))
     text = end_to_end([_as_text(columns[j].alias("")) for j in textual])
     is_typed = np.repeat([dtypes[j].is_numeric() for j in textual], frame.height)
     return Cells(numeric, numbers, textual, text, is_typed=is_typed if is_typed.any() else None)
