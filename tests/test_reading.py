@@ -352,21 +352,19 @@ def test_a_label_has_no_say_in_the_decimal_mark(tmp_path, suffix):
 
 
 @pytest.mark.parametrize("separator", ",;\t")
-@pytest.mark.parametrize("cells", ["1.5 2 4", "1.125 2.375 4.001", "1,234 2,345 987", "3 1 2"])
-@pytest.mark.parametrize("picked", ["1,2 3 2,4", "1.2 1.3 2.1"])
-def test_an_excluded_column_has_the_say_of_a_label(tmp_path, separator, cells, picked):
-    frame = pd.DataFrame({"a": cells.split(), "b": [4, 1, 7], "picked": picked.split()})
-    frame.to_csv(tmp_path / "t.csv", sep=separator, index=False)
+@pytest.mark.parametrize("cells, picked", [("1.5 2 4", "1,2 3 2,4"), ("1,5 2 4", "1.2 1.3 2.1")])
+def test_measurements_overrule_an_excluded_columns_mark(tmp_path, separator, cells, picked):
+    frame = pd.DataFrame({"a": cells.split(), "unpicked": [4, 1, 7], "picked": picked.split()})
+    frame.to_csv(path := tmp_path / "t.csv", sep=separator, index=False)
+    found = cleaned(path, exclude="picked", where="unpicked > 0")
+    assert found.numbers[:, 0].tolist() == [1.5, 2, 4]
+    with pytest.raises(EigenflowError, match="decimal mark"):
+        cleaned(path, exclude="picked", where="picked > 0")
 
-    def outcome(**settings):
-        try:
-            return cleaned(tmp_path / "t.csv", **settings).numbers.tolist()
-        except EigenflowError as error:
-            return str(error)
 
-    assert outcome(exclude="picked") == outcome(labels="picked")
-    if "decimal" in (error := outcome()) and "or thousands" in error:
-        assert outcome(exclude="picked", where="picked > 0") == error
+def test_an_excluded_column_shows_the_mark_where_the_measurements_do_not(read):
+    found = read("a;b\n7.125;6.79\n2.375;1.5\n4.001;2", exclude="b")
+    assert found.numbers[:, 0].tolist() == [7.125, 2.375, 4.001]
 
 
 def test_a_sheets_numbers_stay_what_they_are_beside_text_with_commas(tmp_path):

@@ -16,22 +16,22 @@ CELLS_FOR_A_GUESS = 5000
 
 
 class DecimalMark:
-    """Keys have no say in it. Labels and excluded columns have one only if no measurement has."""
+    """Measurements decide it; failing them, excluded columns; then labels. Keys have no say."""
 
     def __init__(self, raw: RawTable, header: Header, how: Instructions) -> None:
-        """Makes the guess, and has the blocks of `raw` checked against it as they are read."""
         self._raw, self._header, self._given = raw, header, how.read.decimal
         self._usual = "," if raw.comma_usual or how.comma_usual else "."
         self._silent = header.keys | header.labels
-        marks_outside = partial(Marks.of, first_cells(raw, header.as_text), most=CELLS_FOR_A_GUESS)
-        self._marks = marks_outside(self._silent)
+        first = first_cells(raw, header.as_text)
+        self._marks = Marks.of(first, self._silent, most=CELLS_FOR_A_GUESS)
         self.decimal = self._given or self._marks.likeliest(self._usual)
-        self._is_unusual = not self._given and self.decimal != self._usual
         self.is_contested = False
-        if self._is_unusual and header.excluded:  # the guess may rest on those columns alone
-            self.is_contested = not marks_outside(self._silent | header.excluded).sure[self.decimal]
-        if not self._given:
-            raw.blocks = (partial(self._watch, block) for block in raw.blocks)
+
+    def watching(self, raw: RawTable) -> RawTable:
+        """The same table, whose blocks are checked against the guess as they are read."""
+        if self._given:
+            return raw
+        return replace(raw, blocks=(partial(self._watch, block) for block in raw.blocks))
 
     def _watch(self, block: RawBlock, request: Request) -> Cells:
         cells = block(request)
@@ -43,14 +43,18 @@ class DecimalMark:
 
     def reconsider(self, raw: RawTable) -> bool:
         """Lets every cell of the file decide. True if that changes the mark."""
-        silent = self._silent | self._header.excluded
+        header = self._header
 
-        def marks_of(cells: Cells, _: int) -> tuple[Marks, Marks]:
-            measurements = set(cells.textual) - silent
-            return Marks.of(cells, silent), Marks.of(cells, self._header.keys | measurements)
+        def marks_of(cells: Cells, _: int) -> list[Marks]:
+            every = frozenset(cells.textual)
+            free = every - self._silent
+            kinds = (free - header.excluded, free & header.excluded, header.labels - header.keys)
+            return [Marks.of(cells, silent=every - kind) for kind in kinds]
 
-        found = (marks for marks, _ in walk(raw, Request(self._header.as_text), marks_of))
-        measured, labels = (reduce(Marks.merge, blocks) for blocks in zip(*found, strict=True))
+        found = (marks for marks, _ in walk(raw, Request(header.as_text), marks_of))
+        measured, excluded, labels = (reduce(Marks.merge, own) for own in zip(*found, strict=True))
+        if not measured.sure.total():
+            measured = measured.merge(excluded)
         guess = self.decimal
         if measured or not raw.is_text:
             self._marks, self.decimal = measured, measured.settled(self._usual, raw.header)
@@ -71,5 +75,5 @@ class DecimalMark:
             file,
             notes=file.notes + notes,
             shows_commas=shows_commas,
-            had_mark_in_doubt=self.is_contested or self._is_unusual,
+            had_mark_in_doubt=self.is_contested,
         )

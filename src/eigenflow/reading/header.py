@@ -48,6 +48,11 @@ def _may_identify_rows(names: list[str]) -> list[str]:
     ]
 
 
+def _is_named(name: str, expressions: str) -> bool:
+    word = re.escape(name := name.casefold())
+    return name in expressions and bool(re.search(rf"(?<!\w){word}(?!\w)", expressions))
+
+
 @dataclass(frozen=True)
 class Header:
     names: list[str]
@@ -83,9 +88,7 @@ class Header:
             keys=positions(set(keys)),
             labels=positions(kept) | raw.codes,
             as_text=positions({*keys, *kept, *recodes}).union(raw.codes, raw.answers),
-            excluded=positions(
-                {name for name in excluded if name.casefold() not in how.expressions}
-            ),
+            excluded=positions({name for name in excluded if not _is_named(name, how.expressions)}),
         )
 
 

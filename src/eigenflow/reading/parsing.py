@@ -31,7 +31,7 @@ def parse(opener: Callable[[], RawTable], name: str, how: Instructions, store: S
             own_header = Header.of(table, how)
         return store_table(table, name, own_header, style, as_text, store)
 
-    file, may_be_labels = stored(raw, set())
+    file, may_be_labels = stored(mark.watching(raw), set())
     if mark.is_contested and mark.reconsider(opener()):
         file, may_be_labels = stored(opener(), set())
     if may_be_labels:
