@@ -43,7 +43,8 @@ class _Strip:
         values = np.empty((len(cells.numeric) + len(cells.textual), cells.rows))
         values[cells.numeric], values[cells.textual] = cells.numbers.T, parsed.values.reshape(shape)
         names, words = cells.text_of([0]), np.zeros(len(values), int)
-        is_word = (style.numbers(cells.text) if style.recode else parsed).is_text.reshape(shape)
+        answered = Style(style.decimal, dict.fromkeys(how.answers))
+        is_word = (answered.numbers(cells.text) if how.answers else parsed).is_text.reshape(shape)
         words[cells.textual] = is_word[:, ~np.isnan(values[1:]).all(axis=0)].sum(axis=1)
         keep = (~parsed.is_plain if how.answers else parsed.is_text).reshape(shape)
         keep[1:] |= (
