@@ -1,5 +1,9 @@
 """Rows that are not data, samples in columns, and independence of order and block size."""
 
+import csv
+from functools import partial
+from itertools import permutations
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -87,6 +91,7 @@ def read(tmp_path):
         ("k,a,b / x,1.5,2 / y,4,3 /  / Source: our lab, 2026 / # end", "2 lines below"),
         ("k,a,b / x,1.5,2 / y,4,3 / Note: provisional,,", "1 line below"),
         ("k,a,b / x,1.5,2 / k,a,b / y,4,3", "header where it comes again"),
+        ("k,a,b / unit,NA,NA / type,float,int / x,1.5,2 / y,4,3", "2 rows under the header"),
         ("k,a,,b / ,kg,,m/s / x,1.5,,2 / y,4,,3", "under the header"),
         ("k,a,b / name,, / x1,1.5,2 / y1,4,3", "under the header"),
         ("k,a,b / x\a,1.5,2 / y,4,3 / \x1a", "names the rows"),
@@ -115,8 +120,9 @@ def test_a_sheet_may_repeat_a_header_of_numbers_or_units(tmp_path):
     assert cleaned(tmp_path / "t.xlsx", read={"header": True}).numbers.tolist() == rows[2:] * 2
 
 
-def test_a_row_of_dashes_under_the_header_is_no_sample(read):
-    assert read("id,a,b / ,-,- / s1,1,2 / s2,3,5").numbers.tolist() == [[1, 2], [3, 5]]
+@pytest.mark.parametrize("name", ["", "unit"])
+def test_a_row_of_dashes_under_the_header_is_no_sample(read, name):
+    assert read(f"id,a,b / {name},-,- / s1,1,2 / s2,3,5").numbers.tolist() == [[1, 2], [3, 5]]
 
 
 @pytest.mark.parametrize(
@@ -268,6 +274,39 @@ def test_joined_files_may_repeat_their_units_wherever_a_block_ends(read, monkeyp
         monkeypatch.setattr(streams, "BLOCK_BYTES", size)
         monkeypatch.setattr(streams, "FIRST_BYTES", max(size, 300))
         assert read(text).table.rows == 72
+
+
+@pytest.mark.parametrize("separator", ", ")
+def test_joined_files_may_differ_in_their_quotes(read, separator):
+    rows = [["k", "a, b", 'c "d"'], ["-", "mg", "kg"], *(r.split(",") for r in ROWS.split(" / "))]
+    write = partial(pd.DataFrame(rows).to_csv, sep=separator, header=False, index=False)
+    for first, second in permutations([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]):
+        assert read(write(quoting=first) + write(quoting=second)).table.rows == 24
+
+
+def test_a_repeat_of_pandas_default_names_is_no_sample_among_fractions(read):
+    assert read("0,1,2 / 1.5,2,3 / 4,3.5,1 / " * 2).table.rows == 4
+    assert read("0,1,2 / 1,2,3 / 4,3,1 / " * 2).table.rows == 5
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.xlsx"])
+def test_a_sample_that_equals_a_lower_row_of_the_header_stays(tmp_path, name):
+    rows = [["k", "a", "b"], ["x", 0, 0], ["y", 1, 5], ["x", 0, 0], ["z", 4, 2]]
+    write = pd.DataFrame(rows).to_csv if name == "t.csv" else pd.DataFrame(rows).to_excel
+    write(tmp_path / name, header=False, index=False)
+    assert cleaned(tmp_path / name, read={"header_rows": 2}).table.rows == 3
+
+
+@pytest.mark.parametrize("sites", [["s1", "s2", "s3"], ["north", "south", "east"]])
+def test_a_pandas_summary_by_two_keys(read, sites):
+    frame = survey(60).assign(site=sites * 20, sex=["f", "m"] * 30)
+    summary = frame.groupby(["site", "sex"])[["a", "b"]].agg(["mean", "std"])
+    np.testing.assert_array_equal(read(summary.to_csv()).numbers, summary)
+
+
+def test_a_sample_whose_answers_only_their_own_recode_knows_is_a_sample(read):
+    text = "g,s1,s2,s3 / q1,1,low,3 / q2,2,low,4 / x,1,3,2"
+    assert read(text, transpose=True, recode={"q*": {"low": 0}}).numbers[1].tolist() == [0, 0, 3]
 
 
 def test_a_first_sample_of_gaps_is_no_header(read):

@@ -2,7 +2,6 @@
 
 import io
 import re
-from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
@@ -10,10 +9,11 @@ from itertools import chain, islice
 from pathlib import Path
 
 from eigenflow.base.errors import counted
+from eigenflow.reading.formats.repeats import without_repeats
 from eigenflow.reading.formats.streams import record_blocks, record_end
 from eigenflow.reading.formats.text_cells import END_MARK, BlockParser, records_of, tabbed
 from eigenflow.reading.instructions import Instructions
-from eigenflow.reading.layout.finding import SAMPLE_ROWS, find_layout, repeats_note
+from eigenflow.reading.layout.finding import SAMPLE_ROWS, find_layout
 from eigenflow.reading.layout.looks import Row, is_number
 from eigenflow.reading.layout.margins import COMMENT, is_remark, skipped_note
 from eigenflow.reading.raw import RawTable
@@ -95,28 +95,6 @@ def _without_doubled_tabs(rows: list[list[str]]) -> list[list[str]]:
     return [cells if len(cells) == most else row for row, cells in zip(rows, filled, strict=True)]
 
 
-def _spellings(row: bytes, separator: str) -> set[bytes]:
-    """As it stands, with no quotes, and with every cell in quotes."""
-    plain = row.replace(b'"', b"")
-    return {row, plain, b'"%s"' % plain.replace(separator.encode(), b'"%s"' % separator.encode())}
-
-
-def _without_headers(
-    blocks: Iterator[bytes], header: list[bytes], separator: str, notes: list[str]
-) -> Iterator[bytes]:
-    """Files that were joined end to end repeat the rows of their header."""
-    quoted = {spelling for row in header for spelling in _spellings(row, separator)}
-    plain, count = {row for row in quoted if b'"' not in row}, 0
-    for block in blocks:
-        sought = quoted if b'"' in block else plain
-        if found := [re.escape(row) for row in sought if row + b"\n" in block]:
-            pattern = b"(?m)^(%s)?(%s)$" % (BOM_UTF8, b"|".join(found))
-            block, repeats = re.subn(pattern, lambda row: b"\n" * row[0].count(b"\n"), block)
-            count += repeats
-        yield block
-    notes += repeats_note(count)
-
-
 def _without_footer(
     blocks: Iterator[bytes], parser: BlockParser, notes: list[str]
 ) -> Iterator[bytes]:
@@ -159,9 +137,12 @@ def read_delimited(path: Path, how: Instructions) -> RawTable:
     starts = [0, *(end for _, end in records)]  # each row's first line
     header_lines = starts[layout.rows_before]
     *lines, rest = head.split(b"\n", header_lines)
-    header = [b"\n".join(lines[starts[i] : starts[i + 1]]) for i in layout.repeatable]
     parser = BlockParser(separator, spaces, len(layout.names), layout.cells_per_row)
-    body = _without_headers(chain([rest], blocks), header, separator, notes)
+    body: Iterator[bytes] = chain([rest], blocks)
+    if header := [records[i][0] for i in layout.repeatable]:
+        top = layout.repeatable[0]
+        line = b"\n".join(lines[starts[top] : starts[top + 1]]) + b"\n"
+        body = without_repeats(body, header, line, " " if spaces else separator, notes)
     return RawTable(
         layout.names,
         (partial(parser, block) for block in _without_footer(body, parser, notes) if block),

@@ -91,10 +91,11 @@ def _table_rows(
     rows: Iterator[Row], width: int, header: list[Row], notes: list[str]
 ) -> Iterator[Row]:
     """Without repeats of the header's rows, and without the remarks below the last row."""
-    held, repeats = list[Row](), 0
+    held, repeats, follows_names = list[Row](), 0, False
     for row in rows:
-        if row in header:
-            repeats += 1
+        is_names = row in header[:1]
+        repeats += is_names
+        if follows_names := is_names or (follows_names and row in header):
             row = [""] * len(row)
         held.append(row)
         if float in map(type, row[1:]) or not is_remark(_texts(row), width):

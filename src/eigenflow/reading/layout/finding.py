@@ -24,7 +24,7 @@ class Layout:
 
 
 def repeats_note(count: int) -> list[str]:
-    return [f"Skipped {counted(count, 'row')} of the header where it comes again."] if count else []
+    return [f"Skipped the header where it comes again, {counted(count, 'time')}."] if count else []
 
 
 def _extent(row: Row) -> int:
@@ -66,8 +66,10 @@ def _names(header: Row, body: list[Row], length: int, notes: list[str]) -> list[
     return [names[0].removeprefix("# "), *names[1:]]
 
 
-def _could_be_a_sample(row: Row) -> bool:
-    return len(row) <= 8 and all(cell.isdigit() and len(cell) < 3 for cell in row[: _extent(row)])
+def _could_be_a_sample(names: Row, body: list[Row]) -> bool:
+    """A few small whole numbers could, among rows of whole numbers."""
+    is_small = len(names) <= 8 and all(n.isdigit() and len(n) < 3 for n in names[: _extent(names)])
+    return is_small and any(row != names and "".join(row).isdigit() for row in body)
 
 
 def find_layout(rows: list[Row], how: Instructions) -> Layout:
@@ -92,7 +94,7 @@ def find_layout(rows: list[Row], how: Instructions) -> Layout:
     return Layout(
         names,
         rows_before=positions[size - 1] + 1 if size else start,
-        repeatable=[i for i in positions[:size] if not _could_be_a_sample(rows[i])],
+        repeatable=[] if _could_be_a_sample(table[0], body) else positions[:size],
         cells_per_row=max(length, len(names)),
         notes=notes,
         descriptions={j: text for j, text in enumerate(descriptions[: len(names)]) if text},

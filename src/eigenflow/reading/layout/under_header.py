@@ -12,7 +12,6 @@ from eigenflow.reading.layout.looks import (
     JUDGED_COLUMNS,
     Row,
     column_of,
-    filled,
     has_digit,
     is_amount,
     is_gap,
@@ -22,28 +21,36 @@ from eigenflow.reading.layout.looks import (
 MOST_ROWS = 6
 
 
-def _names_the_index(row: Row) -> bool:
+def _names_the_index(row: Row, numeric: list[int]) -> bool:
     """pandas ends a header of several rows with one that holds nothing else."""
-    return filled(row) == 1 and bool(row[0]) and not has_digit(row[0])
+    return bool(row[0]) and not has_digit(row[0]) and not any(row[j] for j in numeric)
 
 
 def _resembles_samples(body: list[Row], position: int, numeric: list[int]) -> bool:
-    """For a row without numbers: its name or one of its words comes again, or it has only gaps."""
-    row, has_names = body[position], 0 not in numeric
-    later_names = column_of(body[position + 1 :], 0)
-    if has_names and has_digit(row[0]) and shape_of(row[0]) in map(shape_of, later_names):
+    """For a row without numbers: its name's pattern, or one of its words, comes again."""
+    row, later_names = body[position], column_of(body[position + 1 :], 0)
+    if 0 not in numeric and has_digit(row[0]) and shape_of(row[0]) in map(shape_of, later_names):
         return True
-    if words := [j for j in numeric if not is_gap(row[j])]:
-        return any(row[j] in column_of(body[MOST_ROWS:], j) for j in words)
-    ends_header = _names_the_index(row) and has_digit(body[-1][0])
-    has_no_units = not row[0] and set(row) == {"", "-"}
-    return not (has_names and (ends_header or has_no_units))
+    return any(not is_gap(row[j]) and row[j] in column_of(body[MOST_ROWS:], j) for j in numeric)
 
 
-def _past_numeric_names(body: list[Row], position: int) -> int:
+def _is_sample_of_gaps(body: list[Row], position: int, numeric: list[int]) -> bool:
+    """A header's row may be as empty, where it names the index or has dashes for "no unit"."""
+    row, cells = body[position], {body[position][j] for j in numeric}
+    if 0 in numeric or not cells <= {"", "-"}:
+        return all(map(is_gap, cells))
+    if not row[0]:
+        return cells == {""}
+    is_named_apart = not has_digit(row[0]) and has_digit(body[-1][0])  # as "unit" is above s01
+    return not (is_named_apart or (position and _names_the_index(row, numeric)))
+
+
+def _past_numeric_names(body: list[Row], position: int, numeric: list[int]) -> int:
     """Where the data starts, if the first row with numbers may hold years or codes."""
     row, later = body[position], body[position + 1 :]
-    ends = [end for end, line in enumerate(later[:2], position + 2) if _names_the_index(line)]
+    ends = [
+        end for end, line in enumerate(later[:2], position + 2) if _names_the_index(line, numeric)
+    ]
     is_only_unnamed = not row[0] and all(line[0] for line in later)
     if not ((ends or is_only_unnamed) and is_unlike_data(row, later)):
         return position
@@ -82,12 +89,16 @@ def rows_under_header(body: list[Row], answers: set[str]) -> int:
     numeric = [j for j, cells in enumerate(columns) if 2 * sum(map(is_value, cells)) > len(cells)]
     if not numeric:
         return _question_rows(body)
+    count = 0
     for position, row in enumerate(rows[: MOST_ROWS + 1]):
         if any(is_value(row[j]) and not is_gap(row[j]) for j in numeric):
-            return position if 0 in numeric else _past_numeric_names(rows, position)
+            may_be_names = 0 not in numeric and position == count
+            return _past_numeric_names(rows, position, numeric) if may_be_names else count
         if _resembles_samples(rows, position, numeric):
-            return position
-    return 0
+            return count
+        if not _is_sample_of_gaps(rows, position, numeric):
+            count = position + 1
+    return count if count <= min(MOST_ROWS, len(rows) - 1) else 0
 
 
 def joined_levels(levels: list[Row]) -> Row:
