@@ -6,7 +6,7 @@ from functools import partial, reduce
 from eigenflow.base.errors import listing
 from eigenflow.reading.header import Header
 from eigenflow.reading.instructions import Instructions
-from eigenflow.reading.marks import Marks, check_thousands
+from eigenflow.reading.marks import Marks, check_thousands, may_be_decimal
 from eigenflow.reading.numbers import OTHER_MARK
 from eigenflow.reading.parsed_file import ParsedFile
 from eigenflow.reading.raw import Cells, RawBlock, RawTable, Request
@@ -37,7 +37,7 @@ class DecimalMark:
         cells = block(request)
         if not self.is_contested:
             silent = self._silent if self._marks.sure[self.decimal] else self._header.keys
-            if Marks.of(cells, silent, OTHER_MARK[self.decimal]).contest(self.decimal):
+            if may_be_decimal(OTHER_MARK[self.decimal], cells, silent):
                 self.is_contested = True
         return cells
 

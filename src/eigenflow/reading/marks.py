@@ -20,6 +20,25 @@ REMEDY = (
 Place = tuple[str, int]  # a mark, and a column's position
 
 
+def _beside_digit(mark: str) -> str:
+    return f"([0-9][{mark}]|[{mark}][0-9])"
+
+
+def _places(cells: Cells, silent: Collection[int], pattern: str) -> Array:
+    """Of the cells that match and were written out, outside the `silent` columns."""
+    places = cells.text.str.contains(pattern).arg_true().to_numpy()
+    places = places[~np.isin(cells.textual, list(silent))[places // cells.rows]]
+    return places if cells.is_typed is None else places[~cells.is_typed[places]]
+
+
+def may_be_decimal(mark: str, cells: Cells, silent: Collection[int]) -> bool:
+    """Whether any cell outside the `silent` columns is a number with this decimal mark."""
+    if mark not in cells.marks:
+        return False
+    text = cells.text.gather(_places(cells, silent, _beside_digit(mark) + "[^.,]*$"))
+    return bool(len(text)) and bare(text).str.contains(number_pattern(mark)).any()
+
+
 @dataclass
 class Marks:
     sure: Counter[str] = field(default_factory=Counter)  # cells that only this decimal mark fits
@@ -29,16 +48,11 @@ class Marks:
     as_thousands: set[Place] = field(default_factory=set)  # beyond doubt, as in 1,234.5
 
     @classmethod
-    def of(
-        cls, cells: Cells, silent: Collection[int], marks: str = ".,", most: int | None = None
-    ) -> "Marks":
-        """What up to `most` cells with each of these marks show, outside the `silent` columns."""
+    def of(cls, cells: Cells, silent: Collection[int], most: int | None = None) -> "Marks":
+        """What up to `most` cells with each mark show, outside the `silent` columns."""
         found, columns = cls(), np.array(cells.textual, int)
-        for mark in (mark for mark in marks if mark in cells.marks):
-            places = cells.text.str.contains(f"[0-9][{mark}]|[{mark}][0-9]").arg_true().to_numpy()
-            places = places[~np.isin(columns, list(silent))[places // cells.rows]]
-            if cells.is_typed is not None:
-                places = places[~cells.is_typed[places]]
+        for mark in cells.marks:
+            places = _places(cells, silent, _beside_digit(mark))
             places = places[:: max(len(places) // most, 1)] if most else places
             if len(places):
                 found._count(mark, bare(cells.text.gather(places)), columns[places // cells.rows])
@@ -73,11 +87,6 @@ class Marks:
 
     def in_doubt(self, mark: str) -> dict[int, str]:
         return {j: cell for (own, j), cell in self.doubtful.items() if own == mark}
-
-    def contest(self, decimal: str) -> bool:
-        """Whether any cell might be read otherwise than with this decimal mark."""
-        other = OTHER_MARK[decimal]
-        return bool(self.sure[other] or self.in_doubt(other))
 
     def likeliest(self, usual: str) -> str:
         if self.sure["."] == self.sure[","]:
