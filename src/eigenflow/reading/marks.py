@@ -26,8 +26,11 @@ def _beside_digit(mark: str) -> str:
 
 def _places(cells: Cells, silent: Collection[int], pattern: str) -> Array:
     """Of the cells that match and were written out, outside the `silent` columns."""
+    has_say = ~np.isin(cells.textual, list(silent))
+    if not has_say.any():
+        return np.empty(0, int)
     places = cells.text.str.contains(pattern).arg_true().to_numpy()
-    places = places[~np.isin(cells.textual, list(silent))[places // cells.rows]]
+    places = places[has_say[places // cells.rows]]
     return places if cells.is_typed is None else places[~cells.is_typed[places]]
 
 

@@ -35,11 +35,12 @@ def frame_cells(frame: pl.DataFrame, request: Request) -> Cells:
     columns, dtypes = frame.get_columns(), frame.dtypes
     numeric, textual = list[int](), list[int]()
     for j, dtype in enumerate(dtypes):
-        # Going by way of text keeps every digit of a large integer.
-        is_plain = dtype.is_float() or (
-            dtype.is_numeric() and (request.known or not _is_large(columns[j]))
-        )
-        (numeric if is_plain and j not in request.as_text else textual).append(j)
+        if j in request.as_text or not dtype.is_numeric():
+            textual.append(j)
+        elif request.known or dtype.is_float() or not _is_large(columns[j]):
+            numeric.append(j)
+        else:  # going by way of text keeps every digit of a large integer
+            textual.append(j)
     chosen = {str(j): columns[j] for j in numeric}
     for j in numeric:
         if wider := _WIDER.get(type(dtypes[j])):
