@@ -80,6 +80,12 @@ def test_feather_with_string_views_keeps_every_row(tmp_path):
     assert cleaned(tmp_path / "t.feather").labels["note"] == notes.to_pylist()
 
 
+def test_parquet_with_a_column_of_bytes_is_not_loaded_whole(tmp_path, monkeypatch):
+    survey().assign(picture=b"\xff").to_parquet(tmp_path / "t.parquet")
+    monkeypatch.delattr(pq.ParquetFile, "read")
+    assert cleaned(tmp_path / "t.parquet").table.rows == 80
+
+
 def test_batches_that_end_early_are_an_error(tmp_path, monkeypatch):
     survey().to_parquet(tmp_path / "t.parquet")
     monkeypatch.setattr(

@@ -37,7 +37,7 @@ def _converted(field: Any, column: Any) -> pl.Series:
 
 
 def _is_simple(field: Any) -> bool:
-    """Polars is safe with these, and with lists of them."""
+    """In Feather, polars is safe with these, and with lists of them."""
     is_list = pa.types.is_list(field.type) or pa.types.is_fixed_size_list(field.type)
     dtype = field.type.value_type if is_list else field.type
     return bool(_SIMPLE.fullmatch(str(dtype))) and not _is_unusual(field)
@@ -52,10 +52,10 @@ def load_unless_simple(path: Path, is_parquet: bool) -> tuple[pl.DataFrame | Non
                 f"Column names are repeated: {listing(repeated)}. Give each a name of its own."
             )
         pandas = (schema.metadata or {}).get(b"pandas")
-        if all(map(_is_simple, schema)):
-            return None, pandas
         if any(map(_is_unusual, schema)):
             import_module("pandas.core.arrays.arrow.extension_types")  # periods and intervals
+        elif is_parquet or all(map(_is_simple, schema)):
+            return None, pandas
         table = pq.ParquetFile(path).read() if is_parquet else pa.ipc.open_file(path).read_all()
     except pa.ArrowNotImplementedError:  # one of polars' own types, such as Int128
         return None, None
