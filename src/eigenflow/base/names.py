@@ -50,6 +50,10 @@ def unused_name(name: str, taken: Container[str]) -> str:
     return name
 
 
+def repeated_names(names: Iterable[str]) -> list[str]:
+    return [name for name, count in Counter(names).items() if count > 1]
+
+
 def shape_of(name: str) -> str:
     """The same for all names of a series, such as S1 and S12."""
     return re.sub(r"\d+", "0", name)

@@ -10,6 +10,7 @@ import polars as pl
 
 from eigenflow.base import limits
 from eigenflow.base.errors import EigenflowError, listing
+from eigenflow.base.names import repeated_names
 from eigenflow.maths.blocks import Array, slices
 from eigenflow.reading.numbers import MISSING_LABELS, Style
 from eigenflow.reading.profiles import ZERO_PADDED
@@ -84,7 +85,7 @@ def fit_coding(name: str, variables: list[str], answers: list[Answers]) -> Codin
             )
     ordered = {c: {v: own[v] for v in sorted(+own, key=_natural)} for c, own in counts.items()}
     coding = Coding(variables, ordered)
-    if twice := [column for column, count in Counter(coding.columns).items() if count > 1]:
+    if twice := repeated_names(coding.columns):
         raise EigenflowError(f"{name}: '{twice[0]}' is both a column and a category's value.")
     return coding
 

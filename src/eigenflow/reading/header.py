@@ -1,12 +1,11 @@
 """What the columns' names and types say before any cell is read."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass
 
 from eigenflow.base import limits
 from eigenflow.base.errors import EigenflowError, listing
-from eigenflow.base.names import is_id_name, may_number_rows, respelled, unused_name
+from eigenflow.base.names import is_id_name, may_number_rows, repeated_names, respelled, unused_name
 from eigenflow.base.patterns import expanded
 from eigenflow.reading.instructions import Instructions
 from eigenflow.reading.raw import RawTable
@@ -29,7 +28,7 @@ def _name_columns(header: list[str], wanted: list[str]) -> tuple[list[str], list
             taken.add(names[position])
             if is_index:
                 index.append(names[position])
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+    if repeated := repeated_names(names):
         places = [j + 1 for j, name in enumerate(names) if name == repeated[0]]
         raise EigenflowError(
             f"Column names are repeated: {listing(repeated)} ('{repeated[0]}' is in columns "

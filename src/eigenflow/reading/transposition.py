@@ -8,7 +8,7 @@ import polars as pl
 
 from eigenflow.base import limits
 from eigenflow.base.errors import EigenflowError, listing, require_columns
-from eigenflow.base.names import is_id_name, shape_of, unused_name, words_of
+from eigenflow.base.names import is_id_name, repeated_names, shape_of, unused_name, words_of
 from eigenflow.base.patterns import expanded
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.scaling import LARGE_INTEGER
@@ -153,7 +153,7 @@ def _strips(raw: RawTable, style: Style, how: Instructions) -> tuple[list[_Strip
 
 
 def _check_distinct(names: list[str], places: list[str]) -> None:
-    if repeated := [name for name, count in Counter(names).items() if count > 1 and name]:
+    if repeated := repeated_names(filter(None, names)):
         where = [place for name, place in zip(names, places, strict=True) if name == repeated[0]]
         raise EigenflowError(
             f"Names are repeated in the first column: {listing(repeated)} ('{repeated[0]}' is on "

@@ -1,7 +1,6 @@
 """Arrow's types that polars cannot read, or reads as something else. pyarrow loads such a file."""
 
 import re
-from collections import Counter
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from eigenflow.base.errors import EigenflowError, listing
+from eigenflow.base.names import repeated_names
 from eigenflow.reading.raw import damaged
 
 _EXTENSION = b"ARROW:extension:name"
@@ -47,7 +47,7 @@ def load_unless_simple(path: Path, is_parquet: bool) -> tuple[pl.DataFrame | Non
     """The table, or None if polars can stream it; and what pandas noted in the file."""
     try:
         schema = pq.read_schema(path) if is_parquet else pa.ipc.open_file(path).schema
-        if repeated := [name for name, count in Counter(schema.names).items() if count > 1]:
+        if repeated := repeated_names(schema.names):
             raise EigenflowError(
                 f"Column names are repeated: {listing(repeated)}. Give each a name of its own."
             )
