@@ -1,4 +1,8 @@
-PYTHON ?= python3
+# The Python that .python-version names. Without it, the default one, which must be newer.
+PINNED := python$(shell cat .python-version)
+PYTHON ?= $(shell $(PINNED) -c '' 2>/dev/null && echo $(PINNED) || echo python3)
+# pyenv refuses to start any Python beside a .python-version that it does not have.
+OUTSIDE := cd / && $(PYTHON)
 BIN := .venv/bin
 READY := .venv/.installed
 
@@ -9,9 +13,9 @@ all: $(READY)
 
 setup: $(READY)
 
-$(READY): pyproject.toml requirements.txt
-	@$(PYTHON) -c 'import sys; sys.exit(None if sys.version_info >= (3, 11) else "eigenflow needs Python 3.11 or later: try make PYTHON=python3.12")'
-	$(PYTHON) -m venv .venv
+$(READY): pyproject.toml requirements.txt .python-version
+	@$(OUTSIDE) -c 'import sys; sys.exit(None if sys.version_info >= (3, 14) else "eigenflow needs Python 3.14 or later: try make PYTHON=/path/to/python3.14")'
+	$(OUTSIDE) -m venv --clear "$(CURDIR)/.venv"
 	$(BIN)/python -m pip install --quiet --requirement requirements.txt --editable .
 	touch $@
 

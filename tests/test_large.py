@@ -2,7 +2,6 @@
 
 import gzip
 
-import h5py
 import mpmath
 import numpy as np
 import pandas as pd
@@ -171,6 +170,7 @@ def saved_counts(folder, form, table):
         (folder / "barcodes.tsv").write_text("\n".join(cells))
         return folder, {}
     if form == "h5ad":
+        h5py = pytest.importorskip("h5py")
         with h5py.File(folder / "t.h5ad", "w") as file:
             matrix = sparse.csc_array(table, dtype=np.float32)
             file.update(

@@ -52,7 +52,8 @@ def _resampler(table: Table, scored: Sample) -> tuple[Array, Resampler] | None:
     weights, counted = table.weights(), table.counted_rows()
     size = int(np.clip(SAMPLE_CELLS // len(table.columns), 60, MOST_UNITS))
     if table.groups:
-        codes = np.concatenate([group_codes(table, block) for block in table.blocks])
+        by_block = (group_codes(table, block) for block in table.blocks)
+        codes = np.concatenate([own for own in by_block if own is not None])
         _, first, units = np.unique(codes[counted], return_index=True, return_inverse=True)
         drawn = np.sort(first)[
             sample_positions(len(first), max(size * len(first) // len(units), 50))

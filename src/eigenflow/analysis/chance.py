@@ -22,7 +22,7 @@ def _has_uneven_rows(table: Table) -> bool:
     rows = table.take(sample_positions(table.rows, max(CACHE_CELLS * 8 // len(table.columns), 20)))
     if rows.min() < 0 or has_ceiling(rows):
         return False
-    return np.mean(rows == 0) > 0.1 or not np.any(rows % 1)
+    return float(np.mean(rows == 0)) > 0.1 or not np.any(rows % 1)
 
 
 def _row_sizes(table: Table, scaling: Scaling, are_uneven: bool) -> Array:

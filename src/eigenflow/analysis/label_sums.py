@@ -26,7 +26,7 @@ class GroupSums:
 BlockSums = Moments | GroupSums | None
 
 
-def measure(label: "pl.Series", kind: str, scores: Array, weights: Array | None) -> BlockSums:
+def measure(label: pl.Series, kind: str, scores: Array, weights: Array | None) -> BlockSums:
     """One block's sums, over the rows that have the label."""
     import polars as pl
 

@@ -141,7 +141,7 @@ def load_model(path: Path) -> Model:
             saved = {name: a.item() if a.ndim == 0 else a for name, a in file.items()}
         if saved["format_version"] <= FORMAT_VERSION:
             return _model(saved)
-    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile):
+    except ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile:
         raise EigenflowError(
             f"{path} is damaged or not an eigenflow model. Fit it again."
         ) from None

@@ -49,7 +49,7 @@ class Alarms:
         t2, q = self._limits.parts(scored.judged[rows])[:, :2].T.tolist()
         ids, reasons = scored.labels[self._table.id].gather(rows), scored.reasons.gather(rows)
         numbers, excess = (scored.block.first_row + rows + 1).tolist(), scored.excess[rows].tolist()
-        return list(map(NewRow, numbers, ids, t2, q, excess, reasons))
+        return list(map(NewRow, numbers, ids, t2, q, excess, reasons, strict=True))
 
     def watch(self, blocks: Iterable[ScoredBlock]) -> Iterator[ScoredBlock]:
         for scored in blocks:

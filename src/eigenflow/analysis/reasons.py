@@ -71,7 +71,7 @@ def _blame(model: Model, rows: Array, parts: Array) -> Blame:
     return Blame(columns, values, values - surprise, was_constant)
 
 
-def _numbers(values: Array, digits: Array) -> "pl.Series":
+def _numbers(values: Array, digits: Array) -> pl.Series:
     import polars as pl
 
     # Multiplying and dividing by exact powers of ten gives floats that print short.
@@ -89,7 +89,7 @@ def in_own_units(values: Array, columns: Array, recipe: Recipe) -> Array:
     return TRANSFORMS[transform].inverse(values) if transform else values
 
 
-def reason_text(found: Blame, model: Model) -> "pl.Series":
+def reason_text(found: Blame, model: Model) -> pl.Series:
     """In the input's own units, such as "depth = 41 (expected 12.3)"."""
     import polars as pl
 

@@ -26,7 +26,7 @@ class Sample:
     excess: Array  # above 1, the row is past a limit
     drawn: Array  # False for a row that is here only because it is unusual
 
-    def __getitem__(self, rows: Array) -> "Sample":
+    def __getitem__(self, rows: Array) -> Sample:
         labels, *arrays = vars(self).values()
         return Sample({n: label[rows] for n, label in labels.items()}, *(a[rows] for a in arrays))
 
@@ -34,7 +34,7 @@ class Sample:
         return len(self.ids)
 
     @staticmethod
-    def join(samples: list["Sample"]) -> "Sample":
+    def join(samples: list[Sample]) -> Sample:
         labels, *arrays = zip(*(vars(sample).values() for sample in samples), strict=True)
         joined = {name: np.concatenate([own[name] for own in labels]) for name in labels[0]}
         return Sample(joined, *map(np.concatenate, arrays))
@@ -42,10 +42,10 @@ class Sample:
     def most_unusual(self, count: int) -> Array:
         return most_unusual(self.excess, count)
 
-    def thinned(self) -> "Sample":
+    def thinned(self) -> Sample:
         return self[worth_keeping(self.drawn, self.excess)]
 
-    def fair(self) -> "Sample":
+    def fair(self) -> Sample:
         """Without the rows that were added for being unusual."""
         return self[np.flatnonzero(self.drawn)]
 

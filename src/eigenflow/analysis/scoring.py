@@ -36,7 +36,7 @@ class ScoredBlock:
     q: Array
     judged: Array  # the distances that the flags rest on
     excess: Array  # above 1, the row is past a limit
-    reasons: "pl.Series"
+    reasons: pl.Series
     blame: Blame  # for the flagged rows
     sums: dict[str, label_sums.BlockSums]
 

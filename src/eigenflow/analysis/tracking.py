@@ -77,7 +77,9 @@ def with_tracking(
         if groups in sample.labels:  # a label that is one value in each group has no more cases
             pairs = np.column_stack([codes_of(sample.labels[groups]), values])[known]
             sizes = np.unique(np.nan_to_num(pairs, nan=-1), axis=0, return_counts=True)[1]
-            units *= known.sum() / max(sizes @ sizes, 1)  # and large groups outweigh small (Kish)
+            units *= known.sum() / max(
+                float(sizes @ sizes), 1
+            )  # and large groups outweigh small (Kish)
         real = [
             k
             for k in np.flatnonzero(shares >= NOTABLE).tolist()

@@ -22,11 +22,11 @@ def is_table(value: Any) -> bool:
     return hasattr(value, "tocsr") or not isinstance(value, str | os.PathLike | dict)
 
 
-def keyed(frame: pl.DataFrame) -> "pd.DataFrame":
+def keyed(frame: pl.DataFrame) -> pd.DataFrame:
     return frame.to_pandas().set_index(frame.columns[0])
 
 
-def own_types(result: "pd.DataFrame", cleaned: Cleaned, original: Any) -> "pd.DataFrame":
+def own_types(result: pd.DataFrame, cleaned: Cleaned, original: Any) -> pd.DataFrame:
     """With the key and the labels as the caller's pandas frame has them, so that the two join."""
     table, settings = cleaned.table, cleaned.recipe.settings
     if not is_pandas(original) or settings.pivot or settings.transpose:

@@ -129,7 +129,7 @@ class FreshAnalysis(PresentedAnalysis):
         return copy.deepcopy(summarize(self))
 
     @cached_property
-    def projected(self) -> "dict[str, pd.DataFrame]":  # type: ignore[override]
+    def projected(self) -> dict[str, pd.DataFrame]:  # type: ignore[override]
         return {
             stem: keyed(pl.concat(rows.new_row_frames(cleaned.table, self.model)))
             for stem, cleaned in self._new_tables.items()
@@ -173,7 +173,7 @@ class FreshAnalysis(PresentedAnalysis):
         frame_of = rows.scores_frame if stem == "scores" else rows.diagnostics_frame
         return pl.concat(map(frame_of, scoring.fitted_blocks(self.table, self.model)))
 
-    def _frame(self, stem: str) -> "pd.DataFrame | None":
+    def _frame(self, stem: str) -> pd.DataFrame | None:
         import pandas as pd
 
         if stem in results.ALL_ROW_TABLES:
@@ -235,9 +235,7 @@ def _own_copy(table: Any) -> Any:
     if isinstance(table, pl.LazyFrame):
         return table.collect()
     if type(table).__module__.startswith("pandas"):
-        import pandas as pd
-
-        return table.copy(deep=int(pd.__version__.split(".")[0]) < 3)  # from 3, it copies on write
+        return table.copy()
     return copy.deepcopy(table)
 
 

@@ -38,7 +38,7 @@ class NoSuchResult(EigenflowError, AttributeError):
 
 
 def _result(stem: str, content: str) -> Any:
-    def table(self: "PresentedAnalysis") -> "pd.DataFrame":
+    def table(self: PresentedAnalysis) -> pd.DataFrame:
         frame = self._frame(stem)
         if frame is None:
             raise NoSuchResult(f"This analysis has no `{stem}`: its settings do not call for it.")
@@ -78,7 +78,7 @@ class PresentedAnalysis(Analysis):
 
     findings: list[str]
     summary: dict[str, Any]
-    projected: "dict[str, pd.DataFrame]"
+    projected: dict[str, pd.DataFrame]
 
     scores = _result("scores", "Each row's labels and scores")
     diagnostics = _result("diagnostics", "Each row's distances, and whether it is unusual")
@@ -101,7 +101,7 @@ class PresentedAnalysis(Analysis):
     rotated_scores = _result("rotated_scores", "Each row's labels and rotated scores")
     rotated_correlations = _result("rotated_correlations", "Those between the rotated components")
 
-    def _frame(self, stem: str) -> "pd.DataFrame | None":
+    def _frame(self, stem: str) -> pd.DataFrame | None:
         raise NotImplementedError
 
     def _write(self, folder: Path, also: list[str]) -> None:
@@ -112,7 +112,7 @@ class PresentedAnalysis(Analysis):
         return self.kept_columns if self.table.target else None
 
     @cached_property
-    def _catalogue(self) -> "dict[str, Entry]":
+    def _catalogue(self) -> dict[str, Entry]:
         from eigenflow.presenting.figures.catalogue import catalogue  # matplotlib is slow to import
 
         return {entry.name: entry for entry in catalogue(self)}
@@ -122,7 +122,7 @@ class PresentedAnalysis(Analysis):
         """The names of this analysis's figures."""
         return list(self._catalogue)
 
-    def figure(self, name: str) -> "Figure":
+    def figure(self, name: str) -> Figure:
         """Draw one figure.
 
         Parameters
@@ -150,14 +150,14 @@ class PresentedAnalysis(Analysis):
             raise EigenflowError(f"There is no figure '{name}'. {suggestion(name, self.figures)}")
         return draw(entry, self)
 
-    def _quick_entry(self, name: str) -> "Entry | None":
+    def _quick_entry(self, name: str) -> Entry | None:
         from eigenflow.presenting.figures.catalogue import catalogue
 
         return next((e for e in catalogue(self, with_target=False) if e.name == name), None)
 
     def project(
         self, new_rows: Any, give: str = "scores", read: dict[str, Any] | None = None
-    ) -> "pd.DataFrame":
+    ) -> pd.DataFrame:
         """Take new rows through the same cleaning and components.
 
         Parameters

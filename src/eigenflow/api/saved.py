@@ -55,7 +55,7 @@ class SavedAnalysis(PresentedAnalysis):
         return [] if frame is None else [Trial(**r) for r in frame.reset_index().to_dict("records")]
 
     @cached_property
-    def projected(self) -> "dict[str, pd.DataFrame]":  # type: ignore[override]
+    def projected(self) -> dict[str, pd.DataFrame]:  # type: ignore[override]
         return {stem: self._frame(f"projected/{stem}") for stem in self.summary["projected"]}
 
     def _kept_for_target(self) -> list[str] | None:
@@ -69,7 +69,7 @@ class SavedAnalysis(PresentedAnalysis):
         )
         return {path.stem: picture_of(path) for path in paths if path.exists()}
 
-    def _frame(self, stem: str) -> "pd.DataFrame | None":
+    def _frame(self, stem: str) -> pd.DataFrame | None:
         import pandas as pd
 
         if (path := self._folder / f"{stem}.parquet").exists():

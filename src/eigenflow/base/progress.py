@@ -1,12 +1,11 @@
 """Progress of long work. It is silent until a command or a job turns it on."""
 
 import sys
+import threading
 from collections.abc import Iterable
-from typing import TypeVar
 
 from eigenflow.base.terminal import printable
 
-Item = TypeVar("Item")
 SECONDS_BETWEEN = 3
 _prefix: str | None = None
 
@@ -16,12 +15,13 @@ def start(prefix: str) -> None:
     _prefix = prefix
 
 
-def track(items: Iterable[Item], total: int | None, activity: str) -> Iterable[Item]:
+def track[Item](items: Iterable[Item], total: int | None, activity: str) -> Iterable[Item]:
     """Whole lines, since jobs share a terminal and a log. With no total, blocks are counted."""
     if _prefix is None or total == 1:
         return items
     from tqdm import tqdm
 
+    tqdm.set_lock(threading.RLock())  # its own is a semaphore, which a killed process would leak
     amount = "{percentage:.0f}%" if total else "{n} blocks"
     return tqdm(
         items,

@@ -48,7 +48,7 @@ def value_names(cells: pl.Series, style: Style, gaps: tuple[str, ...]) -> list[s
             return GAP
         return cell.title() if cell.lower() in ("true", "false") else cell
 
-    return list(map(name, cells, is_number, numbers))
+    return list(map(name, cells, is_number.tolist(), numbers.tolist(), strict=True))
 
 
 def local_codes(column: pl.Series) -> tuple[pl.Series, Array]:

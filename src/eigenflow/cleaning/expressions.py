@@ -105,7 +105,7 @@ class Expression:
         try:
             tree = ast.parse(_SPECIAL.sub(self._replace, text).strip(), mode="eval")
             self._step = self._translate(tree.body)
-        except (SyntaxError, TypeError, RecursionError, OverflowError):
+        except SyntaxError, TypeError, RecursionError, OverflowError:
             raise self.error(
                 "it is not a valid expression. Compare with ==, put text in quotes, and put "
                 "`backticks` around column names with spaces."
@@ -149,7 +149,8 @@ class Expression:
             case ast.BoolOp(op, values):
                 return _all_of(type(op), list(map(self._translate, values)))
             case ast.Compare(left, ops, others):
-                return _all_of(ast.And, list(map(self._compare, [left, *others], ops, others)))
+                links = map(self._compare, [left, *others[:-1]], ops, others, strict=True)
+                return _all_of(ast.And, list(links))
             case ast.Call(ast.Name("round"), [value, ast.Constant(int(places))], []):
                 return self._arithmetic(partial(np.round, decimals=places), value)
             case ast.Call(ast.Name("missing"), [value], []):

@@ -28,7 +28,7 @@ ALIKE, NEARLY_EQUAL = 0.5, 0.9
 def _is_short_count(column: Array) -> bool:
     values, counts = np.unique(column, return_counts=True)
     is_run = np.array_equal(values, np.arange(len(values)) + 1)
-    return is_run and 3 <= len(values) <= 12 and counts.min() > 1
+    return is_run and 3 <= len(values) <= 12 and int(counts.min()) > 1
 
 
 def code_columns(table: Table, sample: Array) -> list[str]:

@@ -18,7 +18,7 @@ class LabelType:
     is_boolean: bool = False  # and spelt in several ways
 
     @classmethod
-    def of(cls, name: str, profile: TextProfile, as_number: bool) -> "LabelType":
+    def of(cls, name: str, profile: TextProfile, as_number: bool) -> LabelType:
         # Recoding is for measurements: a label of "yes" and "no" keeps its words.
         is_plain = not (profile.words or profile.recoded or is_id_name(name))
         fits = max(profile.highest, -profile.lowest) < 2**53
@@ -27,7 +27,7 @@ class LabelType:
         return cls.text(profile)
 
     @classmethod
-    def text(cls, profile: TextProfile) -> "LabelType":
+    def text(cls, profile: TextProfile) -> LabelType:
         # Among codes like EU and ZA, NA is North America or Namibia.
         codes = profile.has_codes and not {"TRUE", "FALSE", "YES"} & set(profile.distinct_words)
         words = [word for word in MISSING_LABELS if word != "na" or not codes]

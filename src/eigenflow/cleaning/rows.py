@@ -29,7 +29,7 @@ class Rows:
     weights: Array | None
     categories: Columns
 
-    def only(self, kept: Array) -> "Rows":
+    def only(self, kept: Array) -> Rows:
         assert self.numbers is not None
         return Rows(
             {name: column.filter(kept) for name, column in self.labels.items()},

@@ -38,7 +38,7 @@ class Tally:
     answers: list[Answers]  # for each block, if there are categories
     blocks: list[Block] = field(default_factory=list)
 
-    def add(self, other: "Tally") -> None:
+    def add(self, other: Tally) -> None:
         self.moments = self.moments.merge(other.moments)
         self.others = self.others.merge(other.others)
         self.numeric_labels = self.numeric_labels.merge(other.numeric_labels)

@@ -83,15 +83,6 @@ def all_or_nothing(estimator: Any) -> Iterator[None]:
         raise
 
 
-def _with_visible_names(table: Any) -> Any:
-    """Older scikit-learn overlooks a polars frame's names, and would match by position."""
-    if not hasattr(table, "get_columns"):
-        return table
-    import pandas as pd
-
-    return pd.DataFrame(table.to_numpy(), columns=table.columns, copy=False)
-
-
 def as_numbers(
     estimator: Any, table: Any, bases: dict[int, int] | None, least_rows: int = 1
 ) -> tuple[Matrix, dict[int, int]]:
@@ -101,7 +92,7 @@ def as_numbers(
     """
     numbers = validate_data(
         estimator,
-        _with_visible_names(table),
+        table,
         reset=bases is None,
         accept_sparse="csr" if get_tags(estimator).input_tags.sparse else False,
         dtype=_AS_THEY_ARE,

@@ -117,7 +117,7 @@ class PCA(TransformerMixin, BaseEstimator):
             _ = self._projection  # solved now, so that any error comes from fit
         return numbers
 
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> "PCA":
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> PCA:
         """Fit to the rows of X, forgetting any earlier ones. A fit that fails changes nothing.
 
         Parameters
@@ -137,7 +137,7 @@ class PCA(TransformerMixin, BaseEstimator):
         scores = self._fitted.solved.scores
         return self._projection.scores(numbers) if scores is None else scores
 
-    def partial_fit(self, X: Any, y: Any = None) -> "PCA":
+    def partial_fit(self, X: Any, y: Any = None) -> PCA:
         """Add the rows of X. The result is that of one `fit` to all the rows so far.
 
         Only "auto" may differ, on counts: without the rows, it cannot allow for their uneven noise.
@@ -212,7 +212,7 @@ class PCA(TransformerMixin, BaseEstimator):
         return rows
 
     @classmethod
-    def load(cls, path: str | PathLike[str]) -> "PCA":
+    def load(cls, path: str | PathLike[str]) -> PCA:
         """The model that a workflow saved: its `model.npz`, or the results folder that holds it.
 
         `transform` then recodes, derives, transforms and fills as the workflow did.

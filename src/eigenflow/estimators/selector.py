@@ -74,7 +74,7 @@ class ColumnSelector(SelectorMixin, BaseEstimator):
             return codes, len(values)
         return y.astype(np.float64), 0
 
-    def fit(self, X: Any, y: Any) -> "ColumnSelector":
+    def fit(self, X: Any, y: Any) -> ColumnSelector:
         """Judge each column of X against y. A fit that fails changes nothing.
 
         Parameters

@@ -35,7 +35,7 @@ class Seen:
         return self.rows - (self.weightless_rows or 0)
 
     @classmethod
-    def of(cls, table: Table, components: int | float | str, is_borrowed: bool) -> "Seen":
+    def of(cls, table: Table, components: int | float | str, is_borrowed: bool) -> Seen:
         moments, weights = measure(table, components), table.weights()
         weightless = None if weights is None else int(np.sum(weights == 0))
         if moments.has_products and weights is None and components != "auto":  # noise needs rows
@@ -56,7 +56,7 @@ class Seen:
             )
         return self.table.copy()
 
-    def plus(self, table: Table) -> "Seen":
+    def plus(self, table: Table) -> Seen:
         rows = self.rows + table.rows
         if is_wide(rows, len(table.columns)):
             moments = self.moments.merge(measure(table))

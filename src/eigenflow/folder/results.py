@@ -44,7 +44,7 @@ FIGURE_NAME = (
 PAGE_MARK = b"<footer>Made with eigenflow "
 
 
-def names_of_run(settings: "Settings", new_tables: list[str], is_coded: bool = False) -> list[str]:
+def names_of_run(settings: Settings, new_tables: list[str], is_coded: bool = False) -> list[str]:
     """The files that a run writes, but for the figures. Only its data tells if it `is_coded`."""
     tables, row_tables = list(HEADERS), [*ROW_TABLES, *(f"projected/{s}" for s in new_tables)]
     if is_coded:
@@ -68,7 +68,7 @@ def summary_in(folder: Path) -> dict[str, Any]:
     """The folder's summary, or nothing if it has none of ours."""
     try:
         summary = json.loads((folder / "summary.json").read_bytes())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return {}
     is_ours = isinstance(summary, dict) and {"findings", "rank", "projected"} <= summary.keys()
     return summary if is_ours else {}
@@ -107,7 +107,7 @@ def _is_our_table(path: Path) -> bool:
 
     try:
         metadata = pq.read_metadata(path.with_suffix(".parquet").resolve())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return False
     if path.suffix == ".parquet":
         return b"pandas" not in (metadata.metadata or {})

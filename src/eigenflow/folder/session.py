@@ -70,5 +70,5 @@ def say_at_end(message: str) -> None:
     try:
         with open(os.environ[MESSAGES_VARIABLE], "a", encoding="utf-8", errors="replace") as file:
             file.write(message.replace("\0", " ") + "\0")
-    except (KeyError, OSError):  # nobody collects them, or the disk is full
+    except KeyError, OSError:  # nobody collects them, or the disk is full
         say(message, sys.stderr)

@@ -7,15 +7,13 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import cache
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
 Array = NDArray[Any]
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 CACHE_CELLS = 65_536  # this many float64 values stay in a core's own cache
 SEED = 1901_1933  # not 0 or 42: simulated data would share its random numbers
@@ -46,7 +44,7 @@ def single_thread() -> AbstractContextManager[object]:
     return _blas().limit(limits=1)
 
 
-def ordered_map(
+def ordered_map[Item, Result](
     function: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None
 ) -> Iterator[Result]:
     """Like `map`, on threads, with only a few items in flight.
@@ -71,7 +69,7 @@ def ordered_map(
             yield pending.popleft().result()
 
 
-def run_all(function: Callable[[Item], object], items: Iterable[Item]) -> None:
+def run_all[Item](function: Callable[[Item], object], items: Iterable[Item]) -> None:
     deque(ordered_map(function, items), maxlen=0)
 
 

@@ -30,7 +30,8 @@ class ImplicitMatrix:
         centre, sums = mean @ columns, np.zeros(columns.shape[1])
         # `@` keeps Python's lock for a small result, and `dot` would copy a strided block.
         is_strided = not is_sparse(rows) and not rows.flags.c_contiguous
-        product, least = (np.matmul, 128) if is_strided else (np.dot, 24)
+        product: Callable[[Array, Array], Array] = np.matmul if is_strided else np.dot
+        least = 128 if is_strided else 24
         total, step = np.zeros(columns.shape), cached_rows(len(columns) // 4 + 1, least)
         columns = np.asfortranarray(columns)
         buffer = np.empty(

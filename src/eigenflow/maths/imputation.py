@@ -28,7 +28,7 @@ def rows_to_fit(columns: int) -> int:
 def _posterior(loadings: Array, noise: Array, known: Array, values: Array) -> tuple[Array, Array]:
     """Each row's factors, given its `known` cells: their mean and their covariance."""
     rank, weighted = loadings.shape[1], loadings / noise[:, None]
-    precision = np.tile(np.eye(rank).ravel(), (len(known), 1))
+    precision: Array = np.tile(np.eye(rank).ravel(), (len(known), 1))
     for columns in slices(len(loadings), 4096):
         pairs = weighted[columns, :, None] * loadings[columns, None, :]
         precision += known[:, columns] @ pairs.reshape(len(pairs), -1)
@@ -46,7 +46,7 @@ class Doubt:
     products: Array  # for each pair of columns, or, for a wide table, for each column
     by_row: Array  # for a wide table: each row's total in standard units, and in the columns' own
 
-    def merge(self, other: "Doubt") -> "Doubt":
+    def merge(self, other: Doubt) -> Doubt:
         return Doubt(self.products + other.products, np.vstack([self.by_row, other.by_row]))
 
     @property
@@ -64,11 +64,11 @@ class Filler:
     noise: Array | float  # each column's own variance, in standard units
 
     @classmethod
-    def of_means(cls, moments: Moments) -> "Filler":
+    def of_means(cls, moments: Moments) -> Filler:
         return cls(moments.mean, np.ones(len(moments.mean)), np.zeros((len(moments.mean), 0)), 1.0)
 
     @classmethod
-    def of_components(cls, projection: Projection) -> "Filler":
+    def of_components(cls, projection: Projection) -> Filler:
         """Probabilistic PCA, for a model that was fitted with no filler of its own."""
         scaling, values = projection.scaling, projection.eigenvalues
         spare = max(len(scaling.active) - len(values), 1)

@@ -9,7 +9,6 @@ import numpy as np
 from eigenflow.maths.blocks import (
     CACHE_CELLS,
     Array,
-    Item,
     cached_rows,
     ordered_map,
     slices,
@@ -74,15 +73,15 @@ class Moments:
         squares = self.products if self.products.ndim == 1 else self.products.diagonal()
         return np.maximum(squares, 0) / self.divisor
 
-    def diagonal(self) -> "Moments":
+    def diagonal(self) -> Moments:
         return replace(self, products=self.products.diagonal()) if self.has_products else self
 
-    def take(self, columns: Array) -> "Moments":
+    def take(self, columns: Array) -> Moments:
         chosen = columns if self.products.ndim == 1 else np.ix_(columns, columns)
         counts, weight, squares, origin, offset = (a[columns] for a in [*vars(self).values()][:5])
         return Moments(counts, weight, squares, origin, offset, self.products[chosen])
 
-    def merge(self, other: "Moments") -> "Moments":
+    def merge(self, other: Moments) -> Moments:
         """The moments of both sets of rows (Chan, Golub and LeVeque's update)."""
         counts, weight = self.counts + other.counts, self.weight + other.weight
         squares = self.weight_squares + other.weight_squares
@@ -165,7 +164,7 @@ def _weighted(block: Array, weights: Array, cross: bool) -> Moments:
     return Moments(known.sum(axis=0), weight, squares, origin, offset, products)
 
 
-def streamed_moments(
+def streamed_moments[Item](
     load: Callable[[Item], tuple[Matrix, Array | None]], items: Iterable[Item], width: int
 ) -> Moments:
     """With the whole matrix of cross-products. `load` gives rows without gaps, and any weights."""

@@ -42,7 +42,8 @@ def without_strays(values: Array) -> Array:
     is_far = roots > middle + FAR * deviation
     in_tail = np.sum(~is_far & (roots > middle + TAIL * deviation))
     is_short = (
-        in_tail <= min(0.02 * len(values) + 1, 2 * is_far.sum()) and is_far.mean() <= MOST_STRAYS
+        in_tail <= min(0.02 * len(values) + 1, 2 * int(is_far.sum()))
+        and is_far.mean() <= MOST_STRAYS
     )
     return values[~is_far] if is_short and deviation > 0 else values
 

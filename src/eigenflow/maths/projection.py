@@ -19,7 +19,7 @@ class Projection:
     whiten: bool
 
     @classmethod
-    def of(cls, scaling: Scaling, spectrum: Spectrum, count: int, whiten: bool) -> "Projection":
+    def of(cls, scaling: Scaling, spectrum: Spectrum, count: int, whiten: bool) -> Projection:
         eigenvectors = np.zeros((count, len(scaling.origin)))
         eigenvectors[:, scaling.active] = spectrum.eigenvectors[:count]
         return cls(scaling, spectrum.eigenvalues[:count], eigenvectors, whiten)

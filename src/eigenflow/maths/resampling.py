@@ -22,7 +22,7 @@ class Resampler:
     shares: Array  # the rows' weights, which add up to 1
 
     @classmethod
-    def of(cls, units: Array, weights: Array, taken: Array) -> "Resampler":
+    def of(cls, units: Array, weights: Array, taken: Array) -> Resampler:
         """`taken` is each unit's chance to be here. The many that it stands for vary less."""
         count = int(units.max()) + 1
         drawn = np.random.default_rng(SEED).integers(count, size=(RESAMPLES, count))

@@ -33,7 +33,7 @@ class Scaling:
     spread: Array | float = 1.0  # the deviation that scaling gives a column
 
     @classmethod
-    def of(cls, moments: Moments, precision: Array | float, scale: bool) -> "Scaling":
+    def of(cls, moments: Moments, precision: Array | float, scale: bool) -> Scaling:
         deviation = np.sqrt(moments.variance)
         resolution = precision * np.hypot(moments.mean, deviation)
         centre = moments.origin, moments.offset

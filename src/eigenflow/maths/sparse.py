@@ -43,7 +43,7 @@ def entry_slices(matrix: Matrix, entries: int) -> list[slice]:
     weight = matrix.indptr + np.arange(len(matrix.indptr)) * 4
     ends = np.searchsorted(weight, np.arange(0, weight[-1], entries))
     ends = np.unique([*ends, matrix.shape[0]]).tolist()
-    return list(map(slice, ends[:-1], ends[1:]))
+    return list(map(slice, ends[:-1], ends[1:], strict=True))
 
 
 def per_entry(matrix: Matrix, by_row: Array) -> Array:

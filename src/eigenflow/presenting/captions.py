@@ -10,5 +10,5 @@ class Caption:
     title: str
     caption: str
 
-    def plain(self) -> "Caption":
+    def plain(self) -> Caption:
         return Caption(self.name, self.section, self.title, self.caption)

@@ -61,7 +61,7 @@ class Conversion:
         names: list[str],
         keys: frozenset[int],
         as_text: frozenset[int],
-    ) -> "Conversion":
+    ) -> Conversion:
         cells = cells.with_decimal(style.decimal)
         free = np.flatnonzero(~np.isin(cells.textual, list(as_text)))
         start = cells.text.gather(

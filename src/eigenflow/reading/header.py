@@ -63,7 +63,7 @@ class Header:
     excluded: frozenset[int] = frozenset()
 
     @classmethod
-    def of(cls, raw: RawTable, how: Instructions) -> "Header":
+    def of(cls, raw: RawTable, how: Instructions) -> Header:
         limits.check_width(len(raw.header))
         keys, labels = [*how.keys, *filter(None, [raw.id])], [*(how.labels or []), *raw.labels]
         names, index = _name_columns(raw.header, [*keys, *labels, *how.known])

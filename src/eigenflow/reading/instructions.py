@@ -21,7 +21,7 @@ class Instructions:
     comma_usual: bool = False  # as the decimal mark
 
     @classmethod
-    def of(cls, settings: Settings, read: Read) -> "Instructions":
+    def of(cls, settings: Settings, read: Read) -> Instructions:
         pivot = settings.pivot
         keys = [pivot.index, pivot.columns] if pivot else [settings.id]
         as_text = [*settings.named_labels, settings.target, pivot and settings.weights]
@@ -40,7 +40,7 @@ class Instructions:
         )
 
     @classmethod
-    def for_metadata(cls, read: Read) -> "Instructions":
+    def for_metadata(cls, read: Read) -> Instructions:
         return cls(read, labels=None)
 
     @property

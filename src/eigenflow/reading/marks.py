@@ -51,7 +51,7 @@ class Marks:
     as_thousands: set[Place] = field(default_factory=set)  # beyond doubt, as in 1,234.5
 
     @classmethod
-    def of(cls, cells: Cells, silent: Collection[int], most: int | None = None) -> "Marks":
+    def of(cls, cells: Cells, silent: Collection[int], most: int | None = None) -> Marks:
         """What up to `most` cells with each mark show, outside the `silent` columns."""
         found, columns = cls(), np.array(cells.textual, int)
         for mark in cells.marks:
@@ -76,7 +76,7 @@ class Marks:
         examples = zip(distinct.tolist(), text.gather(rows[first]), strict=True)
         self.doubtful |= {(mark, j): cell for j, cell in examples}
 
-    def merge(self, other: "Marks") -> "Marks":
+    def merge(self, other: Marks) -> Marks:
         return Marks(
             self.sure + other.sure,
             self.unsure + other.unsure,

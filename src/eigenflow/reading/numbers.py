@@ -50,12 +50,12 @@ class Style:
     recode: dict[str, float | None] = field(default_factory=dict)
     own: dict[str, dict[str, float | None]] = field(default_factory=dict)  # recodes, by column
 
-    def of(self, column: str) -> "Style":
+    def of(self, column: str) -> Style:
         return Style(self.decimal, self.own[column]) if column in self.own else self
 
     def with_own(
         self, recodes: dict[str, dict[str, float | None]], answers: dict[str, dict[str, float]]
-    ) -> "Style":
+    ) -> Style:
         """`answers` are the codes that a format gives for a column's words."""
         own = {}
         for name in recodes | answers:

@@ -45,7 +45,7 @@ class TextProfile:
     distinct_words: list[str] = field(default_factory=list)
 
     @classmethod
-    def of(cls, text: pl.Series, style: Style) -> tuple["TextProfile", int | None]:
+    def of(cls, text: pl.Series, style: Style) -> tuple[TextProfile, int | None]:
         """With the row of the first cell that is no finite number."""
         if len(text) > 1000 and text.head(1000).n_unique() < 100:
             distinct = text.unique().drop_nulls().sort()
@@ -76,13 +76,13 @@ class TextProfile:
         return profile, int(is_word.argmax()) if is_word.any() else None
 
     @classmethod
-    def _of_words(cls, words: pl.Series) -> "TextProfile":
+    def _of_words(cls, words: pl.Series) -> TextProfile:
         examples = _distinct(words)
         codes = words if len(examples) == EXAMPLES else pl.Series(examples, dtype=pl.String)
         has_codes = codes.str.contains("^[A-Z]{2,5}$").any()
         return cls(words=len(words), has_codes=has_codes, distinct_words=examples)
 
-    def merge(self, other: "TextProfile") -> "TextProfile":
+    def merge(self, other: TextProfile) -> TextProfile:
         return TextProfile(
             self.numbers + other.numbers,
             self.words + other.words,

@@ -40,7 +40,7 @@ class Cells:
     def rows(self) -> int:
         return self.numbers.shape[0]
 
-    def with_decimal(self, decimal: str | None) -> "Cells":
+    def with_decimal(self, decimal: str | None) -> Cells:
         """Readers write typed numbers with a point. Here they get the mark of the other cells."""
         if decimal != "," or self.is_typed is None:
             return self

@@ -37,7 +37,7 @@ class _Strip:
     written: pl.Series
 
     @classmethod
-    def of(cls, cells: Cells, style: Style, how: Instructions) -> "_Strip":
+    def of(cls, cells: Cells, style: Style, how: Instructions) -> _Strip:
         # Recoding is left until the table has been turned.
         parsed, shape = Style(style.decimal).numbers(cells.text), (len(cells.textual), cells.rows)
         values = np.empty((len(cells.numeric) + len(cells.textual), cells.rows))

@@ -3,13 +3,10 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain
-from typing import TypeVar
 
 from eigenflow.base.errors import EigenflowError, counted
 from eigenflow.maths.blocks import Array, ordered_map, thread_count
 from eigenflow.reading.raw import Cells, LineError, RawBlock, RawTable, Request
-
-Result = TypeVar("Result")
 
 
 def _already_read(cells: Cells, _: Request) -> Cells:
@@ -30,7 +27,7 @@ def first_cells(raw: RawTable, as_text: frozenset[int]) -> Cells:
     raise EigenflowError("The table is empty: it has column names but no rows.")
 
 
-def walk(
+def walk[Result](
     raw: RawTable, request: Request, work: Callable[[Cells, int], Result]
 ) -> Iterator[tuple[Result, Array | None]]:
     """Calls `work` with the cells and the number of each block that has rows, on any thread.

@@ -39,11 +39,11 @@ class Read:
     skip_rows: int | None = key(kinds.count("a count", minimum=0), None, "lines above the header")
     sheet: str | int | None = key(kinds.SHEET, None, "a workbook sheet's name or number")
 
-    def overridden(self, other: "Read") -> "Read":
+    def overridden(self, other: Read) -> Read:
         return replace(self, **{k: value for k, value in vars(other).items() if value is not None})
 
 
-def _file(entry: str | dict[str, Any]) -> "File":
+def _file(entry: str | dict[str, Any]) -> File:
     return File(entry) if isinstance(entry, str) else kinds.build(File, entry)
 
 
@@ -56,7 +56,7 @@ class File:
     path: str | None = key(kinds.text("a path or a pattern", "FILE"))
     url: list[str] | None = key(kinds.ADDRESSES)
     sha256: str | None = key(kinds.CHECKSUM)
-    idx_labels: "File | None" = key(FILE)
+    idx_labels: File | None = key(FILE)
     read: Read = key(section_of(Read), Read)
 
 

@@ -3,11 +3,10 @@
 import codecs
 from collections.abc import Callable, Mapping
 from dataclasses import MISSING, Field, dataclass, field, fields, is_dataclass
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from eigenflow.base.errors import EigenflowError
 
-Section = TypeVar("Section")
 Schema = dict[str, Any]  # JSON Schema. A description completes "... but needs <description>."
 # A key that another program's YAML made a boolean may have been any of these words.
 BOOLEAN_WORDS = {True: ("yes", "true", "on"), False: ("no", "false", "off")}
@@ -41,7 +40,7 @@ def default_of(setting: Field[Any]) -> Any:
     return setting.default if setting.default_factory is MISSING else setting.default_factory()
 
 
-def build(section: type[Section], entry: Mapping[str, Any]) -> Section:
+def build[Section](section: type[Section], entry: Mapping[str, Any]) -> Section:
     """A key with nothing after it takes its default."""
     kinds = {setting.name: setting.metadata["kind"] for setting in fields(section)}  # type: ignore[arg-type]
     return section(**{k: kinds[k].convert(v) for k, v in entry.items() if v is not None})

@@ -57,7 +57,7 @@ class Sources:
     new_tables: list[Source]
 
     @classmethod
-    def of(cls, settings: Settings) -> "Sources":
+    def of(cls, settings: Settings) -> Sources:
         metadata = settings.metadata
         found = cls(
             find_sources(settings.source, settings.read),

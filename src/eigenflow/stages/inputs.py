@@ -9,7 +9,7 @@ from eigenflow.cleaning.results import Cleaned
 from eigenflow.settings.keys import Read, Settings
 from eigenflow.settings.kinds import build
 from eigenflow.stages.job import Order
-from eigenflow.tables.records import Record, load_record
+from eigenflow.tables.records import load_record
 
 RECORD = "record.bin"  # of an output that is a folder
 
@@ -31,11 +31,11 @@ def settings_of(order: Order) -> Settings:
     return replace(build(Settings, given), **others)
 
 
-def load_path(path: Path, kind: type[Record]) -> Record:
+def load_path[Record](path: Path, kind: type[Record]) -> Record:
     return load_record(path / RECORD if path.is_dir() else path, kind)
 
 
-def load(order: Order, key: str, kind: type[Record]) -> Record:
+def load[Record](order: Order, key: str, kind: type[Record]) -> Record:
     return load_path(order.path(key), kind)
 
 

@@ -37,7 +37,7 @@ class Order:
     ledger: str
 
     @classmethod
-    def read(cls) -> "Order":
+    def read(cls) -> Order:
         return cls(**json.load(sys.stdin))
 
     @property

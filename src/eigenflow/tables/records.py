@@ -8,13 +8,12 @@ import os
 from dataclasses import fields, is_dataclass
 from importlib import import_module
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 import numpy as np
 
 from eigenflow.maths.blocks import Array
 
-Record = TypeVar("Record")
 ALIGNMENT = 64
 MAPPED_BYTES = 1 << 20  # a larger array is read only where it is used
 
@@ -84,7 +83,7 @@ def _next_array(file: IO[bytes], path: Path) -> Array:
     return array
 
 
-def load_record(path: Path, kind: type[Record]) -> Record:
+def load_record[Record](path: Path, kind: type[Record]) -> Record:
     arrays, end = [], path.stat().st_size
     with path.open("rb") as file:
         while file.tell() < end:

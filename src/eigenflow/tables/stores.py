@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     import polars as pl
 
 # The series themselves have no names: polars would take a name like ^g.*$ for a pattern.
-Columns = dict[str, "pl.Series"]
-StoredColumns = list["pl.Series"] | Path
+type Columns = dict[str, pl.Series]
+type StoredColumns = list[pl.Series] | Path
 WHOLE_TYPES = (np.uint8, np.int16, np.int32)
 
 
@@ -55,7 +55,7 @@ class Coded:
 class Picked:
     """Some rows of other stored numbers."""
 
-    numbers: "StoredNumbers"
+    numbers: StoredNumbers
     rows: Array
 
 
@@ -155,7 +155,7 @@ class Store:
 
     folder: Path | None = None
 
-    def within(self, name: str) -> "Store":
+    def within(self, name: str) -> Store:
         return Store(self.folder / name) if self.folder else self
 
     def _path(self, name: str) -> Path:
@@ -175,7 +175,7 @@ class Store:
         save_numbers(path := self._path(f"{key}.npy"), numbers)
         return path
 
-    def keep_columns(self, key: str, columns: Iterable["pl.Series"]) -> StoredColumns | None:
+    def keep_columns(self, key: str, columns: Iterable[pl.Series]) -> StoredColumns | None:
         import polars as pl
 
         if not (columns := list(columns)):

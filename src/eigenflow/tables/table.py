@@ -93,7 +93,7 @@ class Table:
         varying = np.bincount(self.owners, scaling.varies)
         return [self.variables[j] for j in np.flatnonzero(varying == 0)]
 
-    def with_rows(self, numbers: Array, weights: Array | None = None) -> "Table":
+    def with_rows(self, numbers: Array, weights: Array | None = None) -> Table:
         """Other rows of the same columns, without ids or labels."""
         return replace(
             table_of(numbers, self.columns, self.precisions, weights), coding=self.coding
@@ -123,7 +123,7 @@ class Table:
             return np.zeros(len(self.columns))
         return np.array([float(self.bases.get(name, 0)) for name in self.columns])
 
-    def copy(self) -> "Table":
+    def copy(self) -> Table:
         """Of a table in memory, with numbers that its caller cannot change."""
         blocks = [replace(b, numbers=_held(b.matrix().copy())) for b in self.blocks]
         return replace(self, blocks=blocks)
@@ -165,7 +165,7 @@ class Table:
         # Each is copied at once, so that its file is no longer mapped.
         return np.vstack([np.array(block.values(columns=index[1])) for block in self.blocks])
 
-    def only(self, positions: Array) -> "Table":
+    def only(self, positions: Array) -> Table:
         """These rows and their weights. They are copied if they are few, and else read in place."""
         weights = self.weights()
         if len(positions) * len(self.columns) <= COPIED_CELLS:
@@ -179,10 +179,10 @@ class Table:
             first += len(rows)
         return Table(self.columns, blocks, precisions=self.precisions, coding=self.coding)
 
-    def of_files(self, files: list[int]) -> "Table":
+    def of_files(self, files: list[int]) -> Table:
         return replace(self, blocks=[block for block in self.blocks if block.file in files])
 
-    def unfilled(self) -> "Table":
+    def unfilled(self) -> Table:
         blocks = [b if b.unfilled is None else replace(b, numbers=b.unfilled) for b in self.blocks]
         return replace(self, blocks=blocks)
 
@@ -191,7 +191,7 @@ class Table:
         labels = columns_of(block.labels, [self.id, *self.labels])
         return labels | {self.id: labels[self.id].cast(str)}
 
-    def label_of(self, block: Block, name: str) -> "pl.Series":
+    def label_of(self, block: Block, name: str) -> pl.Series:
         return columns_of(block.labels, [self.id, *self.labels], only=name)[name]
 
     def runs(self) -> Iterator[list[Block]]:

@@ -34,7 +34,7 @@ class Groups:
 
 
 def is_known(label: Array) -> Array:
-    return np.not_equal(label, None) if label.dtype == object else ~np.isnan(label)  # type: ignore[call-overload]
+    return np.not_equal(label, None) if label.dtype == object else ~np.isnan(label)
 
 
 def is_gradient(label: Array) -> bool:

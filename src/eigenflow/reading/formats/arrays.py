@@ -70,7 +70,7 @@ def read_npy(path: Path, read: Read, transpose: bool) -> RawTable:
     load = partial(np.load, path, mmap_mode="r", allow_pickle=False)
     try:
         _ = load().shape[0]
-    except (ValueError, IndexError, AttributeError):
+    except ValueError, IndexError, AttributeError:
         raise EigenflowError(
             "This is not a .npy file of numbers. Write it with numpy.save."
         ) from None

@@ -63,5 +63,5 @@ def load_unless_simple(path: Path, is_parquet: bool) -> tuple[pl.DataFrame | Non
         if getattr(error, "errno", None):
             raise  # the disk is at fault, not the file
         raise damaged(error) from None
-    columns = map(_converted, table.schema, table.columns)
+    columns = map(_converted, table.schema, table.columns, strict=True)
     return pl.DataFrame(dict(zip(table.schema.names, columns, strict=True))), pandas

@@ -35,7 +35,7 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
             if len(members) != 1:
                 raise EigenflowError(f"The archive must hold one table: {listing(members)}.")
             yield archive.open(members[0])
-    except (EigenflowError, UnicodeError, MemoryError, PermissionError):
+    except EigenflowError, UnicodeError, MemoryError, PermissionError:
         raise
     except Exception as error:  # every decompressor has error types of its own
         raise damaged(error) from None
