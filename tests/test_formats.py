@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 import pyreadstat
 import pytest
 from pyarrow import feather
-from support import cleaned, factor_table, survey
+from support import cleaned, factor_table, python, survey
 
 from eigenflow import EigenflowError, analyze
 
@@ -213,3 +213,22 @@ def test_a_doubtful_cell_in_a_sheet_is_refused(sheet, tmp_path, cell, words):
     sheet["B3"] = cell
     with pytest.raises(EigenflowError, match=words):
         cleaned(saved(sheet, tmp_path))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "3 3 2\n1 1 1\n2 2 2\n",
+        "%%MatrixMarket vector coordinate real general\n3 1\n1 1\n",
+        "%%MatrixMarket matrix coordinate real general\n3 3 2\n1 1 1\n9 2 1\n",
+    ],
+)
+def test_a_bad_matrix_market_file_is_an_error_and_python_lives(tmp_path, text):
+    (tmp_path / "t.mtx").write_text(text)
+    code = (
+        "import eigenflow, gc\n"
+        "try: eigenflow.analyze('t.mtx').summary\n"
+        "except eigenflow.EigenflowError as error: print(error)\n"
+        "gc.collect()"
+    )
+    assert "t.mtx: The file is damaged" in python("-W", "error", "-c", code, cwd=tmp_path)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
@@ -109,7 +110,7 @@ def read_npz(path: Path, how: Instructions) -> RawTable:
         matrix = load_npz(path)
         if hasattr(matrix, "check_format"):
             matrix.check_format()
-    except (ValueError, KeyError, TypeError, zipfile.BadZipFile):
+    except ValueError, KeyError, TypeError, zipfile.BadZipFile:
         raise EigenflowError(
             "This is not a sparse matrix that scipy.sparse.save_npz wrote. Save a dense array "
             "with numpy.save."
@@ -142,7 +143,8 @@ def read_matrix_market(files: list[Path], how: Instructions) -> RawTable:
     from scipy.sparse import coo_array
 
     with open_bytes(files[0]) as stream:
-        matrix = coo_array(mmread(stream))
+        # After an error SciPy rewinds any stream that can seek, and aborts Python if that fails.
+        matrix = coo_array(mmread(SimpleNamespace(read=stream.read), spmatrix=False))
     if (
         matrix.dtype.kind == "i"
         and -(2**20) < matrix.data.min(initial=0) <= matrix.data.max(initial=0) < 2**20
