@@ -2,6 +2,7 @@
 
 import sys
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 
 import matplotlib
@@ -202,3 +203,12 @@ def test_save_replaces_an_earlier_analysis_and_nothing_else(tmp_path):
     assert len(load(tmp_path).project(survey(3))) == 3
     with pytest.raises(EigenflowError, match="figures cannot be drawn again"):
         load(tmp_path).figure("scree")
+
+
+def test_drawing_from_threads_leaves_the_callers_style():
+    analysis = analyze(survey())
+    with matplotlib.rc_context({"font.size": 23}), ThreadPoolExecutor(4) as pool:
+        before = dict(matplotlib.rcParams)
+        figures = list(pool.map(analysis.figure, ["scree", "scores", "loadings"] * 4))
+        assert dict(matplotlib.rcParams) == before
+    assert {figure.axes[0].xaxis.label.get_size() for figure in figures} == {10}

@@ -18,12 +18,16 @@ from eigenflow.presenting.figures.catalogue import Entry
 from eigenflow.presenting.figures.style import style
 
 _inherited: list[tuple[Entry, Analysis, Path]] = []  # by forked processes, so nothing is pickled
+_style_lock = threading.RLock()
 
 
 @contextmanager
 def our_style() -> Iterator[None]:
-    """A personal matplotlibrc must not change the results, nor we a notebook's other figures."""
-    with matplotlib.style.context(["default", style()]), warnings.catch_warnings():
+    """Draw in our style, whatever the matplotlibrc says, and then restore the caller's.
+
+    Threads take turns, since rcParams are global: one would restore what another had just set.
+    """
+    with _style_lock, matplotlib.style.context(["default", style()]), warnings.catch_warnings():
         # The SVG leaves such text to the browser, and the pages then show the SVG.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         yield
