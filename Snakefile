@@ -16,11 +16,11 @@ include: "workflow/rules/present.smk"
 rule all:
     default_target: True
     input:
-        plan.results,
-        all_further_figures,
+        lambda wildcards: plan.results,
+        lambda wildcards: [path for name in plan.built for path in results_for_data(name)],
+        lambda wildcards: [f"work/{name}/figures" for name in plan.built],  # for --report
         "results/index.html",
     localrule: True
 
 
-with one_message():
-    plan.settle(workflow.rules)
+prepare_folder()

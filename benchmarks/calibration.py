@@ -65,24 +65,26 @@ def _filling(items: pd.DataFrame) -> None:
     for hidden in (0, 0.1, 1 / 3, 0.5):
         gaps = np.random.default_rng(0).random(items.shape) < hidden
         analysis = analyze(items.mask(gaps), missing="iterative", components=5)
-        row(f"{hidden:.0%}", f"{analysis.explained:.1%}")
+        row(f"{hidden:.0%}", f"{analysis._analysis.explained:.1%}")
 
 
 def _coverage(population: np.ndarray, rows: int, **settings: object) -> list[str]:
     """How often samples' intervals hold the value of the rows that they were drawn from."""
     truth = analyze(population, accept="gap_codes", **settings)
-    shown, covered = truth.model.shown, []
+    shown, covered = truth._analysis.model.shown, []
     for seed in range(200):
         sample = population[np.random.default_rng(seed).integers(len(population), size=rows)]
         analysis = analyze(sample, accept="gap_codes", **settings)
-        low, high = analysis.certainty.shares[:2].T
-        shares = (low <= truth.spectrum.shares[:2]) & (truth.spectrum.shares[:2] <= high)
-        if analysis.model.varying_columns != truth.model.varying_columns:
+        low, high = analysis._analysis.certainty.shares[:2].T
+        shares = (low <= truth._analysis.spectrum.shares[:2]) & (
+            truth._analysis.spectrum.shares[:2] <= high
+        )
+        if analysis._analysis.model.varying_columns != truth._analysis.model.varying_columns:
             continue
         # The sample's first component may be any of the true ones, with either sign.
-        likeness = analysis.model.shown.loadings[:, 0] @ shown.loadings
+        likeness = analysis._analysis.model.shown.loadings[:, 0] @ shown.loadings
         true = shown.loadings[:, np.abs(likeness).argmax()] * np.sign(max(likeness, key=abs))
-        first = [own for own in analysis.certainty.loadings if own.component == 0]
+        first = [own for own in analysis._analysis.certainty.loadings if own.component == 0]
         covered.append(
             [*shares, np.mean([own.low <= true[own.column] <= own.high for own in first])]
         )

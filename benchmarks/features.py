@@ -91,8 +91,8 @@ def _stages(frame: pl.DataFrame, folder: Path) -> Iterator[Timing]:
     figures = {"pairs": [["x0", "x1"]]}
     analysis = analyze(folder / "plain.csv", target="group", image=[7, 7], figures=figures)
     yield "analyze, to the findings", seconds(lambda: analysis.findings), None
-    _ = analysis.excerpts
-    for entry in catalogue(analysis):
+    _ = analysis._analysis.excerpts
+    for entry in catalogue(analysis._analysis):
         yield f"figure {entry.name}", seconds(partial(save_figure, entry, analysis, folder)), None
 
 

@@ -40,6 +40,6 @@ def run(folder: Path, repeats: int) -> None:
     rng = np.random.default_rng(1)
     base = rng.normal(size=(4000, 1000))
     analysis = analyze(np.hstack([base, base @ rng.normal(size=(1000, 1000))]))
-    _ = analysis.spectrum
-    spent = seconds(lambda: analysis.dimension)
+    _ = analysis._analysis.spectrum
+    spent = seconds(lambda: analysis._analysis.dimension)
     row("1,000 columns and 1,000 mixtures", "`dimension` alone", f"{spent:.1f} s", "", "")

@@ -63,9 +63,9 @@ def result(folder, file, name="x"):
 
 
 def result_bytes(folder):
-    """Every result file but those that show measured times."""
+    """Every result file but those that show measured times, and the manifests that list them."""
     files = (path for path in (folder / "results").rglob("*") if path.is_file())
-    timed = re.compile(r"evaluation\.|.*\.html")
+    timed = re.compile(r"evaluation\.|.*\.html|\.eigenflow\.json")
     return {str(p.relative_to(folder)): p.read_bytes() for p in files if not timed.match(p.name)}
 
 
@@ -73,14 +73,14 @@ def cleaned(source, idx_labels=None, **settings):
     if idx_labels:
         source = {"path": source, "idx_labels": idx_labels}
     analysis = analyze(source, **settings)
-    table = analysis.table
+    table = analysis._analysis.table
     labels = [table.labels_of(block) for block in table.blocks]
     return SimpleNamespace(
         table=table,
         columns=table.columns,
         numbers=np.array(table.stacked(), float),
         labels={name: [cell for own in labels for cell in own[name]] for name in labels[0]},
-        account=analysis.account,
+        account=analysis._analysis.account,
     )
 
 

@@ -74,6 +74,7 @@ def test_estimator(kind, scale, shape):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", [".csv", ".parquet"])
 def test_workflow_keeps_large_integers_across_files(suffix, tmp_path):
     table = HARD["integers past 2**53"](factor_table(2, 50, 3, 1))
@@ -175,7 +176,11 @@ def test_weighted_rows_give_the_weighted_spectrum(seed, shape, scale, cut):
 
 def test_a_partial_spectrum_knows_its_share_of_the_whole():
     analysis = analyze(ROOT / "data/breast_cancer.csv", components=5)
-    partial = reduce_table(analysis.table, analysis.products.moments, analysis.scaling, 5)[0]
-    analysis.decomposition = Decomposition(partial, noise_levels(analysis.scaling, partial))
+    partial = reduce_table(
+        analysis._analysis.table, analysis._analysis.products.moments, analysis._analysis.scaling, 5
+    )[0]
+    analysis._analysis.decomposition = Decomposition(
+        partial, noise_levels(analysis._analysis.scaling, partial)
+    )
     assert len(analysis.eigenvalues) == 5 and analysis.summary["components_for"]["95%"] is None
     assert "explain 84.7%" in " ".join(analysis.findings) and analysis.diagnostics.q.min() > 0

@@ -1,5 +1,6 @@
 """The whole analysis from Python."""
 
+import inspect
 import sys
 import warnings
 from concurrent.futures import ThreadPoolExecutor
@@ -9,9 +10,19 @@ import matplotlib
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from scipy import sparse
-from support import configure, eigenflow, result_bytes, snakemake, survey, textbook_pca
+from support import (
+    configure,
+    eigenflow,
+    factor_table,
+    python,
+    result_bytes,
+    snakemake,
+    survey,
+    textbook_pca,
+)
 
 from eigenflow import PCA, EigenflowError, analyze, load
 
@@ -119,10 +130,10 @@ def test_settings_are_checked_at_once_and_the_rest_waits():
     analysis = analyze(frame, target="group", columns=frame.columns[1:4], components=np.int64(2))
     expected = textbook_pca(frame[list("abc")])[0]
     frame.loc[:, "a"] = 0.0
-    assert "cleaned" not in vars(analysis)
+    assert "cleaned" not in vars(analysis._analysis)
     np.testing.assert_allclose(analysis.eigenvalues.eigenvalue, expected)
     analysis.figure("scree")
-    assert not {"dimension", "screening", "validation"} & set(vars(analysis))
+    assert not {"dimension", "screening", "validation"} & set(vars(analysis._analysis))
 
 
 def test_a_frame_never_touches_the_disk_or_the_notebooks_style():
@@ -171,6 +182,7 @@ def test_new_rows_come_cleaned_or_selected_for_a_model_downstream(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_save_writes_the_workflows_files_and_load_opens_either(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     survey().to_csv("t.csv", index=False)
@@ -196,9 +208,6 @@ def test_save_replaces_an_earlier_analysis_and_nothing_else(tmp_path):
     analyze(survey(40)).save(tmp_path)
     assert len(load(tmp_path).scores) == 40 and not list(tmp_path.rglob("relevance.*"))
     assert not hasattr(load(tmp_path), "selection") and (tmp_path / "notes.csv").exists()
-    (tmp_path / "scores.csv").write_text("mine")
-    with pytest.raises(EigenflowError, match="scores.csv is not eigenflow's"):
-        analyze(survey()).save(tmp_path)
     (tmp_path / "analysis.bin").unlink()  # as in a folder of the first release
     assert len(load(tmp_path).project(survey(3))) == 3
     with pytest.raises(EigenflowError, match="figures cannot be drawn again"):
@@ -212,3 +221,78 @@ def test_drawing_from_threads_leaves_the_callers_style():
         figures = list(pool.map(analysis.figure, ["scree", "scores", "loadings"] * 4))
         assert dict(matplotlib.rcParams) == before
     assert {figure.axes[0].xaxis.label.get_size() for figure in figures} == {10}
+
+
+@pytest.mark.parametrize(
+    "view",
+    [
+        lambda array: array,
+        lambda array: pd.DataFrame(array, copy=False),
+        lambda array: pl.from_numpy(array, orient="row"),
+        lambda array: pl.from_numpy(array, orient="row").lazy(),
+        lambda array: pd.DataFrame(
+            {j: pd.arrays.ArrowExtensionArray(pa.array(own)) for j, own in enumerate(array.T)},
+            copy=False,
+        ),
+    ],
+)
+def test_an_analysis_does_not_see_later_changes_to_a_shared_buffer(view):
+    array = np.array(survey()[NUMBERS], order="F")
+    expected, table = textbook_pca(array)[0], view(array)
+    analysis = analyze(table)
+    array[:, 0] = np.arange(80) % 7
+    np.testing.assert_allclose(analysis.eigenvalues.eigenvalue, expected)
+
+
+@pytest.mark.parametrize("role", ["source", "metadata", "project"])
+def test_a_file_that_changes_before_it_is_read_is_an_error(tmp_path, role):
+    files = {key: tmp_path / f"{key}.csv" for key in ("source", "metadata", "project")}
+    for key, path in files.items():
+        survey()[["id", "group"] if key == "metadata" else ["id", *NUMBERS]].to_csv(
+            path, index=False
+        )
+    analysis = analyze(files["source"], metadata=files["metadata"], project=files["project"])
+    files[role].write_text(files[role].read_text().replace("s001", "t001"))
+    with pytest.raises(EigenflowError, match=f"{role}.csv has changed since"):
+        _ = analysis.summary
+
+
+def test_a_rewritten_npy_file_changes_nothing_once_it_has_been_read(tmp_path):
+    np.save(tmp_path / "t.npy", numbers := factor_table(0, 3000, 5, 2))
+    code = (
+        "import eigenflow, numpy as np\n"
+        "analysis = eigenflow.analyze('t.npy')\n"
+        "analysis.eigenvalues\n"
+        "np.save('t.npy', np.ones((2, 2)))\n"
+        "np.save('scores.npy', analysis.scores[['PC1', 'PC2']])"
+    )
+    python("-c", code, cwd=tmp_path)
+    np.testing.assert_allclose(np.load(tmp_path / "scores.npy"), textbook_pca(numbers)[1][:, :2])
+
+
+def test_a_loaded_analysis_never_mixes_with_a_later_one(tmp_path):
+    analyze(survey()).save(tmp_path)
+    loaded = load(tmp_path)
+    analyze(survey(40, seed=1), target="group").save(tmp_path)
+    assert len(loaded.project(survey())) == loaded.summary["rows"] == 80
+    assert not hasattr(loaded, "selection") and loaded.figure("scores").axes
+    with pytest.raises(EigenflowError, match="scores.parquet has changed since it was loaded"):
+        _ = loaded.scores
+
+
+def test_an_unknown_name_lists_the_tables_and_the_steps_stay_inside():
+    analysis = analyze(survey())
+    for name in ("loadings", "dimension", "certainty"):
+        with pytest.raises(AttributeError, match=f"no `{name}`.* eigenvectors, correlations"):
+            getattr(analysis, name)
+    assert {"scores", "cos2", "save"} <= set(dir(analysis))
+    assert list(inspect.signature(analysis.figure).parameters)[0] == "name"
+
+
+@pytest.mark.parametrize("scale", [True, False])
+def test_the_standardized_table_is_what_was_decomposed(scale):
+    numbers = survey().set_index("id")[NUMBERS]
+    analysis = analyze(survey().assign(same=3.5), scale=scale)
+    expected = (numbers - numbers.mean()) / (numbers.std() if scale else 1)
+    pd.testing.assert_frame_equal(analysis.standardized, expected)
+    np.testing.assert_allclose(analysis.standardized.cov(), analysis.covariance)

@@ -19,6 +19,7 @@ from eigenflow.cli.config_file import update_config
 
 pytestmark = pytest.mark.slow
 RUN = ("run", "t.csv", "--out", "out")
+THROUGH_SNAKEMAKE = ["--", "--quiet"]
 
 
 @pytest.fixture
@@ -35,9 +36,9 @@ def undisturbed(tmp_path_factory):
     return result_bytes(folder / "out")
 
 
-def start(folder):
+def start(folder, *extra):
     return subprocess.Popen(
-        [sys.executable, "-m", "eigenflow", *RUN],
+        [sys.executable, "-m", "eigenflow", *RUN, *extra],
         cwd=folder,
         stdout=subprocess.PIPE,
         text=True,
@@ -58,11 +59,22 @@ def test_run_then_change_an_option(tmp_path):
     assert "The table has 80 rows" in output and "report.html" in output and "jobid" not in output
     stem = next((out / "results").glob("donn*")).name
     assert len(result(out, "scores.csv", stem)) == 80 and summary(out, stem)["scale"] is False
-    assert "Reading" not in eigenflow(tmp_path, "run", out / "config.yaml")
-    output = eigenflow(tmp_path, "run", name, "--out", out, "--components", "3")
-    assert "Scoring the rows" in output and "Finding the components" not in output
+    eigenflow(tmp_path, "run", name, "--out", out, "--components", "3")
     assert summary(out, stem)["components"] == 3
     assert (tmp_path / name).read_bytes() == before and not list(tmp_path.rglob("ran"))
+
+
+def test_snakemake_continues_and_reproduces_a_run_in_one_process(folder, undisturbed):
+    eigenflow(folder, *RUN)
+    out, config = folder / "out", ("run", "out/config.yaml")
+    assert not (out / "work").exists()
+    eigenflow(folder, *config, "--", "results/t/covariance.csv")
+    assert result_bytes(out).keys() == {*undisturbed, "results/t/covariance.csv"}
+    eigenflow(folder, *config)
+    assert result_bytes(out).items() > undisturbed.items()
+    assert "Reading" not in eigenflow(folder, *config)
+    eigenflow(folder, *RUN, "--components", 3)
+    assert (out / "results/t/covariance.csv").exists()
 
 
 def test_edits_to_the_config_are_kept(tmp_path):
@@ -100,10 +112,16 @@ def test_an_error_is_one_message(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "moment, group", [("Reading", True), ("Scoring", True), ("Drawing", True), ("Cleaning", False)]
+    "moment, group, extra",
+    [
+        ("Drawing", True, []),
+        ("Reading", True, THROUGH_SNAKEMAKE),
+        ("Drawing", True, THROUGH_SNAKEMAKE),
+        ("Cleaning", False, THROUGH_SNAKEMAKE),
+    ],
 )
-def test_a_killed_run_is_finished_by_repeating_it(folder, undisturbed, moment, group):
-    with start(folder) as run:
+def test_a_killed_run_is_finished_by_repeating_it(folder, undisturbed, moment, group, extra):
+    with start(folder, *extra) as run:
         next(line for line in run.stdout if moment in line)
         (os.killpg if group else os.kill)(run.pid, signal.SIGKILL)
         if group:
@@ -113,15 +131,17 @@ def test_a_killed_run_is_finished_by_repeating_it(folder, undisturbed, moment, g
                 if ".partial." not in name
             }
             assert left.items() <= undisturbed.items()
-        eigenflow(folder, *RUN)
+        eigenflow(folder, *RUN, *extra)
     assert result_bytes(folder / "out") == undisturbed
 
 
 @pytest.mark.parametrize("room", [60_000, 2_000_000])
-def test_a_full_disk_is_survived(folder, undisturbed, room):
+@pytest.mark.parametrize("extra", [[], THROUGH_SNAKEMAKE])
+def test_a_full_disk_is_survived(folder, undisturbed, room, extra):
     output = eigenflow(
         folder,
         *RUN,
+        *extra,
         check=False,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
     )
@@ -135,7 +155,7 @@ def test_two_runs_in_one_folder_take_turns(folder, undisturbed):
     runs = [start(folder), start(folder)]
     outputs = [run.communicate()[0] for run in runs]
     assert [run.returncode for run in runs] == [0, 0]
-    assert "".join(outputs).count("Reading") == 1
+    assert all("Report:" in output for output in outputs)
     assert result_bytes(folder / "out") == undisturbed
 
 

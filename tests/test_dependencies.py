@@ -11,7 +11,7 @@ from eigenflow import analyze
 from eigenflow.analysis.decomposition import measure, reduce_table
 from eigenflow.analysis.dimension import find_dimension
 from eigenflow.maths.scaling import Scaling
-from eigenflow.presenting.equations import equation_text
+from eigenflow.outputs.equations import equation_text
 from eigenflow.tables.table import table_of
 
 

@@ -126,6 +126,7 @@ def test_an_optional_data_set_is_left_out_then_tried_again(server, tmp_path):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "reply, optional, words", [("corrupt", True, "checksum"), ("absent", False, "HTTP 404")]
 )

@@ -11,8 +11,7 @@ import pytest
 from support import ROOT, result, rules_run, snakemake, summary
 
 from eigenflow import PCA
-from eigenflow.cleaning.results import Cleaned
-from eigenflow.stages.inputs import load_path
+from eigenflow.tables.records import load_record
 
 pytestmark = pytest.mark.slow
 SHIPPED = ["house84", "mnist_sample", "breast_cancer"]
@@ -68,7 +67,7 @@ def test_votes(built):
     facts = summary(built, "votes")
     assert [facts[key] for key in ("rows", "columns", "rank", "dimension")] == [441, 41, 41, 41]
     assert (
-        len(np.unique(load_path(built / "work/votes/clean", Cleaned).table.stacked(), axis=0))
+        len(np.unique(load_record(built / "work/votes/clean/record.bin").table.stacked(), axis=0))
         == 150
     )
     scores = result(built, "scores.parquet", "votes")
@@ -96,7 +95,7 @@ def test_votes_equal_the_textbook_pivot(built):
     if not reference.exists():
         pytest.skip("set EIGENFLOW_REFERENCE to a folder with the textbook's vote_pivot.csv")
     table, expected = (
-        load_path(built / "work/votes/clean", Cleaned).table,
+        load_record(built / "work/votes/clean/record.bin").table,
         pd.read_csv(reference, index_col=0),
     )
     ours = pd.DataFrame(
@@ -153,7 +152,7 @@ def test_bodyfat(built):
         [1.95, 0.04],
         18,
     )
-    table = load_path(built / "work/bodyfat/clean", Cleaned).table
+    table = load_record(built / "work/bodyfat/clean/record.bin").table
     r = pd.DataFrame(table.stacked(), columns=table.columns).corr().round(5)
     assert (table.rows, r.density.fat_siri, r.height.weight) == (251, -0.98765, 0.48885)
     density = result(built, "dependencies.csv", "bodyfat").set_index("column").loc["density"]

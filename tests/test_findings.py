@@ -165,7 +165,7 @@ def test_shuffled_labels_are_seldom_tracked(rows, classes):
     def is_tracked(seed):
         labels = {f"l{j}": rng([seed, j]).integers(classes, size=rows) for j in range(5)}
         table = np.exp(frame(rows, 20, 3, seed, 0.2)).assign(**labels)
-        ranking = analyze(table, labels=list(labels), components=8).scoring.ranking
+        ranking = analyze(table, labels=list(labels), components=8)._analysis.scoring.ranking
         return any(label.tracked_by is not None for label in ranking)
 
     assert sum(map(is_tracked, range(30))) <= 1
@@ -210,4 +210,4 @@ def test_replicates_do_not_leak_a_random_target(groups):
     table = replicates(0.05).assign(y=np.repeat(rng(5).normal(size=40), 3))
     grouped, naive = (analyze(table, target="y", groups=own) for own in (groups, "none"))
     assert grouped.evaluation.score.max() < 0.1 and naive.evaluation.score["all columns"] > 0.4
-    assert len(grouped.kept_columns) <= 1 < len(naive.kept_columns)
+    assert len(grouped._analysis.kept_columns) <= 1 < len(naive._analysis.kept_columns)

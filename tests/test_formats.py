@@ -131,8 +131,8 @@ def test_a_column_of_vectors(kind):
     numbers = factor_table(0, 20, 3, 2)
     frame = kind({"name": [f"s{n}" for n in range(20)], "v": numbers.tolist()})
     analysis = analyze(frame)
-    assert analysis.table.columns == ["v_1", "v_2", "v_3"]
-    np.testing.assert_array_equal(analysis.table.stacked(), numbers)
+    assert analysis._analysis.table.columns == ["v_1", "v_2", "v_3"]
+    np.testing.assert_array_equal(analysis._analysis.table.stacked(), numbers)
     np.testing.assert_allclose(analysis.project(frame)["PC1"], analysis.scores["PC1"])
 
 

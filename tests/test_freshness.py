@@ -2,17 +2,28 @@
 
 import os
 import shutil
-import sys
 
 import pytest
-from support import ROOT, configure, python, result, rules_run, snakemake, summary, survey
+from support import (
+    ROOT,
+    configure,
+    eigenflow,
+    python,
+    result,
+    rules_run,
+    snakemake,
+    summary,
+    survey,
+)
+
+from eigenflow import analyze
 
 pytestmark = pytest.mark.slow
 DATASET = {"source": "t.csv", "target": "group", "project": "t.csv", "scores_csv": True}
 
 
 def names_in(folder):
-    return {str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()}
+    return {str(path.relative_to(folder)) for path in folder.rglob("[!.]*") if path.is_file()}
 
 
 @pytest.fixture(scope="module")
@@ -44,16 +55,34 @@ def test_an_input_of_the_same_size_and_time_is_noticed(folder):
     )
 
 
-def test_a_setting_counts_under_a_profile_that_looks_only_at_times(folder):
-    (folder / "profiles/default").mkdir(parents=True)
-    (folder / "profiles/default/config.yaml").write_text("rerun-triggers: mtime\n")
+def test_whoever_asks_snakemake_to_look_only_at_times_gets_that(folder):
     configure(folder, DATASET | {"components": 3})
-    assert "eigendecompose" not in rules_run(snakemake(folder))
-    assert summary(folder)["components"] == 3 and rules_run(snakemake(folder)) == set()
+    assert rules_run(snakemake(folder, "--rerun-triggers", "mtime")) == set()
+    (folder / "results/x/figures/biplot.png").unlink()
+    snakemake(folder, "--rerun-triggers", "mtime")
+    assert summary(folder)["components"] == 2
 
 
-def test_excluding_a_column_rereads_only_a_file_whose_decimal_mark_it_may_change(folder):
-    configure(folder, DATASET | {"exclude": "a"})
+@pytest.mark.parametrize("how", ["in one process", "saved", "records lost"])
+def test_results_that_snakemake_has_no_record_of_do_not_pass_for_current(folder, how):
+    if how == "records lost":
+        shutil.rmtree(folder / ".snakemake")
+        configure(folder, DATASET | {"components": 3})
+    elif how == "saved":
+        configure(folder, DATASET | {"components": 3})
+        snakemake(folder, "results/x/scores.parquet")
+        analyze(survey(30)).save(folder / "results/x")
+    else:
+        eigenflow(folder, "run", "t.csv", "--out", ".", "--name", "x", "--components", "4")
+        assert summary(folder)["components"] == 4
+        configure(folder, DATASET | {"components": 3})
+    snakemake(folder, "results/x/scores.parquet")
+    assert result(folder, "scores.parquet").shape == (80, 5)
+    assert not (folder / "results/x/summary.json").exists()
+
+
+def test_excluding_a_column_may_settle_the_decimal_mark(folder):
+    configure(folder, DATASET | {"where": "a > 20"})
     assert "parse" not in rules_run(snakemake(folder, "--dry-run"))
     (folder / "t.csv").write_text('a,b,picked\n1.5,2,"1,2"\n4,3,"2,4"\n2,7,"1,3"')
     configure(folder, {"source": "t.csv"})
@@ -102,6 +131,12 @@ def test_what_is_dropped_takes_its_files_along_but_a_data_set_keeps_its_folder(f
     assert names_in(folder / "results/x") == left
 
 
+def test_a_dropped_project_file_takes_its_scores_along(folder):
+    configure(folder, DATASET | {"project": []})
+    snakemake(folder)
+    assert names_in(folder / "results/x/projected") == set()
+
+
 def test_snakemake_knows_every_figure(folder):
     assert "figures/biplot.svg" in names_in(folder / "results/x")
     snakemake(folder, "--delete-all-output")
@@ -126,7 +161,6 @@ def test_a_module_is_current_and_leaves_its_host_alone(tmp_path, prefix):
     (tmp_path / "Snakefile").write_text(
         f"""
 import os, sys
-sys.executable = {str(tmp_path / "my python")!r}
 before = sys.executable, dict(os.environ), list(sys.path)
 rule everything:
     input: "{prefix}results/x/scores.csv"
@@ -139,11 +173,9 @@ assert before[:2] == (sys.executable, dict(os.environ))
 assert {str(ROOT / "src")!r} not in sys.path[:2]
 """
     )
-    (tmp_path / "my python").write_text(f'#!/bin/sh\nexec "{sys.executable}" "$@"\n')
-    (tmp_path / "my python").chmod(0o755)
     python("-m", "snakemake", "--cores", 2, cwd=tmp_path)
     swap_unseen(tmp_path / prefix / "t.csv")
     python("-m", "snakemake", "--cores", 2, cwd=tmp_path)
     assert result(tmp_path / prefix, "scores.csv").id[0] == "t000"
-    (tmp_path / prefix / "results/x/selected.csv").write_text("mine")
-    assert "selected.csv is not" in python("-m", "snakemake", "-c2", cwd=tmp_path, check=False)
+    (tmp_path / prefix / "results/x/covariance.csv").write_text("mine")
+    assert "covariance.csv is not" in python("-m", "snakemake", "-c2", cwd=tmp_path, check=False)

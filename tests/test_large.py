@@ -156,7 +156,7 @@ def test_a_very_wide_table_holds_only_the_vectors_that_it_needs(monkeypatch):
     scores, values = expected.scores, expected.eigenvalues
     monkeypatch.setattr(decomposition, "ALL_VECTORS_CELLS", 1000)
     analysis = analyze(table)
-    assert len(analysis.spectrum.eigenvectors) == 10 and analysis.findings
+    assert len(analysis._analysis.spectrum.eigenvectors) == 10 and analysis.findings
     pd.testing.assert_frame_equal(analysis.scores, scores)
     pd.testing.assert_frame_equal(analysis.eigenvalues, values)
 
@@ -203,7 +203,7 @@ def test_sparse_files_stay_sparse(tmp_path, small_limits, form, top):
     )
     logs = np.log1p(table / table.sum(axis=1, keepdims=True) * np.median(table.sum(axis=1)))
     expected = textbook_pca(logs[:, np.argsort(-logs.var(axis=0))[:top]], scale=False)[1]
-    assert analysis.table.is_sparse
+    assert analysis._analysis.table.is_sparse
     np.testing.assert_allclose(analysis.scores.PC2, expected[:, 1], atol=1e-7)
     analysis.save(tmp_path / "saved")
     if form != "pivot":
@@ -229,7 +229,7 @@ def test_a_sparse_table_takes_the_settings_of_a_dense_one(request):
     request.getfixturevalue("small_limits")()
     analysis = analyze(sparse.csr_array(table), **settings)
     assert (
-        analysis.table.is_sparse
+        analysis._analysis.table.is_sparse
         and analysis.findings
         and len(analysis.selected) == len(analysis.scores)
     )

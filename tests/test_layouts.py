@@ -177,7 +177,7 @@ def test_another_encoding_is_reported(tmp_path):
 def test_a_recode_can_be_for_chosen_columns():
     frame = pd.DataFrame({"age": [9, 30, 41], "Q1": [9, 1, 3], "Q2": ["no", "yes", "9"]})
     analysis = analyze(frame, recode={"yes": 1, "Q1:Q2": {9: None, "no": 2}}, missing="mean")
-    assert analysis.table.stacked().tolist() == [[9, 2, 2], [30, 1, 1], [41, 3, 1.5]]
+    assert analysis._analysis.table.stacked().tolist() == [[9, 2, 2], [30, 1, 1], [41, 3, 1.5]]
     again = analysis.project(frame.iloc[:, ::-1])
     np.testing.assert_allclose(again["PC1"], analysis.scores["PC1"])
 

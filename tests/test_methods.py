@@ -99,7 +99,7 @@ def test_a_category_that_another_determines_is_redundant(order):
 def test_unrelated_categories_show_no_pattern_even_with_rare_values():
     shares = np.array([0.5, 0.3, 0.18, 0.01, 0.01])
     tables = (np.random.default_rng(seed).choice(5, (150, 8), p=shares) for seed in range(30))
-    assert sum(analyze(table, categories="all").above_noise > 0 for table in tables) <= 2
+    assert sum(analyze(table, categories="all")._analysis.above_noise > 0 for table in tables) <= 2
 
 
 def test_rare_values_that_make_a_component_are_named():
@@ -136,7 +136,7 @@ def test_blocks_are_cut_before_their_indicators_outgrow_memory(monkeypatch):
     whole = analyze(mixed(700), **settings).scores
     monkeypatch.setattr(categories, "CODED_CELLS", 1)
     cut = analyze(mixed(700), **settings)
-    assert len(cut.table.blocks) == 3
+    assert len(cut._analysis.table.blocks) == 3
     pd.testing.assert_frame_equal(cut.scores, whole)
 
 
@@ -157,8 +157,8 @@ def test_tests_count_what_weighted_rows_are_worth():
     frame = frame.assign(y=frame.x0 + np.random.default_rng(1).normal(0, 10, 400), w=1.0)
     plain = analyze(frame, weights="w", target="y")
     uneven = analyze(frame.assign(w=np.where(frame.index < 20, 1, 1e-6)), weights="w", target="y")
-    assert plain.above_noise == 1 and plain.kept_columns
-    assert uneven.above_noise == 0 and not uneven.kept_columns
+    assert plain._analysis.above_noise == 1 and plain._analysis.kept_columns
+    assert uneven._analysis.above_noise == 0 and not uneven._analysis.kept_columns
     assert "worth 20 of equal weight" in text_of(uneven)
 
 
@@ -211,28 +211,28 @@ def test_a_class_of_no_weight_is_no_class():
 def test_uneven_weights_invent_no_pattern_and_hide_none(shape, factors):
     frame = pd.DataFrame(factor_table(0, *shape, factors)).add_prefix("x")
     frame["w"] = np.random.default_rng(1).lognormal(0, 0.7, len(frame))
-    assert analyze(frame, weights="w").above_noise == factors
+    assert analyze(frame, weights="w")._analysis.above_noise == factors
 
 
 @pytest.mark.parametrize("method", NORMALISED)
 def test_normalising_invents_no_pattern(method):
     table = np.random.default_rng(0).lognormal(0, 0.3, (2000, 10))
-    assert analyze(table, normalize=method).above_noise == 0
-    assert analyze(counts(200, 40), normalize=method).above_noise in (2, 3)
+    assert analyze(table, normalize=method)._analysis.above_noise == 0
+    assert analyze(counts(200, 40), normalize=method)._analysis.above_noise in (2, 3)
 
 
 def test_uneven_depth_is_one_pattern_at_most():
     rng = np.random.default_rng(0)
     table = rng.poisson(rng.lognormal(-1, 1.5, 400) * rng.lognormal(0, 0.4, (300, 1)))
     settings = {"normalize": "total", "transform": "log1p", "top_columns": 100, "scale": False}
-    assert analyze(table, **settings).above_noise <= 1
+    assert analyze(table, **settings)._analysis.above_noise <= 1
 
 
 @pytest.mark.parametrize("values", [2, 3, 5])
 def test_an_unrelated_category_is_no_pattern(values):
     frame = pd.DataFrame(planted(0, 500, [8]) + 2 * planted(0, 500, [8]).mean(axis=1)[:, None])
     frame["g"] = np.random.default_rng(1).integers(values, size=500)
-    assert analyze(frame, categories="g").above_noise == 1
+    assert analyze(frame, categories="g")._analysis.above_noise == 1
 
 
 def test_a_rotation_that_the_data_do_not_settle_is_said_to_be_so():

@@ -67,7 +67,7 @@ def test_missing_columns_are_named_and_the_input_is_safe(fitted, tmp_path):
         tmp_path, "project", folder / "results/x", "new.csv", "-o", "s.csv", check=False
     )
     assert "new.csv lacks columns that the model needs: smokes, c" in output
-    assert "is not an earlier output" in eigenflow(
+    assert "is an input" in eigenflow(
         tmp_path, "project", folder / "results/x", "new.csv", "-o", "./new.csv", check=False
     )
     assert [path.name for path in tmp_path.iterdir()] == ["new.csv"]

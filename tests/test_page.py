@@ -191,7 +191,7 @@ def texts_in(figure):
 
 
 def caption_of(analysis, name):
-    return next(entry.caption for entry in catalogue(analysis) if entry.name == name)
+    return next(entry.caption for entry in catalogue(analysis._analysis) if entry.name == name)
 
 
 @pytest.mark.parametrize("name", ["loadings", "biplot", "correlations"])

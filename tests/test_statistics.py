@@ -271,7 +271,7 @@ def test_filling_invents_no_component(rows, columns, hidden, rank):
         table = np.where(
             rng.random((rows, columns)) < hidden, np.nan, rng.normal(size=(rows, columns))
         )
-        assert analyze(table, missing="iterative", missing_rank=rank).above_noise == 0
+        assert analyze(table, missing="iterative", missing_rank=rank)._analysis.above_noise == 0
 
 
 @pytest.mark.parametrize("scale", [True, False])
@@ -282,7 +282,9 @@ def test_filling_a_third_keeps_the_shares(shape, scale):
     whole, filled = (
         analyze(t, missing="iterative", components=5, scale=scale) for t in (table, gappy)
     )
-    assert filled.explained == pytest.approx(whole.explained, abs=0.01 if shape[0] > 40 else 0.04)
+    assert filled._analysis.explained == pytest.approx(
+        whole._analysis.explained, abs=0.01 if shape[0] > 40 else 0.04
+    )
     vectors = filled.eigenvectors.to_numpy()
     np.testing.assert_allclose(vectors.T @ vectors, np.eye(5), atol=1e-10)
 
@@ -293,8 +295,8 @@ def test_unscaled_components_of_a_few_large_columns_count_together():
     correlations[:3, :3] = [[1, -0.3, -0.1], [-0.3, 1, -0.55], [-0.1, -0.55, 1]]
     rows = np.linalg.qr(np.random.default_rng(0).normal(size=(40, 36)))[0] * np.sqrt(39)
     related = rows @ np.linalg.cholesky(correlations).T * sizes
-    assert analyze(related, scale=False).above_noise == 2
-    assert analyze(rows * sizes, scale=False).above_noise == 0
+    assert analyze(related, scale=False)._analysis.above_noise == 2
+    assert analyze(rows * sizes, scale=False)._analysis.above_noise == 0
 
 
 @pytest.mark.parametrize("share", [0.05, 0.1])
@@ -302,7 +304,9 @@ def test_the_rarer_answer_to_a_question_makes_no_gross_outlier(share):
     for seed in range(5):
         table = (np.random.default_rng(seed).random((500, 10)) < share).astype(int)
         analysis = analyze(table, robust=True)
-        assert analysis.diagnostics.outlier.mean() < 0.03 and not analysis.constant_columns
+        assert (
+            analysis.diagnostics.outlier.mean() < 0.03 and not analysis._analysis.constant_columns
+        )
 
 
 def test_a_column_that_only_gross_outliers_move_was_not_always_constant():
@@ -354,7 +358,7 @@ def cell_counts(rows, genes):
 @pytest.mark.parametrize("shape", [(1500, 600), (500, 1000)])
 def test_the_uneven_noise_of_counts_makes_no_patterns(shape):
     table = cell_counts(*shape)
-    assert analyze(table).above_noise == PCA("auto").fit(table).n_components_ == 3
+    assert analyze(table)._analysis.above_noise == PCA("auto").fit(table).n_components_ == 3
 
 
 @pytest.mark.parametrize("rows", [700, 4500])
@@ -380,7 +384,9 @@ def test_intervals_allow_for_extreme_rows_that_a_sample_would_miss():
     rng = np.random.default_rng(0)
     samples = (table[rng.integers(len(table), size=len(table))] for _ in range(100))
     shares = [np.linalg.eigvalsh(np.corrcoef(rows.T))[-1] / 4 for rows in samples]
-    assert np.ptp(analyze(table).certainty.shares[0]) == pytest.approx(4 * np.std(shares), rel=0.35)
+    assert np.ptp(analyze(table)._analysis.certainty.shares[0]) == pytest.approx(
+        4 * np.std(shares), rel=0.35
+    )
 
 
 def test_weights_that_follow_a_category_hide_no_pattern():
@@ -388,7 +394,7 @@ def test_weights_that_follow_a_category_hide_no_pattern():
     region = rng.integers(10, size=2000)
     view = rng.normal(size=(2000, 1)) + rng.normal(size=(2000, 3)) > 0
     table = pd.DataFrame(np.where(view, "yes", "no")).assign(region=[f"r{n}" for n in region])
-    assert analyze(table.assign(w=1.6**region), weights="w").above_noise == 1
+    assert analyze(table.assign(w=1.6**region), weights="w")._analysis.above_noise == 1
 
 
 def test_a_category_of_many_values_is_kept_only_if_it_is_related():
@@ -397,7 +403,7 @@ def test_a_category_of_many_values_is_kept_only_if_it_is_related():
         codes = rng.integers(60, size=300)
         y = strength * np.resize([1, -1], 60)[codes] + rng.normal(size=300)
         table = pd.DataFrame({"town": [f"t{code}" for code in codes], "y": y})
-        return analyze(table, target="y").screening.keep.any()
+        return analyze(table, target="y")._analysis.screening.keep.any()
 
     assert sum(is_kept(seed, 0) for seed in range(20)) <= 1
     assert all(is_kept(seed, 0.8) for seed in range(5))
@@ -411,7 +417,7 @@ def test_a_label_of_unequal_groups_is_seldom_tracked_by_chance():
             factor_table(seed, 120, 6, 2)[who] + factor_table(seed, 1200, 6, 0) / 9
         )
         table = table.assign(who=who, site=rng.choice(list("abcd"), 120)[who])
-        ranking = analyze(table, groups="who").scoring.ranking
+        ranking = analyze(table, groups="who")._analysis.scoring.ranking
         return any(label.tracked_by is not None for label in ranking)
 
     assert sum(map(is_tracked, range(25))) <= 1

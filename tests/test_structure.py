@@ -1,5 +1,6 @@
 """The packages' import directions, and what the docs of the public names promise."""
 
+import ast
 import doctest
 import inspect
 from importlib import import_module
@@ -8,7 +9,6 @@ import pytest
 from support import ROOT, python
 
 import eigenflow
-from eigenflow.planning.code import imported_names
 
 PACKAGE = ROOT / "src/eigenflow"
 # Each package, and all that it may import.
@@ -19,29 +19,32 @@ ALLOWED = {
     "maths": set(),
     "settings": {"base"},
     "sources": {"base", "settings"},
-    "folder": {"base", "settings"},
+    "folder": {"base"},
     "tables": {"base", "maths"},
     "reading": LOWER,
     "cleaning": {*LOWER, "reading"},
-    "analysis": {*LOWER, "reading", "cleaning"},
-    "presenting": {*CORE, "folder"},
+    "analysis": {*LOWER, "sources", "reading", "cleaning"},
+    "outputs": CORE,
+    "presenting": {*CORE, "outputs"},
     "estimators": CORE,
-    "planning": {"base", "settings", "sources", "folder"},
     "stages": {*CORE, "folder"},
-    "api": {*CORE, "folder", "sources", "presenting"},
-    "cli": {*CORE, "folder", "sources", "planning", "presenting"},
+    "planning": {*CORE, "sources", "folder", "outputs", "stages"},
+    "api": {*CORE, "folder", "sources", "outputs", "presenting"},
+    "cli": {*CORE, "folder", "sources", "outputs", "planning", "presenting"},
 }
+
+
+def packages_imported(path):
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("eigenflow"):
+            yield from (f"{node.module}.{alias.name}".split(".")[1] for alias in node.names)
 
 
 def test_imports_run_one_way():
     assert sorted(path.name for path in PACKAGE.glob("*.py")) == ["__init__.py", "__main__.py"]
     for path in PACKAGE.glob("*/**/*.py"):
-        package = path.relative_to(PACKAGE.parent).parts[:-1]
-        if package[1] != "workflow":
-            source = path.read_bytes().replace(b"if TYPE_CHECKING:", b"if True:")
-            names = imported_names(source, list(package))
-            used = {name[1] for name in names if name[0] == "eigenflow"}
-            assert used - {package[1], "__version__"} <= ALLOWED[package[1]], path
+        package = path.relative_to(PACKAGE).parts[0]
+        assert set(packages_imported(path)) - {package, "__version__"} <= ALLOWED[package], path
     order = list(ALLOWED)
     assert all(order.index(used) < order.index(user) for user in ALLOWED for used in ALLOWED[user])
 
@@ -49,9 +52,9 @@ def test_imports_run_one_way():
 @pytest.mark.parametrize(
     "module, libraries",
     [
-        ("planning.plan", ["numpy"]),
+        ("planning.preparing", ["polars", "scipy", "pandas", "matplotlib"]),
         ("stages.job", ["numpy"]),
-        ("stages.gathering", ["polars", "scipy", "sklearn", "matplotlib"]),
+        ("stages.steps", ["polars", "scipy", "sklearn", "matplotlib"]),
         ("presenting.figures.drawing", ["polars"]),
         ("api.fresh", ["snakemake", "sklearn", "matplotlib"]),
     ],

@@ -72,15 +72,15 @@ def test_forcing_a_stage_redoes_it_and_what_follows(folder, stage):
 )
 def test_a_setting_reruns_only_what_it_affects(folder, change, rules):
     configure(folder, DATASET | change)
-    assert rules_run(snakemake(folder, "--dry-run")) - {"figure"} == rules | PAGES
+    assert rules_run(snakemake(folder, "--dry-run")) - {"figure", "list_figures"} == rules | PAGES
 
 
 @pytest.mark.parametrize(
     "module, first",
     [
-        ("reading/layout.py", "parse"),
+        ("reading/header.py", "parse"),
         ("cleaning/pivot.py", "clean"),
-        ("analysis/scoring.py", "project"),
+        ("analysis/scoring.py", "standardize"),
         ("presenting/figures/style.py", "plot"),
         ("presenting/pages/templates/report.html", "report"),
         ("cli/main.py", None),
@@ -133,9 +133,12 @@ def test_deleted_figures_come_back_without_recomputing(folder, built):
 
 
 def test_result_tables_equal_independent_answers(folder):
-    snakemake(folder, "results/x/selected.csv", "results/x/projected/t.csv")
+    on_request = ("selected.csv", "projected/t.csv", "standardized.parquet")
+    snakemake(folder, *(f"results/x/{file}" for file in on_request))
     table = survey()
     numbers = table[list("abcde")]
+    standardized = result(folder, "standardized.parquet").drop(columns="id")
+    pd.testing.assert_frame_equal(standardized, (numbers - numbers.mean()) / numbers.std())
     scores = result(folder, "scores.parquet")
     np.testing.assert_allclose(scores[["PC1", "PC2"]], textbook_pca(numbers)[1][:, :2], atol=1e-10)
     np.testing.assert_allclose(result(folder, "projected/t.csv").PC1, scores.PC1)

@@ -1,28 +1,38 @@
-import gc
 import os
 import shlex
 import sys
-import threading
 from contextlib import contextmanager
 from pathlib import Path
 
 from snakemake.exceptions import WorkflowError
 
 # In a checkout, plan with that checkout's package, whichever one is installed.
-SOURCE = Path(str(workflow.current_basedir)).resolve().parents[1] / "src"
+HOME = Path(str(workflow.current_basedir)).resolve().parents[1]
 OWN_PATH = list(sys.path)
-if (SOURCE / "eigenflow").is_dir():
-    sys.path.insert(0, str(SOURCE))
+if (HOME / "src" / "eigenflow").is_dir():
+    sys.path.insert(0, str(HOME / "src"))
 
+from eigenflow.analysis.graph import STEPS
 from eigenflow.base.errors import EigenflowError
-from eigenflow.folder.results import FIRST_FIGURES
-from eigenflow.folder.session import MESSAGES_VARIABLE, say_at_end
-from eigenflow.settings import keys
-from eigenflow.planning.dataset import describe
-from eigenflow.planning.plan import Plan
 from eigenflow.base.terminal import printable
+from eigenflow.folder.messages import MESSAGES_VARIABLE, say_at_end
+from eigenflow.outputs.files import FIRST_FIGURES
+from eigenflow.outputs.tables import TABLES
+from eigenflow.planning import preparing
+from eigenflow.planning.code import code_digest
+from eigenflow.planning.dataset import describe
+from eigenflow.planning.plan import ONLY_VARIABLE, Plan
+from eigenflow.settings.checking import check_config
+from eigenflow.settings.document import as_written
 
 sys.path[:] = OWN_PATH
+
+IS_MODULE = Path(workflow.main_snakefile).resolve().parent != HOME
+LOOK_ONLY = workflow.output_settings.dryrun or not workflow.is_main_process
+# The steps that findings and pages draw on: all but those that only lead to others.
+INTERMEDIATE = ["parsed", "partial_moments", "partial_scores", "products", "excerpts"]
+FINDINGS = [step for step in STEPS if step not in INTERMEDIATE]
+FIGURES = ["cleaned", "products", "decomposition", "model", "scoring", "screening", "validation"]
 
 
 @contextmanager
@@ -36,23 +46,20 @@ def one_message():
 
 
 with one_message():
-    plan = Plan(config, workflow)
+    datasets = check_config(as_written(config, workflow.configfiles))
+    plan = Plan(datasets, os.environ.get(ONLY_VARIABLE), LOOK_ONLY)
+    # A module's sources may be its host's outputs, and the folder is the host's to lock.
+    if workflow.is_main_process and not IS_MODULE:
+        preparing.check_sources(plan)
+        if not LOOK_ONLY:
+            preparing.take_folder()
 
-# Snakemake pastes this path unquoted into a cluster's commands, where a space would break it.
-if not plan.is_module and os.path.exists(sys.executable):
+# Snakemake writes the config into each job's script, and an address in it may hold a password.
+config = {}
+
+# Snakemake pastes this path unquoted into its commands, where a space would break it.
+if not IS_MODULE and os.path.exists(sys.executable):
     sys.executable = shlex.quote(sys.executable)
-
-
-onstart:
-    plan.start(workflow)
-
-
-onsuccess:
-    # The scheduler leaves a one-second timer running, which would only delay the exit.
-    for thread in threading.enumerate():
-        if isinstance(thread, threading.Timer):
-            thread.cancel()
-    gc.freeze()  # and so would a last search for garbage
 
 
 wildcard_constraints:
@@ -60,56 +67,27 @@ wildcard_constraints:
     part="[^/]+",
 
 
-# The clean table refers to the parsed blocks instead of copying them, so its readers need both.
-TABLE = {"cleaned": "work/{name}/clean", "parsed": plan.per_file("work/{name}/parsed/{part}")}
-PART = {"cleaned": TABLE["cleaned"], "parsed": "work/{name}/parsed/{part}"}
-SCALING = "work/{name}/scaling.bin"
-PRODUCTS = "work/{name}/products.bin"
-DECOMPOSITION = "work/{name}/decomposition.bin"
-MODEL = "results/{name}/model.npz"
-SCORING = "work/{name}/scoring.bin"
-CERTAINTY = "work/{name}/certainty.bin"
-DIMENSION = "work/{name}/dimension.bin"
-SCREENING = "work/{name}/screening.bin"
-VALIDATION = "work/{name}/validation.bin"
-# All that the findings rest on.
-FINDINGS = {
-    "cleaned": TABLE["cleaned"],
-    "decomposition": DECOMPOSITION,
-    "model": MODEL,
-    "scoring": SCORING,
-    "certainty": CERTAINTY,
-    "dimension": DIMENSION,
-    "screening": plan.with_target(SCREENING),
-    "validation": plan.with_target(VALIDATION),
-    "new_rows": plan.each(lambda d: [f"work/{d.name}/projected/{t}.bin" for t in d.new_tables]),
-}
-FURTHER_FIGURE = rf"(?!(?:{'|'.join(FIRST_FIGURES)})\.)[^/.]+"
+def prepare_folder():
+    """Once the rules are known: find where they write, and check that there is room."""
+    parsed = rules.parse.output.parsed
+    plan.root = Path() if parsed.is_storage else Path(parsed).parents[3]
+    if workflow.is_main_process:
+        patterns = [str(file) for own in workflow.rules for file in [*own.output, *own.log]]
+        with one_message():
+            preparing.make_room(plan, patterns, LOOK_ONLY)
 
 
-def dataset(wildcards):
-    return plan.datasets[wildcards.name]
+def history_start(wildcards):
+    if not workflow.is_main_process:  # a cluster's node runs what it is told to
+        return []
+    return local(str(preparing.history_start(plan.root / "results" / wildcards.name)))
 
 
-def has_target(dataset):
-    return dataset.settings.target
+def further_results(wildcards):
+    """The figures and tables that the data turned out to call for."""
+    return results_for_data(wildcards.name)
 
 
-def file_numbers(dataset, wildcards):
-    return dataset.file_numbers[wildcards["part"]]
-
-
-def figures_of(name):
+def results_for_data(name):
     with checkpoints.list_figures.get(name=name).output.names.open() as file:
-        figures = [figure for figure in file.read().split() if figure not in FIRST_FIGURES]
-    paths = [f"results/{name}/figures/{f}.{kind}" for f in figures for kind in ("png", "svg")]
-    # A table has categories.csv if it has their map.
-    return [*paths, f"results/{name}/categories.csv"] if "categories" in figures else paths
-
-
-def further_figures(wildcards):
-    return figures_of(wildcards.name)
-
-
-def all_further_figures(wildcards):
-    return [path for name in plan.built for path in figures_of(name)]
+        return [f"results/{name}/{path}" for path in file.read().split()]

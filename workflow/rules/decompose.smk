@@ -1,82 +1,84 @@
+# From the clean table to its components.
+
+
 # With several files, each is accumulated apart and `covariance` only merges.
 rule accumulate:
     input:
-        **PART,
-        stamp=plan.stamp("accumulate"),
+        unpack(plan.needs("partial_moments")),
     output:
-        moments="work/{name}/moments/{part}.bin",
+        partial_moments="work/{name}/moments/{part}.bin",
     log:
         "logs/{name}/accumulate/{part}.log",
     conda:
-        plan.environment
+        "../envs/eigenflow.yaml"
     threads: plan.threads
     resources:
         mem_mb=plan.memory,
     params:
-        job=plan.job("accumulate", per=("part", lambda d: d.shards), files=file_numbers),
-    shell:
-        "{params.job} {log:q}"
+        settings=plan.settings("partial_moments"),
+        data=plan.data,
+        code=code_digest("analysis"),
+        files=plan.each(lambda d, w: d.file_numbers[w.part]),
+    script:
+        "../scripts/accumulate.py"
 
 
 rule covariance:
     input:
-        **TABLE,
-        scaling=SCALING,
-        shards=plan.per_shard("work/{name}/moments/{part}.bin"),
-        stamp=plan.stamp("covariance"),
+        unpack(plan.needs("products")),
     output:
-        products=PRODUCTS,
+        products="work/{name}/products.bin",
     log:
         "logs/{name}/covariance.log",
     conda:
-        plan.environment
+        "../envs/eigenflow.yaml"
     threads: plan.threads
     resources:
         mem_mb=plan.memory,
     params:
-        job=plan.job("covariance"),
-    shell:
-        "{params.job} {log:q}"
+        settings=plan.settings("products"),
+        data=plan.data,
+        code=code_digest("analysis"),
+    script:
+        "../scripts/covariance.py"
 
 
 rule covariance_csv:
     input:
-        **TABLE,
-        scaling=SCALING,
-        products=PRODUCTS,
-        stamp=plan.stamp("covariance_csv"),
+        unpack(plan.reads("cleaned", "scaling", "products")),
     output:
-        csv="results/{name}/covariance.csv",
+        covariance="results/{name}/covariance.csv",
     log:
         "logs/{name}/covariance_csv.log",
     conda:
-        plan.environment
+        "../envs/eigenflow.yaml"
     threads: 1
     resources:
         mem_mb=plan.memory,
     params:
-        job=plan.job("covariance_csv"),
-    shell:
-        "{params.job} {log:q}"
+        settings=plan.settings("products"),
+        data=plan.data,
+        code=code_digest("analysis"),
+    script:
+        "../scripts/tables.py"
 
 
 rule eigendecompose:
     input:
-        **TABLE,
-        scaling=SCALING,
-        products=PRODUCTS,
-        stamp=plan.stamp("eigendecompose"),
+        unpack(plan.needs("decomposition")),
     output:
-        decomposition=DECOMPOSITION,
+        decomposition="work/{name}/decomposition.bin",
         eigenvalues="results/{name}/eigenvalues.csv",
     log:
         "logs/{name}/eigendecompose.log",
     conda:
-        plan.environment
+        "../envs/eigenflow.yaml"
     threads: plan.threads
     resources:
         mem_mb=plan.memory,
     params:
-        job=plan.job("eigendecompose", rarely=("components", "spectrum")),
-    shell:
-        "{params.job} {log:q}"
+        settings=plan.settings("decomposition"),
+        data=plan.data,
+        code=code_digest("analysis"),
+    script:
+        "../scripts/eigendecompose.py"

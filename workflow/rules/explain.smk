@@ -1,73 +1,75 @@
+# What the columns say: of each other, and of the target.
+
+
 rule dimension:
     input:
-        **TABLE,
-        scaling=SCALING,
-        products=PRODUCTS,
-        decomposition=DECOMPOSITION,
-        stamp=plan.stamp("dimension"),
+        unpack(plan.needs("dimension")),
     output:
-        csv="results/{name}/dependencies.csv",
-        dimension=DIMENSION,
+        dimension="work/{name}/dimension.bin",
+        dependencies="results/{name}/dependencies.csv",
     log:
         "logs/{name}/dimension.log",
     conda:
-        plan.environment
+        "../envs/eigenflow.yaml"
     threads: plan.threads
     resources:
         mem_mb=plan.memory,
     params:
-        job=plan.job("dimension", "near_r2"),
-    shell:
-        "{params.job} {log:q}"
+        settings=plan.settings("dimension"),
+        data=plan.data,
+        code=code_digest("analysis"),
+    script:
+        "../scripts/dimension.py"
 
 
 rule select:
     input:
-        **TABLE,
-        dimension=DIMENSION,
-        stamp=plan.stamp("select_columns"),
+        plan.require("selection"),
+        unpack(plan.needs("screening")),
     output:
+        screening="work/{name}/screening.bin",
         selection="results/{name}/selection.csv",
         selected="results/{name}/selected.parquet",
-        screening=SCREENING,
     log:
         "logs/{name}/select.log",
     conda:
-        plan.environment
+        "../envs/eigenflow.yaml"
     threads: plan.threads
     resources:
         mem_mb=plan.memory,
     params:
-        job=plan.job("select_columns", "selection", when=has_target),
-    shell:
-        "{params.job} {log:q}"
+        settings=plan.settings("screening"),
+        data=plan.data,
+        code=code_digest("analysis"),
+    script:
+        "../scripts/select_columns.py"
 
 
 rule evaluate:
     input:
-        **TABLE,
-        decomposition=DECOMPOSITION,
-        stamp=plan.stamp("evaluate"),
+        plan.require("evaluation"),
+        unpack(plan.needs("validation")),
     output:
-        csv="results/{name}/evaluation.csv",
-        validation=VALIDATION,
+        validation="work/{name}/validation.bin",
+        evaluation="results/{name}/evaluation.csv",
     log:
         "logs/{name}/evaluate.log",
     conda:
-        plan.environment
+        "../envs/eigenflow.yaml"
     threads: plan.threads
     resources:
         mem_mb=plan.memory,
     params:
-        job=plan.job("evaluate", *keys.VALIDATING, when=has_target),
-    shell:
-        "{params.job} {log:q}"
+        settings=plan.settings("validation"),
+        data=plan.data,
+        code=code_digest("analysis"),
+    script:
+        "../scripts/evaluate.py"
 
 
 rule summary:
     input:
-        **FINDINGS,
-        stamp=plan.stamp("summary"),
+        unpack(plan.reads(*FINDINGS)),
     output:
         summary="results/{name}/summary.json",
         shortlist="results/{name}/shortlist.csv",
@@ -75,11 +77,10 @@ rule summary:
         "logs/{name}/summary.log",
     localrule: True
     conda:
-        plan.environment
-    threads: 1
-    resources:
-        mem_mb=500,
+        "../envs/eigenflow.yaml"
     params:
-        job=plan.job("summary", *keys.SUMMARIZING, new_tables=lambda d, w: list(d.new_tables)),
-    shell:
-        "{params.job} {log:q}"
+        settings=plan.settings(*FINDINGS, also=["name"]),
+        data=plan.all_data,
+        code=code_digest("findings"),
+    script:
+        "../scripts/summary.py"

@@ -1,91 +1,101 @@
+# From the sources to a clean table, and each column's centre and scale.
+
+
 rule download:
-    input:
-        stamp=plan.stamp("download"),
     output:
         folder=directory("work/{name}/download/{part}"),
     log:
         "logs/{name}/download/{part}.log",
     localrule: True
     conda:
-        plan.environment
-    threads: 1
-    resources:
-        mem_mb=500,
+        "../envs/eigenflow.yaml"
     params:
-        job=plan.job(
-            "download",
-            per=("part", lambda d: d.downloads),
-            files=lambda d, w: d.downloads[w["part"]],
-        ),
-    shell:
-        "{params.job} {log:q}"
+        files=plan.each(lambda d, w: d.downloads[w.part]),
+        addresses=lambda wildcards, output: plan.addresses.name,
+    script:
+        "../scripts/download.py"
 
 
 rule parse:
     input:
-        sources=lambda w: dataset(w).inputs(dataset(w).parts[w.part]),
-        stamp=plan.stamp("parse"),
+        table=plan.each(lambda d, w: d.inputs(d.parts[w.part])),
+        since=history_start,
     output:
-        folder=directory("work/{name}/parsed/{part}"),
+        parsed=directory("work/{name}/parsed/{part}"),
     log:
         "logs/{name}/parse/{part}.log",
     conda:
-        plan.environment
+        "../envs/eigenflow.yaml"
     threads: plan.threads
     resources:
         mem_mb=plan.memory,
     params:
-        job=plan.job(
-            "parse",
-            *keys.PARSING,
-            per=("part", lambda d: d.parts),
-            rarely=("exclude", "derive", "where"),
-            sources=lambda d, w: describe(d.parts[w["part"]]),
-        ),
-    shell:
-        "{params.job} {log:q}"
+        settings=plan.settings("parsed"),
+        data=plan.each(lambda d, w: d.fingerprint(d.parts[w.part], plan.root)),
+        code=code_digest("reading"),
+        table=plan.each(lambda d, w: describe(d.parts[w.part])),
+    script:
+        "../scripts/parse.py"
 
 
 rule clean:
     input:
-        parsed=TABLE["parsed"],
-        sources=plan.each(lambda d: d.inputs(d.sources.metadata)),
-        stamp=plan.stamp("clean"),
+        unpack(plan.needs("cleaned")),
+        metadata=plan.each(lambda d, w: d.inputs(d.sources.metadata)),
     output:
-        cleaned=directory(TABLE["cleaned"]),
+        cleaned=directory("work/{name}/clean"),
     log:
         "logs/{name}/clean.log",
     conda:
-        plan.environment
+        "../envs/eigenflow.yaml"
     threads: plan.threads
     resources:
         mem_mb=plan.memory,
     params:
-        job=plan.job(
-            "clean",
-            settings=lambda d, w: d.pick(*keys.for_cleaning(d.settings)),
-            files=lambda d, w: list(d.parts),
-            sources=lambda d, w: describe(d.sources.metadata),
-        ),
-    shell:
-        "{params.job} {log:q}"
+        settings=plan.settings("cleaned"),
+        data=plan.data,
+        code=plan.cleaning_code,
+        metadata=plan.each(lambda d, w: describe(d.sources.metadata)),
+    script:
+        "../scripts/clean.py"
 
 
 rule standardize:
     input:
-        cleaned=TABLE["cleaned"],
-        stamp=plan.stamp("standardize"),
+        unpack(plan.needs("scaling")),
     output:
-        scaling=SCALING,
+        scaling="work/{name}/scaling.bin",
         columns="results/{name}/columns.csv",
     log:
         "logs/{name}/standardize.log",
     conda:
-        plan.environment
+        "../envs/eigenflow.yaml"
     threads: 1
     resources:
         mem_mb=plan.memory,
     params:
-        job=plan.job("standardize", "scale"),
-    shell:
-        "{params.job} {log:q}"
+        settings=plan.settings("scaling"),
+        data=plan.data,
+        code=code_digest("analysis"),
+    script:
+        "../scripts/standardize.py"
+
+
+rule standardized_table:
+    input:
+        unpack(plan.reads("cleaned", "scaling")),
+    output:
+        standardized="results/{name}/standardized.parquet",
+    log:
+        "logs/{name}/standardized_table.log",
+    conda:
+        "../envs/eigenflow.yaml"
+    threads: plan.threads
+    resources:
+        mem_mb=plan.memory,
+    params:
+        settings=plan.settings("scaling"),
+        data=plan.data,
+        code=code_digest("analysis"),
+    script:
+        "../scripts/tables.py"

@@ -1,13 +1,9 @@
+# Figures and pages.
+
+
 rule plot:
     input:
-        **TABLE,
-        products=PRODUCTS,
-        decomposition=DECOMPOSITION,
-        model=MODEL,
-        scoring=SCORING,
-        screening=plan.with_target(SCREENING),
-        validation=plan.with_target(VALIDATION),
-        stamp=plan.stamp("plot"),
+        unpack(plan.reads(*FIGURES)),
     output:
         **{
             f"{figure}_{kind}": f"results/{{name}}/figures/{figure}.{kind}"
@@ -25,14 +21,16 @@ rule plot:
     log:
         "logs/{name}/plot.log",
     conda:
-        plan.environment
+        "../envs/eigenflow.yaml"
     threads: 4
     resources:
         mem_mb=plan.memory,
     params:
-        job=plan.job("plot", "figures", "image"),
-    shell:
-        "{params.job} {log:q}"
+        settings=plan.settings(*FIGURES, "excerpts"),
+        data=plan.data,
+        code=code_digest("figures"),
+    script:
+        "../scripts/plot.py"
 
 
 # Tells Snakemake which further figures the data called for, so that each is an output.
@@ -45,56 +43,58 @@ checkpoint list_figures:
         "logs/{name}/list_figures.log",
     localrule: True
     conda:
-        plan.environment
-    shell:
-        "cp {input.drawn:q}/names {output.names:q} 2>{log:q}"
+        "../envs/eigenflow.yaml"
+    params:
+        settings=plan.settings(*FIGURES, "excerpts"),
+        data=plan.data,
+        code=code_digest("figures"),
+    script:
+        "../scripts/list_figures.py"
 
 
 rule figure:
     input:
         drawn="work/{name}/figures",
-        stamp=plan.stamp("figure"),
     output:
         png="results/{name}/figures/{figure}.png",
         svg="results/{name}/figures/{figure}.svg",
     log:
         "logs/{name}/figure/{figure}.log",
     wildcard_constraints:
-        figure=FURTHER_FIGURE,
+        figure=rf"(?!(?:{'|'.join(FIRST_FIGURES)})\.)[^/.]+",
     localrule: True
     conda:
-        plan.environment
-    threads: 1
-    resources:
-        mem_mb=500,
+        "../envs/eigenflow.yaml"
     params:
-        job=plan.job("figure"),
-    shell:
-        "{params.job} {log:q}"
+        settings=plan.settings(*FIGURES, "excerpts"),
+        data=plan.data,
+        code=code_digest("figures"),
+    script:
+        "../scripts/figure.py"
 
 
 rule report:
     input:
-        **FINDINGS,
+        unpack(plan.reads(*FINDINGS, "excerpts")),
         summary="results/{name}/summary.json",
-        excerpts="work/{name}/excerpts.bin",
         drawn="work/{name}/figures",
-        figures=further_figures,
-        stamp=plan.stamp("report"),
+        further=further_results,
     output:
         page=report("results/{name}/report.html", caption="../report/page.rst", category="{name}"),
         snapshot="results/{name}/analysis.bin",
     log:
         "logs/{name}/report.log",
     conda:
-        plan.environment
+        "../envs/eigenflow.yaml"
     threads: 1
     resources:
         mem_mb=plan.memory,
     params:
-        job=plan.job("report", *keys.EVERY),
-    shell:
-        "{params.job} {log:q}"
+        settings=plan.all_settings,
+        data=plan.all_data,
+        code=code_digest("pages"),
+    script:
+        "../scripts/report.py"
 
 
 rule index:
@@ -102,18 +102,16 @@ rule index:
         pages=lambda w: [f"results/{name}/report.html" for name in plan.built],
         summaries=lambda w: [f"results/{name}/summary.json" for name in plan.built],
         pictures=lambda w: [f"results/{name}/figures/scores.png" for name in plan.built],
-        stamp=plan.stamp("index"),
     output:
         page="results/index.html",
     log:
         "logs/index.log",
     localrule: True
     conda:
-        plan.environment
-    threads: 1
-    resources:
-        mem_mb=500,
+        "../envs/eigenflow.yaml"
     params:
-        job=plan.job("index", entries=lambda d, w: plan.index_entries),
-    shell:
-        "{params.job} {log:q}"
+        names=lambda w: plan.indexed(),
+        left_out=lambda w: plan.left_out,
+        code=code_digest("pages"),
+    script:
+        "../scripts/index.py"

@@ -1,35 +1,33 @@
+# From the components to the model, and the scores of fitted and new rows.
+
+
 # With several files, each is scored apart and `project` joins the pieces.
 rule score:
     input:
-        **PART,
-        scaling=SCALING,
-        decomposition=DECOMPOSITION,
-        stamp=plan.stamp("score"),
+        unpack(plan.needs("partial_scores")),
     output:
-        folder=directory("work/{name}/scores/{part}"),
+        partial_scores=directory("work/{name}/scores/{part}"),
     log:
         "logs/{name}/score/{part}.log",
     conda:
-        plan.environment
+        "../envs/eigenflow.yaml"
     threads: plan.threads
     resources:
         mem_mb=plan.memory,
     params:
-        job=plan.job("score", *keys.FITTING, per=("part", lambda d: d.shards), files=file_numbers),
-    shell:
-        "{params.job} {log:q}"
+        settings=plan.settings("partial_scores"),
+        data=plan.data,
+        code=code_digest("analysis"),
+        files=plan.each(lambda d, w: d.file_numbers[w.part]),
+    script:
+        "../scripts/score.py"
 
 
 rule project:
     input:
-        **TABLE,
-        scaling=SCALING,
-        products=PRODUCTS,
-        decomposition=DECOMPOSITION,
-        shards=plan.per_shard("work/{name}/scores/{part}"),
-        stamp=plan.stamp("project"),
+        unpack(plan.needs("model", "scoring", "certainty")),
     output:
-        model=MODEL,
+        model="results/{name}/model.npz",
         scores="results/{name}/scores.parquet",
         diagnostics="results/{name}/diagnostics.parquet",
         eigenvectors="results/{name}/eigenvectors.csv",
@@ -38,26 +36,27 @@ rule project:
         cos2="results/{name}/cos2.csv",
         associations="results/{name}/associations.csv",
         intervals="results/{name}/intervals.csv",
-        scoring=SCORING,
-        certainty=CERTAINTY,
+        scoring="work/{name}/scoring.bin",
+        certainty="work/{name}/certainty.bin",
     log:
         "logs/{name}/project.log",
     conda:
-        plan.environment
+        "../envs/eigenflow.yaml"
     threads: plan.threads
     resources:
         mem_mb=plan.memory,
     params:
-        job=plan.job("project", *keys.FITTING),
-    shell:
-        "{params.job} {log:q}"
+        settings=plan.settings("certainty"),
+        data=plan.data,
+        code=code_digest("analysis"),
+    script:
+        "../scripts/project.py"
 
 
 rule rotate:
     input:
-        **TABLE,
-        model=MODEL,
-        stamp=plan.stamp("rotate"),
+        plan.require("rotated_scores"),
+        unpack(plan.reads("cleaned", "model")),
     output:
         rotated_loadings="results/{name}/rotated_loadings.csv",
         rotated_correlations="results/{name}/rotated_correlations.csv",
@@ -65,76 +64,78 @@ rule rotate:
     log:
         "logs/{name}/rotate.log",
     conda:
-        plan.environment
+        "../envs/eigenflow.yaml"
     threads: plan.threads
     resources:
         mem_mb=plan.memory,
     params:
-        job=plan.job("rotate"),
-    shell:
-        "{params.job} {log:q}"
+        settings=plan.settings("model"),
+        data=plan.data,
+        code=code_digest("analysis"),
+    script:
+        "../scripts/tables.py"
 
 
 rule categories:
     input:
-        model=MODEL,
-        stamp=plan.stamp("categories"),
+        unpack(plan.reads("model")),
     output:
-        csv="results/{name}/categories.csv",
+        categories="results/{name}/categories.csv",
     log:
         "logs/{name}/categories.log",
     conda:
-        plan.environment
+        "../envs/eigenflow.yaml"
     threads: 1
     resources:
         mem_mb=plan.memory,
     params:
-        job=plan.job("categories"),
-    shell:
-        "{params.job} {log:q}"
+        settings=plan.settings("model"),
+        data=plan.data,
+        code=code_digest("analysis"),
+    script:
+        "../scripts/tables.py"
 
 
 rule project_new:
     input:
-        model=MODEL,
-        sources=lambda w: dataset(w).inputs([dataset(w).new_tables[w.stem]]),
-        stamp=plan.stamp("project_new"),
+        unpack(plan.needs("new_rows")),
+        new_table=plan.each(lambda d, w: d.inputs([d.new_tables[w.stem]])),
     output:
-        scores="results/{name}/projected/{stem}.parquet",
-        record="work/{name}/projected/{stem}.bin",
+        projected="results/{name}/projected/{stem}.parquet",
+        new_rows="work/{name}/projected/{stem}.bin",
     log:
         "logs/{name}/project_new/{stem}.log",
     conda:
-        plan.environment
+        "../envs/eigenflow.yaml"
     threads: plan.threads
     resources:
         mem_mb=plan.memory,
     params:
-        job=plan.job(
-            "project_new",
-            per=("stem", lambda d: d.new_tables),
-            sources=lambda d, w: describe([d.new_tables[w["stem"]]]),
-        ),
-    shell:
-        "{params.job} {log:q}"
+        settings=plan.settings("new_rows"),
+        data=plan.data,
+        code=code_digest("analysis"),
+        new_table=plan.each(lambda d, w: describe([d.new_tables[w.stem]])),
+    script:
+        "../scripts/project_new.py"
 
 
 rule to_csv:
     input:
         parquet="results/{name}/{table}.parquet",
-        stamp=plan.stamp("to_csv"),
     output:
         csv="results/{name}/{table}.csv",
     log:
         "logs/{name}/to_csv/{table}.log",
     wildcard_constraints:
-        table="scores|rotated_scores|diagnostics|selected|projected/[^/]+",
+        table="|".join([*(n for n, own in TABLES.items() if own.is_by_row), "projected/[^/]+"]),
     conda:
-        plan.environment
+        "../envs/eigenflow.yaml"
     threads: plan.threads
     resources:
         mem_mb=plan.memory,
     params:
-        job=plan.job("to_csv"),
-    shell:
-        "{params.job} {log:q}"
+        settings=plan.settings_of_table,
+        data=plan.data,
+        code=code_digest("analysis"),
+    script:
+        "../scripts/to_csv.py"

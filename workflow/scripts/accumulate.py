@@ -1,9 +1,9 @@
-from eigenflow.analysis.decomposition import measure_files
-from eigenflow.stages.inputs import cleaned_of
-from eigenflow.stages.job import Order, job
-from eigenflow.tables.records import save_record
+"""Add up the cross-products of some of the table's files."""
 
-order = Order.read()
-files = order.params["files"]
-with job(order, f"Accumulating from file {files[0] + 1}") as output:
-    save_record(output.moments, measure_files(cleaned_of(order).table, files))
+from bootstrap import job
+
+from eigenflow.stages.steps import open_analysis, save_step
+
+files = snakemake.params.files
+with job(snakemake, f"Accumulating from file {files[0] + 1}") as output:
+    save_step(output["partial_moments"], open_analysis(snakemake).accumulate(files))

@@ -1,20 +1,12 @@
-from eigenflow.analysis.robust import without_gross_outliers
-from eigenflow.cleaning.build import clean
-from eigenflow.reading.files import parse_file
-from eigenflow.reading.instructions import Instructions
-from eigenflow.stages.inputs import RECORD, load_path, settings_of, sources_of
-from eigenflow.stages.job import Order, job
-from eigenflow.tables.records import save_record
-from eigenflow.tables.stores import Store
+"""Join the files, give each column its role, and filter, pivot and fill."""
 
-order = Order.read()
-with job(order, "Cleaning") as output:
-    store = Store(output.cleaned)
-    files = [file for folder in order.paths("parsed") for file in load_path(folder, list)]
-    metadata = [
-        parse_file(paths, Instructions.for_metadata(read), Store())
-        for paths, read in sources_of(order)
-    ]
-    settings = settings_of(order)
-    cleaned = clean(files, metadata, settings, store)
-    save_record(output.cleaned / RECORD, without_gross_outliers(cleaned, settings, store))
+from bootstrap import job
+
+from eigenflow.analysis.decomposition import follows_components
+from eigenflow.stages.steps import FULLY_DECOMPOSED, open_analysis, save_step
+
+with job(snakemake, "Cleaning") as output:
+    analysis = open_analysis(snakemake, output["cleaned"])
+    save_step(output["cleaned"], analysis.cleaned)
+    if not follows_components(analysis.table):
+        (output["cleaned"] / FULLY_DECOMPOSED).touch()

@@ -1,13 +1,11 @@
-from eigenflow.analysis.results import Decomposition
-from eigenflow.analysis.validation import cross_validate
-from eigenflow.presenting import tables
-from eigenflow.stages.inputs import cleaned_of, load, settings_of
-from eigenflow.stages.job import Order, job
-from eigenflow.tables.records import save_record
+"""Cross-validate a model of the target, with and without reducing the table."""
 
-order = Order.read()
-with job(order, "Cross-validating") as output:
-    decomposition = load(order, "decomposition", Decomposition)
-    trials = cross_validate(cleaned_of(order).table, decomposition, settings_of(order))
-    save_record(output.validation, trials)
-    tables.write_sheet(output.csv, tables.evaluation(trials))
+from bootstrap import job
+
+from eigenflow.outputs.writing import write_tables
+from eigenflow.stages.steps import open_analysis, save_step
+
+with job(snakemake, "Cross-validating") as output:
+    analysis = open_analysis(snakemake)
+    save_step(output["validation"], analysis.validation)
+    write_tables(analysis, output)

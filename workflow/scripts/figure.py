@@ -1,13 +1,16 @@
+"""Put one of the figures that `plot` drew among the results."""
+
 import shutil
+from pathlib import Path
+
+from bootstrap import job
 
 from eigenflow.base.errors import EigenflowError, suggestion
-from eigenflow.stages.job import Order, job
 
-order = Order.read()
-name, drawn = order.wildcards["figure"], order.path("drawn")
-with job(order, f"Copying {name}", quiet=True) as output:
-    known = (drawn / "names").read_text().split()
+name, drawn = snakemake.wildcards.figure, Path(snakemake.input.drawn)
+with job(snakemake, f"Copying {name}", quiet=True) as output:
+    known = sorted(path.stem for path in drawn.glob("*.png"))
     if name not in known:
         raise EigenflowError(f"This data set has no figure '{name}'. {suggestion(name, known)}")
-    shutil.copyfile(drawn / f"{name}.png", output.png)
-    shutil.copyfile(drawn / f"{name}.svg", output.svg)
+    for kind, path in output.items():
+        shutil.copyfile(drawn / f"{name}.{kind}", path)

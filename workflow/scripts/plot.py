@@ -1,24 +1,32 @@
+"""Draw every figure, and put those that all data sets have among the results."""
+
 import shutil
 from pathlib import Path
 
+from bootstrap import job
+
+from eigenflow.folder.ownership import check_room, may_overwrite
+from eigenflow.outputs.files import FIRST_FIGURES, figure_files, files_for_data
 from eigenflow.presenting.figures.catalogue import catalogue
 from eigenflow.presenting.figures.drawing import save_figures
-from eigenflow.stages.gathering import analysis_of
-from eigenflow.stages.inputs import RECORD
-from eigenflow.stages.job import Order, job
-from eigenflow.tables.records import save_record
+from eigenflow.stages.steps import open_analysis, save_step
 
-order = Order.read()
-with job(order, "Drawing the figures") as output:
-    analysis, folder = analysis_of(order), output.drawn
+with job(snakemake, "Drawing the figures") as output:
+    analysis, drawn = open_analysis(snakemake), output["drawn"]
+    save_step(output["excerpts"], analysis.excerpts)
     entries = catalogue(analysis)
-    save_record(output.excerpts, analysis.excerpts)
-    folder.mkdir()
-    save_figures(entries, analysis, folder, order.threads)
-    save_record(folder / RECORD, [entry.plain() for entry in entries])
-    (folder / "names").write_text("".join(f"{entry.name}\n" for entry in entries))
+    further = figure_files(entry.name for entry in entries if entry.name not in FIRST_FIGURES)
+    # Snakemake will delete whatever lies where `figure` is to write.
+    results = Path(snakemake.output.scree_png).parents[1]
+    for path in check_room([results / file for file in further], [], may_overwrite()):
+        path.unlink()
+
+    drawn.mkdir()
+    save_figures(entries, analysis, drawn, snakemake.threads)
+    save_step(drawn, [entry.plain() for entry in entries])
+    (drawn / "names").write_text("\n".join([*further, *files_for_data(analysis)]))
     for entry in entries:  # for snakemake --report
-        (folder / f"{entry.name}.txt").write_text(entry.caption, "utf-8")
-    for key, path in order.output.items():
-        if path.endswith((".png", ".svg")):
-            shutil.copyfile(folder / Path(path).name, getattr(output, key))
+        (drawn / f"{entry.name}.txt").write_text(entry.caption, "utf-8")
+    for figure in FIRST_FIGURES:
+        for kind in ("png", "svg"):
+            shutil.copyfile(drawn / f"{figure}.{kind}", output[f"{figure}_{kind}"])

@@ -1,12 +1,11 @@
-from eigenflow.analysis.decomposition import standardize
-from eigenflow.presenting import tables
-from eigenflow.stages.inputs import cleaned_of, settings_of
-from eigenflow.stages.job import Order, job
-from eigenflow.tables.records import save_record
+"""Find each column's mean and standard deviation."""
 
-order = Order.read()
-with job(order, "Finding centres and scales") as output:
-    cleaned, scale = cleaned_of(order), settings_of(order).scale
-    scaling = standardize(cleaned.table, cleaned.moments, scale, cleaned.account.name)
-    save_record(output.scaling, scaling)
-    tables.write_sheet(output.columns, tables.columns(cleaned, scaling))
+from bootstrap import job
+
+from eigenflow.outputs.writing import write_tables
+from eigenflow.stages.steps import open_analysis, save_step
+
+with job(snakemake, "Finding centres and scales") as output:
+    analysis = open_analysis(snakemake)
+    save_step(output["scaling"], analysis.scaling)
+    write_tables(analysis, output)

@@ -1,10 +1,12 @@
-from eigenflow.presenting import tables
-from eigenflow.presenting.summary import summarize, write_summary
-from eigenflow.stages.gathering import analysis_of
-from eigenflow.stages.job import Order, job
+"""Gather the facts and the findings."""
 
-order = Order.read()
-with job(order, "Summarizing") as output:
-    analysis = analysis_of(order)
-    write_summary(output.summary, summarize(analysis))
-    tables.write_sheet(output.shortlist, tables.shortlist(analysis.shortlisted))
+from bootstrap import job
+
+from eigenflow.outputs.writing import write_tables
+from eigenflow.presenting.summary import summarize, write_summary
+from eigenflow.stages.steps import open_analysis
+
+with job(snakemake, "Summarizing") as output:
+    analysis = open_analysis(snakemake)
+    write_summary(output["summary"], summarize(analysis))
+    write_tables(analysis, output)

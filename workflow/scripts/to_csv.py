@@ -1,6 +1,10 @@
-from eigenflow.stages.job import Order, job
+"""Copy a Parquet table as CSV."""
+
+from pathlib import Path
+
+from bootstrap import job
+
 from eigenflow.tables.frames import parquet_frames, write_csv
 
-order = Order.read()
-with job(order, f"Writing {order.wildcards['table']}.csv") as output:
-    write_csv(output.csv, parquet_frames(order.path("parquet")))
+with job(snakemake, f"Writing {snakemake.wildcards.table}.csv") as output:
+    write_csv(output["csv"], parquet_frames(Path(snakemake.input.parquet)))

@@ -4,7 +4,9 @@ A tall table has cross-products, and a wide one a Gram matrix. Where either woul
 some passes over the table, those give the leading components without it.
 """
 
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain
 from math import inf
 
 import numpy as np
@@ -14,6 +16,7 @@ from eigenflow.analysis.chance import with_noise
 from eigenflow.analysis.results import Decomposition, Products
 from eigenflow.base import limits, progress
 from eigenflow.base.errors import EigenflowError, listing
+from eigenflow.cleaning.results import Cleaned
 from eigenflow.maths import correlations, spectrum
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.components import count_to_keep, is_all
@@ -97,12 +100,13 @@ def _whole_products(
     return Products(moments, gram, is_exact=doubt is None)
 
 
-def products_of(
-    table: Table, moments: Moments, scaling: Scaling, doubt: Doubt | None = None
-) -> Products:
-    """`moments` may have the cross-products already."""
-    if table.has_matrix or doubt:
-        return _whole_products(table, moments, scaling, doubt)
+def products_of(cleaned: Cleaned, scaling: Scaling, parts: Iterable[Moments]) -> Products:
+    """The table's cross-products, merged from those of its `parts` if there are any."""
+    table, parts = cleaned.table, iter(parts)
+    first = next(parts, None)
+    moments = merged(chain([first], parts)) if first else cleaned.moments
+    if table.has_matrix or cleaned.doubt:
+        return _whole_products(table, moments, scaling, cleaned.doubt)
     return Products(moments)
 
 
@@ -163,10 +167,11 @@ def follows_components(table: Table) -> bool:
 
 
 def decompose(
-    table: Table, products: Products, scaling: Scaling, filled_cells: int, settings: Settings
+    cleaned: Cleaned, products: Products, scaling: Scaling, settings: Settings
 ) -> Decomposition:
     """Chance has more room if each pair of columns is known together in only some rows."""
-    known = 1 - filled_cells / (table.rows * len(table.columns))
+    table = cleaned.table
+    known = 1 - cleaned.account.filled_cells / (table.rows * len(table.columns))
     worth = replace(
         scaling, effective_rows=scaling.effective_rows * known ** (1 if table.is_wide else 2)
     )

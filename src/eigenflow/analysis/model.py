@@ -6,15 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from eigenflow.analysis.guard import Guard, fit_guard
-from eigenflow.analysis.results import Decomposition
 from eigenflow.base.names import component_names, short_names
 from eigenflow.cleaning.results import Cleaned, Recipe
 from eigenflow.maths.blocks import Array
-from eigenflow.maths.components import count_to_keep
 from eigenflow.maths.imputation import Filler
 from eigenflow.maths.projection import Projection
 from eigenflow.maths.rotation import Rotation, rotate
-from eigenflow.maths.scaling import Scaling
 from eigenflow.maths.spectrum import Spectrum
 from eigenflow.settings.keys import Settings
 
@@ -102,11 +99,6 @@ class Model:
     @cached_property
     def varying_columns(self) -> list[str]:
         return [self.recipe.columns[j] for j in self.projection.scaling.active]
-
-
-def projection_of(scaling: Scaling, decomposition: Decomposition, settings: Settings) -> Projection:
-    count = count_to_keep(settings.components, decomposition.spectrum, decomposition.noise)
-    return Projection.of(scaling, decomposition.spectrum, count, settings.whiten)
 
 
 def fit_model(

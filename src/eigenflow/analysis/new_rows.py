@@ -2,11 +2,11 @@
 
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from eigenflow.analysis.inputs import Input
 from eigenflow.analysis.model import Model
 from eigenflow.analysis.results import NewRow, NewRows
 from eigenflow.analysis.sample import most_unusual
@@ -14,7 +14,6 @@ from eigenflow.analysis.scoring import ScoredBlock, new_blocks
 from eigenflow.cleaning.new_rows import clean_new_rows, instructions_for
 from eigenflow.cleaning.results import Account, Cleaned, Recipe
 from eigenflow.maths.blocks import Array
-from eigenflow.reading.files import parse_file
 from eigenflow.reading.memory import parse_in_memory
 from eigenflow.settings.keys import Read
 from eigenflow.tables.stores import Store
@@ -24,8 +23,9 @@ MOST_NAMED = 5
 COURSE_ROWS, WORST_ROWS = 2000, 10
 
 
-def clean_new_file(files: list[Path], read: Read, recipe: Recipe, store: Store) -> Cleaned:
-    parsed = parse_file(files, instructions_for(recipe, read), store.within("parsed"))
+def clean_new_input(new: Input, model: Model, store: Store) -> Cleaned:
+    recipe = model.recipe_for_new_rows
+    parsed = new.parse(instructions_for(recipe, new.read), store.within("parsed"))
     return clean_new_rows(parsed, recipe, store)
 
 

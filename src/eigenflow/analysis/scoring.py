@@ -16,7 +16,8 @@ from eigenflow.analysis.tracking import SizeEffect, size_effect, with_tracking
 from eigenflow.base import progress
 from eigenflow.maths.blocks import Array, ordered_map, sample_positions
 from eigenflow.maths.outliers import Limits
-from eigenflow.tables.stores import Columns, StoredNumbers, numbers_of
+from eigenflow.maths.projection import Projection
+from eigenflow.tables.stores import Columns, Store, StoredNumbers, numbers_of
 from eigenflow.tables.table import Block, Table
 
 if TYPE_CHECKING:
@@ -90,18 +91,28 @@ def _scored(
     )
 
 
+def score_blocks(table: Table, projection: Projection, store: Store) -> dict[str, StoredNumbers]:
+    """Each block's `scores_and_distances`, by its first row."""
+
+    def score(block: Block) -> tuple[str, StoredNumbers]:
+        result = projection.scores_and_distances(block.matrix())
+        key = str(block.first_row)
+        return key, store.keep_numbers(key, result)
+
+    return dict(ordered_map(score, table.blocks))
+
+
 def fitted_blocks(
-    table: Table, model: Model, done: Mapping[int, StoredNumbers] | None = None
+    table: Table, model: Model, done: Mapping[str, StoredNumbers] | None = None
 ) -> Iterable[ScoredBlock]:
-    """`done` has `scores_and_distances` from elsewhere, by each block's first row."""
+    """Score and flag the fitted rows. `done` is what `score_blocks` has computed already."""
     limits = model.guard.fitted_limits
     # With every component kept, all that is left of a fitted row is rounding error.
     is_all_kept = limits.q == np.inf and model.components == len(model.eigenvalues)
 
     def score(block: Block) -> ScoredBlock:
-        scored = _scored(
-            table, block, model, limits, numbers_of(done[block.first_row]) if done else None
-        )
+        own = numbers_of(done[str(block.first_row)]).astype(float) if done else None
+        scored = _scored(table, block, model, limits, own)
         if is_all_kept:
             scored = replace(scored, q=np.zeros(block.rows), judged=scored.judged * [1, 0, 1])
         weights = block.row_weights()

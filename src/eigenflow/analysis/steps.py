@@ -1,7 +1,11 @@
-"""The steps of an analysis, and what each is made from. The workflow's rules mirror this."""
+"""The steps of an analysis, and what each is made from. The workflow's rules follow from this.
 
+Slow libraries are imported in the steps that use them, since every job loads this module.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -9,7 +13,9 @@ from eigenflow.analysis import decomposition, scoring
 from eigenflow.analysis.certainty import Certainty, assess
 from eigenflow.analysis.dimension import examine_columns
 from eigenflow.analysis.excerpts import take_excerpts
-from eigenflow.analysis.model import Model, fit_model, projection_of
+from eigenflow.analysis.graph import step
+from eigenflow.analysis.inputs import Inputs
+from eigenflow.analysis.model import Model, fit_model
 from eigenflow.analysis.results import (
     Decomposition,
     Dimension,
@@ -19,71 +25,153 @@ from eigenflow.analysis.results import (
     Screening,
     Trial,
 )
+from eigenflow.analysis.scoring import ScoredBlock, Scoring
 from eigenflow.cleaning.results import Account, Cleaned
+from eigenflow.maths.components import count_to_keep
+from eigenflow.maths.moments import Moments
 from eigenflow.maths.noise import count_above_noise
+from eigenflow.maths.projection import Projection
 from eigenflow.maths.scaling import Scaling
 from eigenflow.maths.spectrum import Spectrum
-from eigenflow.settings.keys import Settings
+from eigenflow.reading.instructions import Instructions
+from eigenflow.settings.keys import Settings, for_cleaning, for_parsing
+from eigenflow.tables.stores import Store, StoredNumbers
 from eigenflow.tables.table import Table
+
+if TYPE_CHECKING:
+    from eigenflow.reading.parsed_file import ParsedFile
+
+type Blocks = Iterable[ScoredBlock]
+
+
+def has_target(settings: Settings) -> bool:
+    return bool(settings.target)
 
 
 class Analysis:
-    """Each step is worked out when it is first asked for, unless it is given in `done`."""
+    """One table's analysis. Each step is worked out when it is first asked for.
 
-    def __init__(self, settings: Settings, **done: Any) -> None:
-        self.settings = settings
-        vars(self).update(done)
+    `store` holds the blocks of rows that steps make, and `stored` loads steps that are done.
+    """
 
-    @cached_property
+    def __init__(
+        self,
+        settings: Settings,
+        inputs: Inputs | None = None,
+        store: Store | None = None,
+        stored: Mapping[str, Callable[[], Any]] | None = None,
+    ) -> None:
+        self.settings, self.inputs = settings, inputs or Inputs()
+        self.store, self.stored = store or Store(), stored or {}
+
+    @step(keys=for_parsing)
+    def parsed(self) -> list[ParsedFile]:
+        """The table's files, as blocks of numbers and text."""
+        return [
+            part.parse(Instructions.of(self.settings, part.read), self.store.within(str(number)))
+            for number, part in enumerate(self.inputs.table)
+        ]
+
+    @step("parsed", keys=for_cleaning)
     def cleaned(self) -> Cleaned:
-        raise NotImplementedError("give the cleaned table, or say how to read it in a subclass")
+        """One table without gaps, and an account of what that took."""
+        from eigenflow.analysis.robust import without_gross_outliers
+        from eigenflow.cleaning.build import clean
 
-    @cached_property
+        metadata = [
+            own.parse(Instructions.for_metadata(own.read), Store()) for own in self.inputs.metadata
+        ]
+        cleaned = clean(self.parsed, metadata, self.settings, self.store)
+        return without_gross_outliers(cleaned, self.settings, self.store)
+
+    @step("cleaned", keys=["scale"])
     def scaling(self) -> Scaling:
-        scale = self.settings.scale
-        return decomposition.standardize(self.table, self.cleaned.moments, scale, self.account.name)
+        """Each column's centre and scale."""
+        moments, name = self.cleaned.moments, self.account.name
+        return decomposition.standardize(self.table, moments, self.settings.scale, name)
 
-    @cached_property
+    @step("cleaned")
+    def partial_moments(self) -> Iterable[Moments]:
+        """The cross-products of each file, where jobs have accumulated them apart."""
+        return []
+
+    def accumulate(self, files: list[int]) -> Moments | None:
+        """These files' part of `partial_moments`."""
+        return decomposition.measure_files(self.table, files)
+
+    @step("cleaned", "scaling", "partial_moments")
     def products(self) -> Products:
-        return decomposition.products_of(
-            self.table, self.cleaned.moments, self.scaling, self.cleaned.doubt
-        )
+        """The cross-products of the columns, or of the rows if those are fewer."""
+        return decomposition.products_of(self.cleaned, self.scaling, self.partial_moments)
 
-    @cached_property
+    @step("cleaned", "scaling", "products", keys=["components", "spectrum"])
     def decomposition(self) -> Decomposition:
-        return decomposition.decompose(
-            self.table, self.products, self.scaling, self.account.filled_cells, self.settings
-        )
+        """The eigenvalues and eigenvectors, and what noise alone would reach."""
+        return decomposition.decompose(self.cleaned, self.products, self.scaling, self.settings)
 
     @cached_property
+    def projection(self) -> Projection:
+        """The components that are kept."""
+        count = count_to_keep(self.settings.components, self.spectrum, self.decomposition.noise)
+        return Projection.of(self.scaling, self.spectrum, count, self.settings.whiten)
+
+    @step("cleaned", "scaling", "decomposition", keys=["components", "whiten"])
+    def partial_scores(self) -> Mapping[str, StoredNumbers]:
+        """By each block's first row, its scores, where jobs have computed them apart."""
+        return {}
+
+    def score_files(self, files: list[int]) -> Mapping[str, StoredNumbers]:
+        """These files' part of `partial_scores`."""
+        return scoring.score_blocks(self.table.of_files(files), self.projection, self.store)
+
+    @step(
+        "cleaned",
+        "scaling",
+        "decomposition",
+        keys=["components", "whiten", "outlier_level", "rotation"],
+    )
     def model(self) -> Model:
-        projection = projection_of(self.scaling, self.decomposition, self.settings)
-        return fit_model(self.cleaned, projection, self.spectrum, self.settings)
+        """All that scoring new rows needs."""
+        return fit_model(self.cleaned, self.projection, self.spectrum, self.settings)
 
-    @cached_property
-    def scoring(self) -> scoring.Scoring:
-        return scoring.gather(self.table, self.model, scoring.fitted_blocks(self.table, self.model))
+    def scored_blocks(self) -> Blocks:
+        """Every row's scores and distances. Each call is a pass over the table."""
+        return scoring.fitted_blocks(self.table, self.model, self.partial_scores)
 
-    @cached_property
+    @step("cleaned", "model", "partial_scores")
+    def scoring(self) -> Scoring:
+        """What a pass over the scores shows: unusual rows, a sample, and ties to the labels."""
+        return self.gather(self.scored_blocks())
+
+    def gather(self, blocks: Blocks) -> Scoring:
+        """`scoring`, from a pass that the caller makes for reasons of its own."""
+        self.scoring = scoring.gather(self.table, self.model, blocks)
+        return self.scoring
+
+    @step("cleaned", "products", "decomposition", "model", "scoring")
     def certainty(self) -> Certainty:
+        """Intervals for the components' shares and loadings."""
         moments, sample = self.products.moments, self.scoring.sample
         return assess(self.table, moments, self.spectrum, self.model, sample)
 
-    @cached_property
+    @step("cleaned", "scaling", "products", "decomposition", keys=["near_r2"])
     def dimension(self) -> Dimension:
+        """The rank, and the columns that follow from others."""
         moments, near_r2 = self.products.moments, self.settings.near_r2
         return examine_columns(self.table, moments, self.scaling, self.spectrum, near_r2)
 
-    @cached_property
+    @step("cleaned", "dimension", keys=["selection"], when=has_target)
     def screening(self) -> Screening | None:
+        """Each column, judged against the target."""
         if not self.table.target:
             return None
-        from eigenflow.analysis.screening import screen  # SciPy is slow to import
+        from eigenflow.analysis.screening import screen
 
         return screen(self.table, self.settings.selection, self.dimension.redundant)
 
-    @cached_property
+    @step("cleaned", "decomposition", keys=["components", "selection"], when=has_target)
     def validation(self) -> list[Trial]:
+        """Cross-validated scores, with and without reducing the table."""
         if not self.table.target:
             return []
         from eigenflow.analysis.validation import cross_validate
@@ -91,12 +179,27 @@ class Analysis:
         return cross_validate(self.table, self.decomposition, self.settings)
 
     @cached_property
-    def new_rows(self) -> dict[str, NewRows]:
-        """By the stem of each `project` file."""
-        return {}
+    def new_tables(self) -> dict[str, Cleaned]:
+        """By its stem, each `project` file, cleaned as the fitted rows were."""
+        from eigenflow.analysis.new_rows import clean_new_input
 
-    @cached_property
+        return {
+            stem: clean_new_input(own, self.model, self.store.within(f"new-{number}"))
+            for number, (stem, own) in enumerate(self.inputs.new_tables.items())
+        }
+
+    @step("model")
+    def new_rows(self) -> dict[str, NewRows]:
+        """By its stem, how each `project` file compares with the fitted rows."""
+        if not self.inputs.new_tables:
+            return {}
+        from eigenflow.analysis.new_rows import judge_new_rows
+
+        return {stem: judge_new_rows(new, self.model) for stem, new in self.new_tables.items()}
+
+    @step("cleaned", "products", "decomposition", "model", keys=["figures", "image"])
     def excerpts(self) -> Excerpts:
+        """The little that figures need of the table itself."""
         moments = self.products.moments
         return take_excerpts(self.table, moments, self.spectrum, self.model, self.settings)
 

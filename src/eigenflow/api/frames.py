@@ -1,5 +1,6 @@
-"""Result tables as pandas frames."""
+"""The caller's tables, and result tables as pandas frames."""
 
+import copy
 import os
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,8 @@ from eigenflow.tables.stores import numbers_of
 if TYPE_CHECKING:
     import pandas as pd
 
+type DataFrame = pd.DataFrame  # an alias, so that signatures can be read without importing pandas
+
 
 def is_table(value: Any) -> bool:
     """As opposed to a way of naming files."""
@@ -22,11 +25,26 @@ def is_table(value: Any) -> bool:
     return hasattr(value, "tocsr") or not isinstance(value, str | os.PathLike | dict)
 
 
-def keyed(frame: pl.DataFrame) -> pd.DataFrame:
+def own_copy(table: Any) -> Any:
+    """A copy that shares no memory, since the work is done later and the caller's may change."""
+    if isinstance(table, pl.DataFrame | pl.LazyFrame):
+        frame = table.lazy().collect()  # it may be a view of an array, and only a gather copies
+        order = np.arange(len(frame))[::-1]
+        return frame[order].reverse()
+    if not is_pandas(table):
+        return copy.deepcopy(table)
+    frame = table.copy()
+    for j, dtype in enumerate(table.dtypes):
+        if hasattr(dtype, "pyarrow_dtype"):  # pandas does not copy these
+            frame.isetitem(j, table.iloc[:, j].array.take(np.arange(len(table))))
+    return frame
+
+
+def keyed(frame: pl.DataFrame) -> DataFrame:
     return frame.to_pandas().set_index(frame.columns[0])
 
 
-def own_types(result: pd.DataFrame, cleaned: Cleaned, original: Any) -> pd.DataFrame:
+def own_types(result: DataFrame, cleaned: Cleaned, original: Any) -> DataFrame:
     """With the key and the labels as the caller's pandas frame has them, so that the two join."""
     table, settings = cleaned.table, cleaned.recipe.settings
     if not is_pandas(original) or settings.pivot or settings.transpose:

@@ -2,89 +2,107 @@
 
 import os
 import shutil
-from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polars as pl
 
 from eigenflow.analysis.model_file import load_model
 from eigenflow.analysis.results import Trial
-from eigenflow.api.frames import keyed
+from eigenflow.analysis.steps import Analysis
+from eigenflow.api.frames import DataFrame, keyed
 from eigenflow.api.presented import PresentedAnalysis
+from eigenflow.base.checksums import status_of
 from eigenflow.base.errors import EigenflowError
-from eigenflow.cleaning.results import Cleaned
-from eigenflow.folder import results
-from eigenflow.presenting.snapshot import Snapshot
+from eigenflow.folder.results import result_entries
+from eigenflow.outputs.files import DOCUMENTS, as_csv, summary_in
+from eigenflow.outputs.tables import TABLES
+from eigenflow.presenting.snapshot import read_snapshot
 from eigenflow.settings.keys import Settings
 from eigenflow.tables.frames import parquet_frames
-from eigenflow.tables.records import load_record
 from eigenflow.tables.spreadsheets import unguarded
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 _TEXT = ("column", "role", "measure", "kind", "equation", "reason", "metric", "model")
+
+
+def _result_files(folder: Path, summary: dict[str, Any]) -> list[str]:
+    """Those that the manifest lists, or, in a folder from before manifests, those of our names."""
+    files = list(result_entries(folder))
+    if not files:
+        files = [*DOCUMENTS, *(table.file for table in TABLES.values())]
+        files += [f"projected/{stem}.parquet" for stem in summary["projected"]]
+        files += [*as_csv(files), *(f"figures/{p.name}" for p in folder.glob("figures/*.*g"))]
+    return [file for file in files if (folder / file).is_file()]
 
 
 class SavedAnalysis(PresentedAnalysis):
     """Tables come from their files. Only figures need analysis.bin."""
 
     def __init__(self, folder: Path, summary: dict[str, Any]) -> None:
-        super().__init__(Settings(name=summary["name"]), model=load_model(folder))
-        self._folder, self.summary, self.findings = folder, summary, summary["findings"]
-        # Another version's snapshot may have other fields.
-        with suppress(OSError, ValueError, TypeError, AttributeError, ImportError):
-            snapshot = load_record(folder / "analysis.bin", Snapshot)
-            vars(self).update(
-                vars(snapshot), settings=replace(snapshot.settings, name=summary["name"])
-            )
+        self._folder, self._summary = folder, summary
+        self._statuses = {f: status_of(folder / f) for f in _result_files(folder, summary)}
+        model, settings = load_model(folder), Settings()
+        stored: dict[str, Any] = {"model": lambda: model, "validation": self._trials}
+        try:
+            steps = dict(vars(read_snapshot(folder / "analysis.bin")))
+            settings = steps.pop("settings")
+            stored |= {name: partial(steps.get, name) for name in steps}
+        except EigenflowError as error:
+            stored["cleaned"] = partial(_refuse, str(error))
+        super().__init__(Analysis(replace(settings, name=summary["name"]), stored=stored))
 
-    @cached_property
-    def cleaned(self) -> Cleaned:
-        raise EigenflowError(
-            f"{self._folder} was not written by this version of eigenflow, so its figures cannot "
-            "be drawn again. They are in its folder figures/; or run the analysis again."
-        )
+    def _path(self, file: str) -> Path:
+        """A result's path, if it is still the file that was there on loading."""
+        path = self._folder / file
+        if not path.exists() or status_of(path) != self._statuses[file]:
+            raise EigenflowError(f"{path} has changed since it was loaded. Load its folder again.")
+        return path
 
-    @cached_property
-    def validation(self) -> list[Trial]:
+    def _read(self, file: str) -> DataFrame | None:
+        import pandas as pd
+
+        if file not in self._statuses:
+            return None
+        if file.endswith(".parquet"):
+            return keyed(pl.concat(parquet_frames(self._path(file))))
+        text = dict.fromkeys([0, *(() if file == "covariance.csv" else _TEXT)], unguarded)
+        frame = pd.read_csv(self._path(file), converters=text)
+        return frame.set_index(frame.columns[0]).rename(columns=unguarded)
+
+    def _trials(self) -> list[Trial]:
         frame = self._frame("evaluation")
         return [] if frame is None else [Trial(**r) for r in frame.reset_index().to_dict("records")]
 
+    @property
+    def summary(self) -> dict[str, Any]:
+        return self._summary
+
     @cached_property
-    def projected(self) -> dict[str, pd.DataFrame]:  # type: ignore[override]
-        return {stem: self._frame(f"projected/{stem}") for stem in self.summary["projected"]}
+    def projected(self) -> dict[str, DataFrame]:
+        return {stem: self._read(f"projected/{stem}.parquet") for stem in self.summary["projected"]}
 
     def _kept_for_target(self) -> list[str] | None:
         return self.summary.get("kept_columns")
 
+    def _frame(self, name: str) -> DataFrame | None:
+        return self._read(TABLES[name].file)
+
     def _main_figures(self) -> dict[str, bytes]:
         from eigenflow.presenting.pages.rendering import picture_of
 
-        paths = (
-            self._folder / "figures" / f"{name}.png" for name in ("scree", "scores", "loadings")
-        )
-        return {path.stem: picture_of(path) for path in paths if path.exists()}
+        files = {name: f"figures/{name}.png" for name in ("scree", "scores", "loadings")}
+        return {n: picture_of(self._path(f)) for n, f in files.items() if f in self._statuses}
 
-    def _frame(self, stem: str) -> pd.DataFrame | None:
-        import pandas as pd
+    def _write(self, folder: Path, requested: list[str]) -> None:
+        for file in self._statuses:
+            (folder / file).parent.mkdir(exist_ok=True)
+            shutil.copyfile(self._path(file), folder / file)
 
-        if (path := self._folder / f"{stem}.parquet").exists():
-            return keyed(pl.concat(parquet_frames(path)))
-        if not (path := self._folder / f"{stem}.csv").exists():
-            return None
-        text = dict.fromkeys([0, *(() if stem == "covariance" else _TEXT)], unguarded)
-        frame = pd.read_csv(path, converters=text)
-        return frame.set_index(frame.columns[0]).rename(columns=unguarded)
 
-    def _write(self, folder: Path, also: list[str]) -> None:
-        for path in filter(Path.exists, results.result_paths(self._folder, [])):
-            copy = folder / path.relative_to(self._folder)
-            copy.parent.mkdir(exist_ok=True)
-            shutil.copyfile(path, copy)
+def _refuse(message: str) -> None:
+    raise EigenflowError(message)
 
 
 def load(folder: str | os.PathLike[str]) -> PresentedAnalysis:
@@ -109,7 +127,7 @@ def load(folder: str | os.PathLike[str]) -> PresentedAnalysis:
     [1.6, 0.4]
     """
     folder = Path(folder)
-    if not (summary := results.summary_in(folder)):
+    if not (summary := summary_in(folder)):
         raise EigenflowError(
             f"{folder} has no summary.json of ours. Name a folder like results/NAME."
         )

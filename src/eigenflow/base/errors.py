@@ -45,6 +45,11 @@ def explain(error: BaseException) -> str | None:
         return (
             "The machine ran out of memory. Use fewer columns or fewer cores, or a larger machine."
         )
+    if type(error).__name__ == "PanicException":  # of polars, which is slow to import
+        return (
+            f"A library gave up ({error}). This is often a lack of memory or threads: try fewer "
+            "--cores or a larger machine."
+        )
     # Polars passes on the system's errors as text.
     if isinstance(error, OSError) or "os error" in str(error):
         return (

@@ -1,10 +1,11 @@
 """What a file's name says about it."""
 
 import re
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any
 
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip")
+USUAL_PACKING = 5
 FORMATS = {".parquet": "parquet", ".pq": "parquet", ".npy": "npy", ".idx": "idx"}
 FORMATS |= {".feather": "feather", ".arrow": "feather", ".sav": "spss", ".zsav": "spss"}
 FORMATS |= {".dta": "stata", ".mtx": "mtx", ".npz": "npz", ".h5ad": "h5ad"}
@@ -21,6 +22,11 @@ def format_of(name: str) -> str:
     if re.search(r"idx\d-u?byte$", path.name.lower()):
         return "idx"
     return FORMATS.get(path.suffix.lower(), "text")
+
+
+def unpacked_size(path: Path) -> int:
+    """A file's size, or for a compressed one about what it holds."""
+    return path.stat().st_size * (USUAL_PACKING if path.suffix.lower() in COMPRESSED else 1)
 
 
 def stem_of(name: str) -> str:

@@ -10,6 +10,8 @@ MATRIX_SIDE = 10_000  # past this, the rank and the dependencies are not compute
 SMALLER_SIDE = 20_000  # past this, the whole spectrum is refused
 SPARSE_MATRIX_WORK = 1e12  # rows times columns times that side, for a sparse table's rank
 
+IN_MEMORY_BYTES = 1_000_000_000  # of files; larger ones are parsed to the disk
+
 COLUMNS = 2_000_000
 SPARSE_ROWS = 100_000_000
 DENSE_CELLS = 4_000_000  # a sparse table of up to this size is simply made dense

@@ -1,7 +1,6 @@
 """The command line."""
 
 import argparse
-import os
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +17,14 @@ EXAMPLES = """examples:
   eigenflow project analysis/results/survey new.csv -o scores.csv"""
 
 
+def _add_overwrite(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--overwrite",
+        action="store_true",
+        help="replace files in the way that eigenflow did not write, or that were edited since",
+    )
+
+
 def _add_run(run: argparse.ArgumentParser) -> None:
     run.add_argument(
         "inputs", nargs="+", metavar="TABLE", help="the table's file or files, or one CONFIG.yaml"
@@ -29,9 +36,8 @@ def _add_run(run: argparse.ArgumentParser) -> None:
         help="the folder to work in (default for a table: eigenflow-NAME)",
     )
     run.add_argument("--name", help="the folder under results/ (default: the file's name)")
-    run.add_argument(
-        "--cores", type=int, default=os.cpu_count() or 1, metavar="N", help="default: all"
-    )
+    run.add_argument("--cores", type=int, metavar="N", help="default: all")
+    _add_overwrite(run)
     add_options(run, Settings)
 
 
@@ -59,6 +65,7 @@ def build_parser() -> argparse.ArgumentParser:
         default="scores",
         help="the scores (default), all analysed columns as cleaned, or those kept for the target",
     )
+    _add_overwrite(project)
     add_options(project, Read, "read.")
     clean = commands.add_parser("clean", help="remove the results, intermediate files and logs")
     clean.add_argument("folder", type=Path, nargs="?", default=Path(), metavar="DIR")

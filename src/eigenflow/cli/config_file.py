@@ -14,16 +14,16 @@ from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from eigenflow.base.errors import EigenflowError
 from eigenflow.base.filenames import stem_of
-from eigenflow.folder.session import STATE
+from eigenflow.folder.locks import STATE
 from eigenflow.folder.writing import replacing
 from eigenflow.settings.checking import check_config
 from eigenflow.settings.document import load_config, parse_config
 from eigenflow.settings.keys import Settings
 from eigenflow.settings.kinds import plain
 
-LAST_OPTIONS = STATE / "eigenflow-options.json"  # beside each config that `run` wrote
+LAST_OPTIONS = STATE.parent / "eigenflow-options.json"  # beside each config that `run` wrote
 TEMPLATE = """\
-# Edit freely: `eigenflow run` keeps your changes, and redoes only what they affect.
+# Edit freely: `eigenflow run` keeps your changes.
 # Keys to add under a name, for instance:
 #   target: outcome     labels: [site]     exclude: [notes]     missing: iterative
 #   components: 0.9     scale: false       where: age >= 18     recode: {y: 1, n: 0}

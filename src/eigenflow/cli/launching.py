@@ -9,12 +9,11 @@ from contextlib import suppress
 from pathlib import Path
 from types import FrameType
 
-import psutil
-
 from eigenflow.base.errors import EigenflowError, killed_by
 from eigenflow.base.terminal import printable
-from eigenflow.folder.ownership import LOG_MARK
-from eigenflow.folder.session import MESSAGES_VARIABLE, Messages
+from eigenflow.folder.messages import MESSAGES_VARIABLE, Messages
+from eigenflow.folder.ownership import publish
+from eigenflow.folder.writing import drafts
 from eigenflow.planning.locations import SNAKEFILE
 
 LOG = Path("logs/snakemake.log")
@@ -39,6 +38,8 @@ def stop_on_signals() -> None:
 
 def _stop(workflow: subprocess.Popen[bytes]) -> None:
     """On SIGTERM alone, Snakemake would wait for its jobs. SIGINT makes it cancel a cluster's."""
+    import psutil
+
     family = []
     with suppress(psutil.NoSuchProcess):
         top = psutil.Process(workflow.pid)
@@ -47,7 +48,7 @@ def _stop(workflow: subprocess.Popen[bytes]) -> None:
         family = [top, *top.children(recursive=True)]
     for job in family[1:]:
         with suppress(psutil.NoSuchProcess):
-            if "launch.sh" in " ".join(" ".join(p.cmdline()) for p in [job, *job.parents()]):
+            if any(word.endswith(".py") for word in job.cmdline()):  # a rule's script
                 job.terminate()
     with suppress(subprocess.TimeoutExpired):
         workflow.wait(SECONDS_TO_STOP)
@@ -59,7 +60,8 @@ def _stop(workflow: subprocess.Popen[bytes]) -> None:
 def _command(config: Path, folder: Path, cores: int, extra: list[str]) -> list[str]:
     # -P: a random.py in the working folder must not take the place of the standard library's.
     command = [sys.executable, "-P", "-m", "snakemake", *extra, "--snakefile", str(SNAKEFILE)]
-    command += ["--rerun-incomplete", "--directory", str(folder.resolve())]
+    # The workflow has a lock of its own, which a kill does not leave behind.
+    command += ["--nolock", "--rerun-incomplete", "--directory", str(folder.resolve())]
     command += ["--configfile", str(config.resolve())]
     if not any(word.startswith(("-c", "--cores", "-j", "--jobs", "--profile")) for word in extra):
         command += ["--cores", str(cores)]
@@ -95,9 +97,7 @@ def launch(
     # PYTHONSAFEPATH is -P for the copies of itself that Snakemake starts on a cluster.
     variables = variables | {MESSAGES_VARIABLE: str(messages.path), "PYTHONSAFEPATH": "1"}
     log = folder / LOG
-    log.parent.mkdir(exist_ok=True)
-    with log.open("w") as file:
-        print(f"{LOG_MARK}Snakemake's output", file=file, flush=True)
+    with drafts([log]) as stand_ins, stand_ins[log].open("w") as file:
         workflow = subprocess.Popen(
             _command(config, folder, cores, extra),
             env=os.environ | variables,
@@ -108,6 +108,8 @@ def launch(
         except KeyboardInterrupt:
             _stop(workflow)
             raise
+        finally:
+            publish(stand_ins, "workflow", {})
     if status and not extra and not any("Error" in message for message in messages.read()):
         raise _unexplained(status, log)
     return status

@@ -1,5 +1,6 @@
 """The entry point."""
 
+import os
 import signal
 import sys
 
@@ -14,6 +15,8 @@ def main() -> int:
     words = sys.argv[1:]
     end = words.index("--") if "--" in words else len(words)
     arguments = build_parser().parse_args(words[:end] or ["--help"])
+    if getattr(arguments, "cores", None):  # before any library is loaded
+        os.environ["OMP_NUM_THREADS"] = os.environ["POLARS_MAX_THREADS"] = str(arguments.cores)
     try:
         # Each command imports only what it needs.
         if arguments.command == "run":
@@ -32,7 +35,7 @@ def main() -> int:
         return 128 + getattr(stop, "number", signal.SIGINT)
     except BrokenPipeError:  # as when the output goes to `head`
         return 128 + signal.SIGPIPE
-    except Exception as error:
+    except BaseException as error:
         if not (message := explain(error)):
             raise
         say(f"Error: {message}", sys.stderr)

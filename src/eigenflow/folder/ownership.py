@@ -1,121 +1,116 @@
-"""Refusing a run that would replace or delete what eigenflow did not write."""
+"""Whose a file is. It is ours only if its folder's manifest lists it with its present checksum."""
 
 import os
-import re
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from itertools import groupby
 from pathlib import Path
 
+from eigenflow.base.checksums import sha256_of
 from eigenflow.base.errors import EigenflowError
-from eigenflow.folder import results
-from eigenflow.folder.ledger import LEDGER, Ledger, Record, contents, mark_of
-from eigenflow.folder.session import STATE
+from eigenflow.folder.manifest import (
+    LOCK,
+    MANIFEST,
+    Entry,
+    Provenance,
+    Writer,
+    editing_manifest,
+    read_manifest,
+    write_manifest,
+)
 from eigenflow.folder.writing import remove
 
-LOG_MARK = "eigenflow: "
-# What the logs and the intermediate folders of a run without a ledger hold.
-_EARLIER_LOG = re.compile(
-    "Reading|Cleaning|Finding|Computing|Scoring|Writing|Drawing|Fetching|Looking|Judging|Copying"
-    "|Cross-validating|Summarizing|Accumulating|Building DAG|Config file"
-)
-_INTERMEDIATE = re.compile(
-    r"(.*\.(npy|npz|arrow|json|bin|png|svg|txt)|names|\d+|metadata-\d+|pivot)"
-)
+OVERWRITE_VARIABLE = "EIGENFLOW_OVERWRITE"
+# What file browsers and Snakemake leave in a folder. They hold nobody's work.
+LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", ".snakemake_timestamp"}
 
 
-def in_the_way(path: Path, changed: bool = False, remedy: str | None = None) -> EigenflowError:
-    problem = "has been changed since eigenflow wrote it" if changed else "is not eigenflow's"
+def files_at(path: Path) -> list[Path]:
+    """The file itself, or all that a folder holds but for litter. Links are not followed."""
+    if path.is_symlink() or not path.is_dir():
+        return [path] if os.path.lexists(path) else []
+    inside = (own for own in sorted(path.iterdir()) if own.name not in {*LITTER, MANIFEST, LOCK})
+    return [file for own in inside for file in files_at(own)]
+
+
+def is_ours(path: Path, entry: Entry | None) -> bool:
+    return entry is not None and path.is_file() and sha256_of(path) == entry.sha256
+
+
+def _refusal(path: Path, entry: Entry | None) -> EigenflowError:
+    was_ours = entry and entry.sha256
+    problem = "has been changed since eigenflow wrote it" if was_ours else "is not eigenflow's"
     return EigenflowError(
-        f"{path} {problem}, and this would replace or delete it. Nothing was touched. Move or "
-        f"rename it, or {remedy or 'work in another folder (--out) or under another name'}."
+        f"{path} {problem}, and this would replace or delete it. Move or rename it, or write "
+        "elsewhere. To replace it, add --overwrite (overwrite=True in Python, "
+        "EIGENFLOW_OVERWRITE=1 for snakemake)."
     )
 
 
-def _has_earlier_run(root: Path, name: str) -> bool:
-    marks = ["parsed/*/part.json", "clean/table.json"]
-    has_work = any(any((root / "work" / name).glob(mark)) for mark in marks)
-    return has_work or results.is_results_folder(root / "results" / name)
+def check_room(paths: Iterable[Path], inputs: Iterable[Path], overwrite: bool) -> list[Path]:
+    """Refuse to write where an input is, or, unless `overwrite`, any file that is not ours.
+
+    Returns the files that only `overwrite` allows to go. Nothing is changed.
+    """
+    files = [file for path in paths for file in files_at(path)]
+    read = {os.path.realpath(path) for path in inputs}
+    for file in files:
+        if os.path.realpath(file) in read:
+            raise EigenflowError(
+                f"{file} is an input, and this would replace or delete it. Move it, or write "
+                "elsewhere."
+            )
+    manifest = cache(read_manifest)
+    foreign = [file for file in files if not is_ours(file, manifest(file.parent).get(file.name))]
+    if foreign and not overwrite:
+        raise _refusal(foreign[0], manifest(foreign[0].parent).get(foreign[0].name))
+    return foreign
 
 
-def is_our_log(path: Path, root: Path) -> bool:
-    if not path.is_file():
-        return not path.exists()
-    with path.open(encoding="utf-8", errors="replace") as file:
-        start = file.read(8000)
-    if not start or start.startswith(LOG_MARK):
-        return True
-    was_used = (root / STATE / "eigenflow-jobs.lock").exists() and not (root / LEDGER).exists()
-    was_used = was_used or any(_has_earlier_run(root, p.name) for p in root.glob("results/*"))
-    return was_used and any(_EARLIER_LOG.match(line) for line in start.splitlines())
+def may_overwrite() -> bool:
+    """Whether the workflow has been told to replace files that are not ours."""
+    return os.environ.get(OVERWRITE_VARIABLE, "") not in ("", "0")
 
 
-class Claim:
-    """Checks the paths that a run needs, and notes those of ours that the ledger lacks."""
+def by_folder(files: Iterable[Path]) -> Iterator[tuple[Path, Iterator[Path]]]:
+    return groupby(sorted(files, key=lambda file: file.parent), lambda file: file.parent)
 
-    def __init__(self, root: Path, records: dict[str, Record], sources: Iterable[Path]) -> None:
-        self.root, self.records, self.adopted = root, records, list[Record]()
-        self._holders: dict[Path, Path] = {}
-        for source in sources:
-            real = source.resolve()
-            self._holders |= dict.fromkeys([real, *real.parents], source)
 
-    def _is_settled(self, path: Path) -> bool:
-        """True if the path is free or on record as ours. Raises if the record says otherwise."""
-        if path.is_dir() and (source := self._holders.get(path.resolve())):
-            raise in_the_way(source)
-        if not os.path.lexists(path):
-            return True
-        if record := self.records.get(str(path)):
-            if foreign := record.foreign_path():
-                raise in_the_way(foreign, changed=foreign == path and record.mark is not None)
-            return True
+def publish(drafts: dict[Path, Path], writer: Writer, provenance: Provenance) -> None:
+    """Move drafts of files or folders to their paths, and list them as ours.
+
+    A file is listed before it arrives, so that a kill never leaves one that seems foreign.
+    """
+    files = [file for draft in drafts.values() for file in files_at(draft)]
+    with ThreadPoolExecutor(min(os.process_cpu_count() or 1, 4)) as pool:
+        checksums = dict(zip(files, pool.map(sha256_of, files), strict=True))
+    for folder, inside in by_folder(set(files) - set(drafts.values())):
+        write_manifest(folder, {file.name: Entry(checksums[file], writer) for file in inside})
+    for folder, paths in by_folder(drafts):
+        with editing_manifest(folder) as entries:
+            for path in paths:
+                remove(path)
+                if drafts[path] in checksums:
+                    entries[path.name] = Entry(checksums[drafts[path]], writer, provenance)
+    for path, draft in drafts.items():
+        draft.replace(path)
+
+
+def remove_ours(folder: Path, is_unwanted: Callable[[Entry], bool], forget: bool) -> bool:
+    """Remove the unwanted files of ours that lie in a folder itself. True if there were any.
+
+    Unless told to `forget` them, the manifest notes that they once were there.
+    """
+    if not any(map(is_unwanted, read_manifest(folder).values())):
         return False
-
-    def _adopt(self, path: Path, name: str | None) -> None:
-        wildcards = {"name": name} if name else {}
-        self.adopted.append(
-            Record(str(path), "", wildcards, "", mark=mark_of(path), is_result=True)
-        )
-
-    def results(self, name: str, new_tables: list[str]) -> None:
-        folder = self.root / "results" / name
-        for path in results.result_paths(folder, new_tables):
-            if not self._is_settled(path):
-                if not results.looks_ours(folder, path):
-                    raise in_the_way(path)
-                self._adopt(path, name)
-
-    def index(self) -> None:
-        page = self.root / "results" / "index.html"
-        if not self._is_settled(page):
-            if not results.is_our_page(page):
-                raise in_the_way(page)
-            self._adopt(page, None)
-
-    def intermediate(self, name: str, path: Path, downloads: list[str]) -> None:
-        if self._is_settled(path):
-            return
-        inside = [path / entry for entry in contents(path)] if path.is_dir() else [path]
-        inside = [entry for entry in inside if entry.name not in downloads]
-        is_earlier = _has_earlier_run(self.root, name)
-        foreign = [p for p in inside if not (is_earlier and _INTERMEDIATE.fullmatch(p.name))]
-        if foreign:
-            raise in_the_way(foreign[0])
-
-    def log(self, path: Path) -> None:
-        if not is_our_log(path, self.root):
-            raise in_the_way(path)
-
-
-def remove_ours(root: Path) -> None:
-    """Every recorded output and log, and the folders that this leaves empty."""
-    ledger, removed = Ledger(root / LEDGER), []
-    logs = [log for log in root.glob("logs/**/*.log") if is_our_log(log, root)]
-    for record in ledger.records().values():
-        if not record.foreign_path():
-            removed.append(Path(record.path))
-            ledger.forget(record.path)
-    for path in [*removed, *logs, *root.glob("work/*/figure-names.txt")]:
-        remove(path)
-        with suppress(OSError):
-            os.removedirs(path.parent)
+    with editing_manifest(folder) as entries:
+        unwanted = {name: entry for name, entry in entries.items() if is_unwanted(entry)}
+        ours = [name for name, entry in unwanted.items() if is_ours(folder / name, entry)]
+        for name in ours:
+            (folder / name).unlink()
+            entries[name] = Entry(None, entries[name].writer)
+        for name in unwanted:
+            if forget and not (folder / name).exists():
+                del entries[name]
+    return bool(ours)

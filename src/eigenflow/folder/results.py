@@ -1,139 +1,89 @@
-"""The names in a results folder, and how to know such a folder without a ledger."""
+"""Replacing the analysis in a results folder, so that what is there belongs together."""
 
-import csv
-import json
-import re
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
-    from eigenflow.settings.keys import Settings
+from eigenflow.folder.locks import locked
+from eigenflow.folder.manifest import Entry, Provenance, Writer, read_manifest
+from eigenflow.folder.ownership import check_room, files_at, is_ours, publish, remove_ours
+from eigenflow.folder.writing import drafts
 
-# The tables with a row for each of the table's rows. Each is Parquet, and CSV on request.
-ROW_TABLES = ["scores", "diagnostics"]
-TARGET_ROW_TABLES = ["selected"]
-ROTATED_ROW_TABLES = ["rotated_scores"]
-ALL_ROW_TABLES = [*ROW_TABLES, *TARGET_ROW_TABLES, *ROTATED_ROW_TABLES]
-# How each of the other tables starts.
-HEADERS = {
-    "columns": "column,role,mean,variance,missing",
-    "eigenvalues": "component,eigenvalue,proportion,cumulative",
-    "eigenvectors": "column,PC1",
-    "correlations": "column,PC1",
-    "contributions": "column,PC1",
-    "cos2": "column,PC1",
-    "associations": "label,measure,PC1",
-    "dependencies": "column,kind,r2,equation",
-    "shortlist": "column,cumulative",
-    "intervals": "component,measure,column,estimate,low,high",
-}
-TARGET_HEADERS = {
-    "selection": "column,covariance,correlation,keep,reason",
-    "evaluation": "representation,columns,score",
-}
-ROTATED_HEADERS = {"rotated_loadings": "column,RC1", "rotated_correlations": "component,RC1"}
-# Whether a table has categories is known only from its data.
-ALL_HEADERS = HEADERS | TARGET_HEADERS | ROTATED_HEADERS | {"categories": "category,rows,PC1"}
-DOCUMENTS = ["report.html", "summary.json", "model.npz", "analysis.bin"]
-# Every data set has these figures. Which others it has depends on its data.
-FIRST_FIGURES = ["scree", "scores", "loadings", "outliers"]
-FIGURE_NAME = (
-    "scree|scores|loadings|outliers|biplot|correlations|associations|relevance|evaluation"
-    "|categories|mean_picture|component_pictures|reconstructions|scores_by_[a-z0-9_]+|pair_[a-z0-9_]+"
-)
-PAGE_MARK = b"<footer>Made with eigenflow "
+SUBFOLDERS = ["", "figures", "projected"]
+LOCK = ".partial.lock"
 
 
-def names_of_run(settings: Settings, new_tables: list[str], is_coded: bool = False) -> list[str]:
-    """The files that a run writes, but for the figures. Only its data tells if it `is_coded`."""
-    tables, row_tables = list(HEADERS), [*ROW_TABLES, *(f"projected/{s}" for s in new_tables)]
-    if is_coded:
-        tables.append("categories")
-    if settings.target:
-        tables, row_tables = [*tables, *TARGET_HEADERS], [*row_tables, *TARGET_ROW_TABLES]
-    if settings.rotation:
-        tables, row_tables = [*tables, *ROTATED_HEADERS], [*row_tables, *ROTATED_ROW_TABLES]
-    if settings.scores_csv:
-        tables += [table for table in row_tables if table not in TARGET_ROW_TABLES]
-    return [*DOCUMENTS, *(f"{t}.csv" for t in tables), *(f"{t}.parquet" for t in row_tables)]
+def result_entries(folder: Path) -> dict[str, Entry]:
+    """What the manifests say of a folder's analysis, by each file's path inside it."""
+    return {
+        str(Path(inner, name)): entry
+        for inner in SUBFOLDERS
+        for name, entry in read_manifest(folder / inner).items()
+        if entry.writer != "project"
+    }
 
 
-def names_on_request(names: list[str]) -> list[str]:
-    """The further files that a run with these `names` can be asked for."""
-    stems = [name.removesuffix(".parquet") for name in names if name.endswith(".parquet")]
-    return [f"{stem}.csv" for stem in [*stems, "covariance"]]
+def results_made(folder: Path) -> list[str]:
+    """The results that are there, or have gone only because they were outdated."""
+    entries = result_entries(folder).items()
+    return [file for file, entry in entries if not entry.sha256 or (folder / file).exists()]
 
 
-def summary_in(folder: Path) -> dict[str, Any]:
-    """The folder's summary, or nothing if it has none of ours."""
-    try:
-        summary = json.loads((folder / "summary.json").read_bytes())
-    except OSError, ValueError:
-        return {}
-    is_ours = isinstance(summary, dict) and {"findings", "rank", "projected"} <= summary.keys()
-    return summary if is_ours else {}
+def remove_results(folder: Path, is_unwanted: Callable[[Entry], bool], forget: bool) -> bool:
+    """Remove the unwanted results that are still ours. True if there were any."""
+
+    def is_unwanted_result(entry: Entry) -> bool:
+        return entry.writer != "project" and is_unwanted(entry)
+
+    removed = [remove_ours(folder / inner, is_unwanted_result, forget) for inner in SUBFOLDERS]
+    return any(removed)
 
 
-def _first_line(path: Path) -> str:
-    if not path.is_file():
-        return ""
-    with path.open(encoding="utf-8", errors="replace") as file:
-        return file.readline()
+def _contradicts(entry: Entry | None, provenance: Provenance, is_complete: bool = False) -> bool:
+    """Whether a result was made from other data, code or settings than these.
+
+    A complete provenance also contradicts a result that was made from something that it lacks.
+    """
+    own = entry.provenance if entry else {}
+    return any(
+        provenance.get(k, None if is_complete else value) != value for k, value in own.items()
+    )
 
 
-def is_results_folder(folder: Path) -> bool:
-    """columns.csv is the first result of any run, and summary.json one of the last."""
-    has_columns = _first_line(folder / "columns.csv").startswith(HEADERS["columns"])
-    return has_columns or bool(summary_in(folder))
+def add_results(
+    folder: Path, new: dict[Path, Path], used: list[Path], provenance: Provenance, is_complete: bool
+) -> None:
+    """Publish a job's results, and remove those that are outdated beside them.
+
+    If a result that the job `used` is among those, Snakemake was told to overlook the change.
+    """
+    with locked(folder / LOCK, quiet=True):
+        entries = {folder / file: entry for file, entry in result_entries(folder).items()}
+        if not any(_contradicts(entries.get(path), provenance) for path in used):
+            is_outdated = partial(_contradicts, provenance=provenance, is_complete=is_complete)
+            if remove_results(folder, is_outdated, forget=False):
+                remove_ours(folder.parent, lambda entry: entry.writer != "project", forget=True)
+        publish(new, "workflow", provenance)
 
 
-def result_paths(folder: Path, new_tables: list[str]) -> list[Path]:
-    """Every path that a run could write or remove. Of the figures, those that exist."""
-    stems = [*new_tables, *summary_in(folder).get("projected", [])]
-    row_tables = [*ALL_ROW_TABLES, *(f"projected/{stem}" for stem in stems)]
-    names = [*DOCUMENTS, *(f"{stem}.csv" for stem in [*ALL_HEADERS, "covariance"])]
-    names += [f"{table}.{kind}" for table in row_tables for kind in ("parquet", "csv")]
-    figures = (folder / "figures").glob("*")
-    ours = [path for path in figures if re.fullmatch(rf"({FIGURE_NAME})\.(png|svg)", path.name)]
-    return [*(folder / name for name in dict.fromkeys(names)), *ours]
+def replace_results(
+    folder: Path,
+    write: Callable[[Path, list[str]], None],
+    inputs: list[Path],
+    overwrite: bool,
+    writer: Writer,
+    provenance: Provenance,
+) -> None:
+    """Put what `write` makes in the place of the folder's analysis. If it fails, nothing changes.
 
-
-def is_our_page(path: Path) -> bool:
-    return path.is_file() and PAGE_MARK in path.read_bytes()
-
-
-def _is_our_table(path: Path) -> bool:
-    import pyarrow.parquet as pq  # slow to import, and only a folder without a ledger needs it
-
-    try:
-        metadata = pq.read_metadata(path.with_suffix(".parquet").resolve())
-    except OSError, ValueError:
-        return False
-    if path.suffix == ".parquet":
-        return b"pandas" not in (metadata.metadata or {})
-    with path.open(encoding="utf-8", errors="replace", newline="") as file:
-        header = next(csv.reader(file), [])
-    return [n.lstrip("'") for n in header] == [n.lstrip("'") for n in metadata.schema.names]
-
-
-def looks_ours(folder: Path, path: Path) -> bool:
-    """Whether one of `result_paths` holds what eigenflow writes there."""
-    if not is_results_folder(folder) or not path.is_file():
-        return False
-    if path.parent.name == "figures" and path.parent != folder:
-        return path.with_suffix(".png").exists() and path.with_suffix(".svg").exists()
-    if path.parent != folder or path.stem in ALL_ROW_TABLES:
-        return _is_our_table(path)
-    if path.name == "summary.json":
-        return bool(summary_in(folder))
-    if path.suffix == ".html":
-        return is_our_page(path)
-    if path.suffix == ".bin":
-        return b"eigenflow.presenting" in path.read_bytes()[:400]
-    if path.suffix == ".npz":
-        return b"format_version.npy" in path.read_bytes()
-    if path.stem == "covariance":  # its first row is named like its first column
-        with path.open(encoding="utf-8", errors="replace", newline="") as file:
-            header, first = (next(csv.reader(file), []) for _ in range(2))
-        return len(header) > 1 and first[:1] == header[1:2]
-    return _first_line(path).startswith(ALL_HEADERS[path.stem])
+    `write` is given an empty folder, and the names of the earlier results.
+    """
+    with locked(folder / LOCK), drafts([folder / "results"]) as stand_ins:
+        (scratch,), entries = stand_ins.values(), result_entries(folder)
+        scratch.mkdir()
+        write(scratch, results_made(folder))
+        new = {folder / draft.relative_to(scratch): draft for draft in files_at(scratch)}
+        old = [folder / file for file, entry in entries.items() if is_ours(folder / file, entry)]
+        check_room([*new, *old], inputs, overwrite)
+        remove_results(folder, lambda entry: True, forget=True)
+        publish(new, writer, provenance)

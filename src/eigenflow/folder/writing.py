@@ -16,7 +16,7 @@ def remove(path: Path) -> None:
 
 @contextmanager
 def drafts(paths: Iterable[Path]) -> Iterator[dict[Path, Path]]:
-    """A stand-in to write to for each path. Any that `publish` has not taken is removed."""
+    """A stand-in to write to for each path. Any that is still there at the end is removed."""
     stand_ins = {path: path.with_name(f".partial.{path.name}") for path in paths}
     try:
         for draft in stand_ins.values():
@@ -26,13 +26,6 @@ def drafts(paths: Iterable[Path]) -> Iterator[dict[Path, Path]]:
     finally:
         for draft in stand_ins.values():
             remove(draft)
-
-
-def publish(stand_ins: dict[Path, Path]) -> None:
-    for path, draft in stand_ins.items():
-        if path.is_dir():
-            remove(path)
-        draft.replace(path)
 
 
 @contextmanager
@@ -46,4 +39,4 @@ def replacing(path: Path) -> Iterator[Path]:
         yield draft
         if path.exists():
             os.chmod(draft, stat.S_IMODE(path.stat().st_mode))
-        publish(stand_ins)
+        draft.replace(path)

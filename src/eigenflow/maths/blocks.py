@@ -34,12 +34,6 @@ def thread_count() -> int:
     return max(min([*counts, os.cpu_count() or 1]), 1)
 
 
-def use_threads(count: int) -> None:
-    """From now on, as if BLAS had been loaded with OMP_NUM_THREADS set to this."""
-    if count > 1:
-        _blas().limit(limits=min(count, len(os.sched_getaffinity(0))))
-
-
 def single_thread() -> AbstractContextManager[object]:
     return _blas().limit(limits=1)
 

@@ -1,1 +1,1 @@
-"""What the Snakefile needs to know. It is imported on every start, so it imports no numerics."""
+"""What the Snakefile needs to know. Of the slow libraries, it imports only NumPy."""

@@ -1,19 +1,23 @@
-"""One data set of the config: its files, its results and what its jobs need."""
+"""One data set of the config: its files, and what its jobs need."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
+from dataclasses import fields
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from eigenflow.analysis.graph import STEPS, with_ancestors
+from eigenflow.base.checksums import digest, sha256_of, status_of
 from eigenflow.base.errors import EigenflowError
 from eigenflow.base.filenames import format_of, shareable
-from eigenflow.folder import results
 from eigenflow.settings.keys import Settings
 from eigenflow.settings.kinds import plain
 from eigenflow.sources import downloads
 from eigenflow.sources.finding import Source, Sources
 
+EVERY_KEY = [setting.name for setting in fields(Settings)]
+HASHED_BYTES = 250_000_000  # larger tables are known by their files' status, to spare a reading
 LARGE_BYTES = 4_000_000  # below this, running jobs side by side beats giving one of them threads
 MOST_THREADS = 8
 FEW_FILES, BATCH_FILES, BATCH_BYTES = 8, 200, 32_000_000
@@ -24,9 +28,8 @@ def describe(sources: Iterable[Source]) -> list[dict[str, Any]]:
     """What a job needs to find each source among its `DataSet.inputs`, and to read it."""
     return [
         {
-            "key": source.key,
+            "name": source.names[0],
             "downloads": [None if isinstance(file, str) else file.name for file in source.files],
-            "checksums": [download.sha256 for download in source.remote],
             "read": plain(source.read),
         }
         for source in sources
@@ -67,9 +70,32 @@ class DataSet:
         if odd := [path for path in self.paths if re.search(r"\{.*\}|<\w+>", path)]:
             raise EigenflowError(f"Snakemake cannot take a path with {{}} or <>. Rename {odd[0]}.")
 
-    def pick(self, *keys: str) -> dict[str, Any]:
+    def keys_of(self, steps: Iterable[str], is_fully_decomposed: bool) -> list[str]:
+        """The config keys that these steps rest on."""
+        names = with_ancestors(step for step in steps if STEPS[step].when(self.settings))
+        if is_fully_decomposed and "decomposition" in names:  # whatever its keys ask for
+            names.remove("decomposition")
+        keys = {key for name in names for key in STEPS[name].own_keys(self.settings)}
+        return [key for key in EVERY_KEY if key in keys]
+
+    def pick(self, keys: Iterable[str]) -> dict[str, Any]:
         """Jobs get their files as inputs, so here they need neither folders nor secrets."""
         return shareable({key: plain(getattr(self.settings, key)) for key in keys})
+
+    def fingerprint(self, sources: list[Source], root: Path) -> str:
+        """A digest that changes with these sources' content, whatever their size and time."""
+        paths = [root / path for source in sources for path in source.paths]
+        present = [path for path in paths if path.is_file()]  # a module's host may make them later
+        is_small = sum(path.stat().st_size for path in present) <= HASHED_BYTES
+        local = [sha256_of(path) if is_small else status_of(path) for path in present]
+        remote = [download.sha256 for source in sources for download in source.remote]
+        return digest([describe(sources), local, remote])
+
+    def data(self, root: Path, stems: Iterable[str] = ()) -> dict[str, str]:
+        """The fingerprints of the table, of its metadata, and of these `project` files."""
+        sources = {"table": self.sources.table, "table of labels": self.sources.metadata}
+        sources |= {f"new table {stem}": [self.new_tables[stem]] for stem in stems}
+        return {name: self.fingerprint(own, root) for name, own in sources.items()}
 
     def absent_file(self) -> str | None:
         for path in self.paths:
@@ -93,34 +119,6 @@ class DataSet:
     def shards(self) -> list[str]:
         """The parts that get jobs of their own after parsing."""
         return list(self.parts) if len(self.parts) > 1 and not self.settings.pivot else []
-
-    def wildcard_values(self, wildcard: str | None) -> list[str]:
-        tables = [*results.ALL_ROW_TABLES, *(f"projected/{stem}" for stem in self.new_tables)]
-        values: dict[str | None, list[str]] = {
-            "part": list(dict.fromkeys([*self.parts, *self.downloads])),
-            "stem": list(self.new_tables),
-            "table": tables,
-        }
-        return values.get(wildcard, [])
-
-    def paths_like(self, patterns: list[str]) -> Iterator[Path]:
-        """This data set's paths for the rules' patterns."""
-        for pattern in patterns:
-            wildcards = re.findall(r"\{(\w+)", pattern)
-            if wildcards == ["name"]:
-                yield Path(pattern.replace("{name}", self.name))
-            for value in self.wildcard_values(wildcards[1] if len(wildcards) == 2 else None):
-                yield Path(pattern.format(name=self.name, **{wildcards[1]: value}))
-
-    def results(self, was_made: Callable[[str], bool]) -> list[str]:
-        names = results.names_of_run(self.settings, list(self.new_tables))
-        figures = (f"figures/{name}" for name in results.FIRST_FIGURES)
-        names += [f"{figure}.{kind}" for figure in figures for kind in ("png", "svg")]
-        # A file that was once built on request is kept up to date, so that it cannot go stale.
-        on_request = results.names_on_request(names)
-        names += [name for name in on_request if was_made(f"results/{self.name}/{name}")]
-        paths = [f"results/{self.name}/{name}" for name in dict.fromkeys(names)]
-        return [*paths, f"work/{self.name}/figures"]
 
     @cached_property
     def size(self) -> int:

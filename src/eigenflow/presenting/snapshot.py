@@ -1,20 +1,43 @@
-"""analysis.bin: what figures need, beside the model, to be drawn again from a results folder."""
+"""analysis.bin: what figures need, beside the model, to be drawn again from a results folder.
+
+Later versions must open it. So a tag never changes, a new field has a default, and any other
+change to these records takes a new `FORMAT_VERSION` and a migration in `_build`.
+"""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from eigenflow.analysis.results import Decomposition, Excerpts, Screening
-from eigenflow.analysis.scoring import Scoring
+from eigenflow.analysis.results import (
+    Decomposition,
+    Excerpts,
+    LabelAssociation,
+    Screening,
+    Shortlist,
+)
+from eigenflow.analysis.sample import Sample
+from eigenflow.analysis.scoring import FewRows, Scoring
 from eigenflow.analysis.steps import Analysis
-from eigenflow.cleaning.results import Cleaned
-from eigenflow.settings.keys import Settings
-from eigenflow.tables.records import save_record
+from eigenflow.analysis.tracking import SizeEffect
+from eigenflow.base.errors import EigenflowError
+from eigenflow.cleaning.results import Account, Cleaned, ColumnFacts, Recipe
+from eigenflow.maths.imputation import Doubt, Filler
+from eigenflow.maths.moments import Moments
+from eigenflow.maths.spectrum import Spectrum
+from eigenflow.settings.keys import Figures, File, Metadata, Pivot, Read, Selection, Settings
+from eigenflow.tables.coding import Coding
+from eigenflow.tables.records import load_record, save_record
+from eigenflow.tables.table import Table
+
+FORMAT_VERSION = 2  # a file without a version is of the first
 
 
 @dataclass(frozen=True)
 class Snapshot:
+    """The settings, and some steps under their names in `Analysis`."""
+
     settings: Settings
     cleaned: Cleaned
     decomposition: Decomposition
@@ -23,16 +46,70 @@ class Snapshot:
     excerpts: Excerpts
 
 
+TAGS: dict[str, type] = {
+    "Account": Account,
+    "Cleaned": Cleaned,
+    "Coding": Coding,
+    "ColumnFacts": ColumnFacts,
+    "Decomposition": Decomposition,
+    "Doubt": Doubt,
+    "Excerpts": Excerpts,
+    "FewRows": FewRows,
+    "Figures": Figures,
+    "File": File,
+    "Filler": Filler,
+    "LabelAssociation": LabelAssociation,
+    "Metadata": Metadata,
+    "Moments": Moments,
+    "Pivot": Pivot,
+    "Read": Read,
+    "Recipe": Recipe,
+    "Sample": Sample,
+    "Scoring": Scoring,
+    "Screening": Screening,
+    "Selection": Selection,
+    "Settings": Settings,
+    "Shortlist": Shortlist,
+    "SizeEffect": SizeEffect,
+    "Snapshot": Snapshot,
+    "Spectrum": Spectrum,
+    "Table": Table,
+}
+
+
 def write_snapshot(path: Path, analysis: Analysis) -> None:
-    """Without the rows, the paths, and anything that differs from run to run."""
+    """Write it without the rows, the paths, and anything that differs from run to run."""
     settings = Settings(figures=analysis.settings.figures, image=analysis.settings.image)
     spectrum = replace(analysis.spectrum, eigenvectors=np.empty(0), scores=None)
     snapshot = Snapshot(
         settings,
-        replace(analysis.cleaned, table=replace(analysis.table, blocks=[])),
+        replace(analysis.cleaned, table=replace(analysis.table, blocks=[]), doubt=None),
         replace(analysis.decomposition, spectrum=spectrum),
         analysis.scoring,
         analysis.screening,
         analysis.excerpts,
     )
-    save_record(path, snapshot)
+    tags = {kind: tag for tag, kind in TAGS.items()}
+    save_record(path, {"version": FORMAT_VERSION, "snapshot": snapshot}, tags)
+
+
+def _build(tag: str, values: dict[str, Any]) -> Any:
+    return TAGS[tag](**values)
+
+
+def read_snapshot(path: Path) -> Snapshot:
+    try:
+        saved = load_record(path, _build, mapped=False)
+        if isinstance(saved, Snapshot):
+            return saved
+        if saved["version"] <= FORMAT_VERSION:
+            return saved["snapshot"]
+        problem = "is from a later version of eigenflow"
+    except FileNotFoundError:
+        problem = "is absent"
+    except ValueError, KeyError, TypeError, IndexError:
+        problem = "is damaged, or from a later version of eigenflow"
+    raise EigenflowError(
+        f"{path} {problem}, so the figures cannot be drawn again. They are in the folder figures/ "
+        "beside it; or run the analysis again."
+    )

@@ -12,7 +12,7 @@ from eigenflow.analysis.steps import Analysis
 from eigenflow.base.names import component_names
 from eigenflow.cleaning.results import COUNTER, EMPTY, EXCLUDED
 from eigenflow.maths.components import count_for_fraction
-from eigenflow.presenting.equations import relations
+from eigenflow.outputs.equations import relations
 from eigenflow.presenting.findings import findings
 from eigenflow.presenting.leaders import leading_columns, strongest_columns
 

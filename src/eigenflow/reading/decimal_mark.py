@@ -71,9 +71,4 @@ class DecimalMark:
         notes = ["Commas were read as decimal marks."] if shows_commas else []
         if grouped := [self._raw.header[j] for j in marks.in_doubt(other)]:
             notes.append(f"Read '{other}' as marking thousands in {listing(grouped)}.")
-        return replace(
-            file,
-            notes=file.notes + notes,
-            shows_commas=shows_commas,
-            had_mark_in_doubt=self.is_contested,
-        )
+        return replace(file, notes=file.notes + notes, shows_commas=shows_commas)

@@ -42,8 +42,10 @@ READERS: dict[str, Callable[[list[Path], Instructions], RawTable]] = {
 def parse_file(files: list[Path], how: Instructions, store: Store) -> ParsedFile:
     """`files` are the table's, then any that hold its labels or names."""
     path = files[0]
-    if absent := [file for file in files if not file.is_file()]:
-        raise EigenflowError(f"There is no file {absent[0]}. Check the path.")
+    if folders := [file for file in files if not file.is_file()]:
+        raise EigenflowError(
+            f"{folders[0]} is not a file. Name a table's file, or several by a pattern."
+        )
     with ThreadPoolExecutor(1) as pool:
         checksums = pool.map(sha256_of, files)
         try:

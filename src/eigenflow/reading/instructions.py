@@ -26,6 +26,7 @@ class Instructions:
         keys = [pivot.index, pivot.columns] if pivot else [settings.id]
         as_text = [*settings.named_labels, settings.target, pivot and settings.weights]
         as_text += ["*"] if settings.categories == ALL_CATEGORIES else settings.categories
+        expressions = [settings.where or "", *settings.derive.values()] if settings.exclude else []
         return cls(
             read,
             settings.general_recode,
@@ -36,7 +37,7 @@ class Instructions:
             [name for name in as_text if name],
             [pivot.values] if pivot else [],
             settings.exclude,
-            " ".join([settings.where or "", *settings.derive.values()]).casefold(),
+            " ".join(expressions).casefold(),
         )
 
     @classmethod

@@ -35,7 +35,6 @@ class ParsedFile:
     bases: dict[str, int] = field(default_factory=dict)
     style: Style = Style()
     shows_commas: bool = False  # as decimal marks
-    had_mark_in_doubt: bool = False  # only then does it matter which columns are excluded
     profiles: dict[str, TextProfile] = field(default_factory=dict)  # of the textual ones
     strays: dict[str, Stray] = field(default_factory=dict)
     descriptions: dict[str, str] = field(default_factory=dict)  # units or question texts

@@ -1,6 +1,6 @@
 """Every setting. docs/configuration.md explains them."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from eigenflow.settings import kinds
@@ -217,30 +217,17 @@ class Settings:
         return list(dict.fromkeys([*self.labels, *groups]))
 
 
-# The settings that each step may look at. A workflow's job reruns when one of its own changes.
-PARSING = (
-    "recode",
-    "transpose",
-    "samples",
-    "pivot",
-    "id",
-    "labels",
-    "target",
-    "groups",
-    "categories",
-    "weights",
-)
-CLEANING = (
-    *PARSING,
-    *("read", "metadata", "target_type", "columns", "exclude", "derive", "where", "transform"),
-    *("missing", "missing_rank", "accept", "robust", "normalize", "top_columns"),
-)
-FITTING = ("components", "whiten", "outlier_level", "rotation")
-VALIDATING = ("scale", "components", "selection", "missing", "missing_rank")
-SUMMARIZING = ("name", "components", "outlier_level", "selection")
-EVERY = tuple(setting.name for setting in fields(Settings))
+def for_parsing(settings: Settings) -> list[str]:
+    """The keys that reading a file looks at."""
+    keys = ["read", "recode", "transpose", "samples", "pivot", "id", "labels", "target", "groups"]
+    keys += ["categories", "weights", "exclude"]
+    # An excluded column has no say in the decimal mark, unless an expression uses it.
+    return [*keys, "derive", "where"] if settings.exclude else keys
 
 
-def for_cleaning(settings: Settings) -> tuple[str, ...]:
-    """Telling which rows are gross outliers takes a first fit."""
-    return (*CLEANING, "scale", "components", "outlier_level") if settings.robust else CLEANING
+def for_cleaning(settings: Settings) -> list[str]:
+    """The further keys that cleaning looks at."""
+    keys = ["metadata", "target_type", "columns", "derive", "where", "transform", "missing"]
+    keys += ["missing_rank", "accept", "robust", "normalize", "top_columns"]
+    # Telling which rows are gross outliers takes a first fit.
+    return [*keys, "scale", "components", "outlier_level"] if settings.robust else keys

@@ -1,1 +1,1 @@
-"""The workflow's stages: files in, files out."""
+"""What the rules' scripts share."""

@@ -1,125 +1,78 @@
-"""What every rule's script shares: its order, a log, whole outputs, and one-message errors."""
+"""The frame of every rule's script: a log, whole outputs, and one-message errors."""
 
-import json
 import os
 import sys
 import time
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 from eigenflow.base import progress
-from eigenflow.base.checksums import sha256_of, status_of
 from eigenflow.base.errors import explain
-from eigenflow.base.terminal import printable, say
-from eigenflow.folder import session
-from eigenflow.folder.ledger import Ledger, Record, mark_of
-from eigenflow.folder.ownership import LOG_MARK
+from eigenflow.base.terminal import printable
+from eigenflow.folder.manifest import provenance_of
+from eigenflow.folder.messages import say_at_end
+from eigenflow.folder.ownership import publish
+from eigenflow.folder.results import add_results
 from eigenflow.folder.writing import drafts
 
 
-@dataclass(frozen=True)
-class Order:
-    """What a rule hands to its script. planning/plan.py writes it."""
-
-    script: str
-    wildcards: dict[str, str]
-    input: dict[str, Any]  # a path, or a list of them, by the rule's names
-    output: dict[str, str]
-    threads: int
-    params: dict[str, Any]
-    recipes: list[str]  # the first is the one that the outputs are recorded with
-    root: str  # the folder that holds results/
-    ledger: str
-
-    @classmethod
-    def read(cls) -> Order:
-        return cls(**json.load(sys.stdin))
-
-    @property
-    def name(self) -> str:
-        return self.wildcards.get("name", "all data sets")
-
-    def depend_on_rare_settings(self) -> None:
-        del self.recipes[0]
-
-    def paths(self, key: str) -> list[Path]:
-        files = self.input[key]
-        return [Path(file) for file in ([files] if isinstance(files, str) else files)]
-
-    def path(self, key: str) -> Path:
-        return self.paths(key)[0]
+def results_folder(snakemake: Any) -> Path | None:
+    """The data set's folder under results/, if the job writes in it."""
+    name = snakemake.wildcards.get("name")
+    folders = (folder for output in snakemake.output for folder in Path(output).parents[:2])
+    return next((folder for folder in folders if folder.parts[-2:] == ("results", name)), None)
 
 
-def _records(
-    order: Order, stand_ins: dict[Path, Path], statuses: dict[str, list[int]]
-) -> list[Record]:
-    ledger = Ledger(Path(order.ledger))
-    inputs = {str(path) for key in order.input for path in order.paths(key)} - set(statuses)
-    follows = {record.path: record.version for record in map(ledger.record, inputs) if record}
-    # A file that changed while it was read gets no checksum, so the next run reads it again.
-    checksums = {
-        path: sha256_of(path) if status_of(path) == status else ""
-        for path, status in statuses.items()
-    }
-    made = (order.script, order.wildcards, order.recipes[0], follows, checksums, statuses)
-    results = Path(order.root, "results")
-    return [
-        Record(str(path), *made, mark_of(draft), path.is_relative_to(results))
-        for path, draft in stand_ins.items()
-    ]
+def _publish(snakemake: Any, stand_ins: dict[Path, Path]) -> None:
+    folder, params = results_folder(snakemake), snakemake.params
+    results = {p: draft for p, draft in stand_ins.items() if folder and p.is_relative_to(folder)}
+    publish({p: draft for p, draft in stand_ins.items() if p not in results}, "workflow", {})
+    if folder:
+        provenance = provenance_of(params.settings, params.data, params.code)
+        used, is_last = list(map(Path, snakemake.input)), "report.html" in (p.name for p in results)
+        add_results(folder, results, used, provenance, is_complete=is_last)
 
 
-def _append(log: Path, text: str) -> None:
-    with log.open("a", encoding="utf-8", errors="backslashreplace") as file:
-        file.write(f"{printable(text)}\n")
-
-
-def _cause(error: BaseException, activity: str, script: str, log: Path) -> str:
-    if message := explain(error):
-        return message
-    with suppress(OSError):
-        _append(log, traceback.format_exc())
-    if not isinstance(error, Exception):  # as polars raises when its Rust code panics
-        return (
-            f"The stage {script} ({activity}) ended in a panic inside a library: {error}. This is "
-            "often a lack of memory or threads: try fewer --cores or a larger machine. "
-            f"{log} has the details."
-        )
-    return f"{error!r} in the stage {script}. This is a fault in eigenflow; {log} has the details."
+def _write_log(path: Path, *lines: str) -> None:
+    """Replace the log whole, so that it is known as ours however the job ends."""
+    with drafts([path]) as stand_ins:
+        stand_ins[path].write_text(printable("\n".join(lines)) + "\n", "utf-8", "backslashreplace")
+        publish(stand_ins, "workflow", {})
 
 
 @contextmanager
-def job(order: Order, activity: str, quiet: bool = False) -> Iterator[SimpleNamespace]:
-    """Runs a rule's body. Yields the rule's outputs, by name, as paths to write to.
+def job(snakemake: Any, activity: str, quiet: bool = False) -> Iterator[dict[str, Path]]:
+    """Run a rule's body. It is given the rule's outputs, by name, as drafts to write to.
 
     The process ends with the body, and skips the tenth of a second that unloading libraries takes.
     """
-    log, started = Path(sys.argv[1]), time.monotonic()
-    progress.start(f"[{order.name}]   ")
+    name, log = snakemake.wildcards.get("name", "all data sets"), Path(snakemake.log[0])
+    outputs, started = {key: Path(path) for key, path in snakemake.output.items()}, time.monotonic()
+    progress.start(f"[{name}] ")
     if not quiet:
-        say(f"[{order.name}] {activity}")
+        progress.announce(activity)
     try:
-        log.write_text("")
-        _append(log, f"{LOG_MARK}{activity}")
-        sources = order.paths("sources") if "sources" in order.input else []
-        statuses = {str(path): status_of(str(path)) for path in sources if os.path.isfile(path)}
-        outputs = {key: Path(path) for key, path in order.output.items()}
-        with session.locked(session.JOBS_LOCK, shared=True), drafts(outputs.values()) as stand_ins:
-            yield SimpleNamespace(**{key: stand_ins[path] for key, path in outputs.items()})
-            Ledger(Path(order.ledger)).publish(stand_ins, _records(order, stand_ins, statuses))
-        _append(log, f"done in {time.monotonic() - started:.2f} s")
+        _write_log(log, activity)
+        with drafts(outputs.values()) as stand_ins:
+            yield {key: stand_ins[path] for key, path in outputs.items()}
+            _publish(snakemake, stand_ins)
+        _write_log(log, activity, f"done in {time.monotonic() - started:.2f} s")
     except KeyboardInterrupt:
         raise SystemExit(1) from None
     except BaseException as error:
-        message = _cause(error, activity, order.script, log)
+        message, details = explain(error), []
+        if not message:
+            details = [traceback.format_exc()]
+            message = (
+                f"{error!r} in the stage {snakemake.rule}. This is a fault in eigenflow; {log} has "
+                "the details."
+            )
         with suppress(OSError):
-            _append(log, message)
-        session.say_at_end(f"Error in '{order.name}': {message}")
+            _write_log(log, activity, *details, message)
+        say_at_end(f"Error in '{name}': {message}")
         raise SystemExit(1) from None
     sys.stdout.flush()
     os._exit(0)

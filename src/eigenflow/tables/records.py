@@ -1,10 +1,12 @@
 """Typed results in a file: dataclasses of plain values, paths and arrays. Nothing is pickled.
 
-The file is a run of .npy arrays. The first is JSON, and describes the rest.
+The file is a run of .npy arrays. The first is JSON, and describes the rest. It names each dataclass
+by a tag. Files that outlive a run give their own tags; for others, a class's import path will do.
 """
 
 import json
 import os
+from collections.abc import Callable, Mapping
 from dataclasses import fields, is_dataclass
 from importlib import import_module
 from pathlib import Path
@@ -14,11 +16,15 @@ import numpy as np
 
 from eigenflow.maths.blocks import Array
 
+type Builder = Callable[[str, dict[str, Any]], Any]  # makes a record from its tag and its fields
 ALIGNMENT = 64
 MAPPED_BYTES = 1 << 20  # a larger array is read only where it is used
 
 
-def _described(value: Any, folder: Path, arrays: list[Array]) -> Any:
+def _described(value: Any, folder: Path, arrays: list[Array], tags: Mapping[type, str]) -> Any:
+    def describe(item: Any) -> Any:
+        return _described(item, folder, arrays, tags)
+
     if value is None or isinstance(value, str | int | float):
         return value
     if isinstance(value, np.generic):
@@ -31,18 +37,30 @@ def _described(value: Any, folder: Path, arrays: list[Array]) -> Any:
     if isinstance(value, Path):
         return {"path": os.path.relpath(value, folder)}
     if isinstance(value, list | tuple):
-        return [_described(item, folder, arrays) for item in value]
+        return [describe(item) for item in value]
     if isinstance(value, dict):
-        return {"dict": {key: _described(item, folder, arrays) for key, item in value.items()}}
+        return {"dict": {key: describe(item) for key, item in value.items()}}
     kind = type(value)
-    own = {f.name: _described(getattr(value, f.name), folder, arrays) for f in fields(value)}
-    return {"class": [kind.__module__, kind.__name__], "fields": own}
+    tag = tags[kind] if tags else f"{kind.__module__}:{kind.__name__}"
+    return {"tag": tag, "fields": {f.name: describe(getattr(value, f.name)) for f in fields(value)}}
 
 
-def _rebuilt(value: Any, folder: Path, arrays: list[Array]) -> Any:
+def _by_import_path(tag: str, values: dict[str, Any]) -> Any:
+    module, name = tag.split(":")
+    is_ours = module.startswith("eigenflow.") and "__" not in module
+    kind = getattr(import_module(module), name) if is_ours else None
+    if not (isinstance(kind, type) and is_dataclass(kind)):
+        raise ValueError(f"{tag} is not one of eigenflow's records")
+    return kind(**values)
+
+
+def _rebuilt(value: Any, folder: Path, arrays: list[Array], build: Builder) -> Any:
+    def rebuild(item: Any) -> Any:
+        return _rebuilt(item, folder, arrays, build)
+
     match value:
         case list():
-            return [_rebuilt(item, folder, arrays) for item in value]
+            return [rebuild(item) for item in value]
         case {"array": position}:
             return arrays[position]
         case {"objects": items}:
@@ -50,31 +68,28 @@ def _rebuilt(value: Any, folder: Path, arrays: list[Array]) -> Any:
         case {"path": path}:
             return folder / path
         case {"dict": items}:
-            return {key: _rebuilt(item, folder, arrays) for key, item in items.items()}
-        case {"class": [module, name], "fields": own}:
-            is_ours = module.startswith("eigenflow.") and "__" not in module
-            kind = getattr(import_module(module), name) if is_ours else None
-            if not (isinstance(kind, type) and is_dataclass(kind)):
-                raise ValueError(f"{module}.{name} is not one of eigenflow's records")
-            return kind(**{key: _rebuilt(item, folder, arrays) for key, item in own.items()})
+            return {key: rebuild(item) for key, item in items.items()}
+        # Version 0.2.0 wrote a class's module and name, and those names became the tags.
+        case {"tag": tag, "fields": own} | {"class": [_, tag], "fields": own}:
+            return build(tag, {key: rebuild(item) for key, item in own.items()})
     return value
 
 
-def save_record(path: Path, record: Any) -> None:
+def save_record(path: Path, record: Any, tags: Mapping[type, str] | None = None) -> None:
     arrays: list[Array] = []
-    description = json.dumps(_described(record, path.parent, arrays)).encode()
+    description = json.dumps(_described(record, path.parent, arrays, tags or {})).encode()
     with path.open("wb") as file:
         for array in [np.frombuffer(description, np.uint8), *arrays]:
             np.save(file, array, allow_pickle=False)
             file.write(bytes(-file.tell() % ALIGNMENT))
 
 
-def _next_array(file: IO[bytes], path: Path) -> Array:
+def _next_array(file: IO[bytes], path: Path, mapped: bool) -> Array:
     start = file.tell()
     np.lib.format.read_magic(file)
     shape, is_fortran, dtype = np.lib.format.read_array_header_1_0(file)
     offset, size = file.tell(), int(np.prod(shape)) * dtype.itemsize
-    if size < MAPPED_BYTES or dtype.hasobject:
+    if size < MAPPED_BYTES or dtype.hasobject or not mapped:
         file.seek(start)
         array = np.lib.format.read_array(file, allow_pickle=False)
     else:
@@ -83,12 +98,10 @@ def _next_array(file: IO[bytes], path: Path) -> Array:
     return array
 
 
-def load_record[Record](path: Path, kind: type[Record]) -> Record:
+def load_record(path: Path, build: Builder = _by_import_path, mapped: bool = True) -> Any:
+    """Unless `mapped`, the file is read at once, and may then change without harm."""
     arrays, end = [], path.stat().st_size
     with path.open("rb") as file:
         while file.tell() < end:
-            arrays.append(_next_array(file, path))
-    record = _rebuilt(json.loads(arrays[0].tobytes()), path.parent, arrays[1:])
-    if not isinstance(record, kind):
-        raise ValueError(f"{path} does not hold a {kind.__name__}")
-    return record
+            arrays.append(_next_array(file, path, mapped))
+    return _rebuilt(json.loads(arrays[0].tobytes()), path.parent, arrays[1:], build)

@@ -7,7 +7,7 @@ import numpy as np
 from eigenflow.analysis.dimension import SHORTLIST_SHARE
 from eigenflow.analysis.steps import Analysis
 from eigenflow.base.errors import counted, percent
-from eigenflow.presenting.equations import relations
+from eigenflow.outputs.equations import relations
 from eigenflow.presenting.findings.wording import agreeing, in_words, subject
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from urllib.parse import quote
 
-from eigenflow.folder.results import summary_in
+from eigenflow.outputs.files import summary_in
 from eigenflow.presenting.pages.rendering import embedded, render
 
 

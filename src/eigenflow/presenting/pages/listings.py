@@ -10,8 +10,8 @@ from markupsafe import escape
 from eigenflow.analysis.sample import SHOWN_COMPONENTS
 from eigenflow.analysis.steps import Analysis
 from eigenflow.base.names import short_names
-from eigenflow.presenting import tables
-from eigenflow.presenting.equations import relations
+from eigenflow.outputs import tables
+from eigenflow.outputs.equations import relations
 from eigenflow.presenting.findings.meaning import SALIENT
 
 MOST_BYTES, CELL_BYTES = 320_000, 22
@@ -63,7 +63,7 @@ def loadings(analysis: Analysis) -> Listing:
 
 
 def columns(analysis: Analysis) -> Listing:
-    sheet = tables.columns(analysis.cleaned, analysis.model.projection.scaling)
+    sheet = tables.columns(analysis)
     names = short_names(list(sheet["column"]), NAME_LENGTH)
     means, deviations = np.asarray(sheet["mean"]).tolist(), np.sqrt(sheet["variance"]).tolist()
     rows = zip(names, sheet["role"], means, deviations, sheet["missing"], strict=True)

@@ -4,8 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from eigenflow.analysis.steps import Analysis
-from eigenflow.folder import results
-from eigenflow.presenting import tables
+from eigenflow.outputs import tables
+from eigenflow.outputs.files import files_for_data, usual_files
+from eigenflow.outputs.registry import Sheet
 from eigenflow.presenting.captions import Caption
 from eigenflow.presenting.findings.meaning import SALIENT
 from eigenflow.presenting.pages import explanations, listings, provenance
@@ -27,7 +28,7 @@ def _pictures(captions: list[Caption], folder: Path) -> dict[str, str]:
     return pictures
 
 
-def _records(sheet: tables.Sheet) -> list[dict[str, Any]]:
+def _records(sheet: Sheet) -> list[dict[str, Any]]:
     return [dict(zip(sheet, row, strict=True)) for row in zip(*sheet.values(), strict=True)]
 
 
@@ -36,16 +37,14 @@ def write_report(
 ) -> None:
     """`figures` is the folder in which the captions' figures have been drawn."""
     unusual = analysis.scoring.sample.most_unusual(explanations.LISTED_ROWS)
-    files = results.names_of_run(
-        analysis.settings, list(analysis.new_rows), bool(analysis.table.coding)
-    )
+    files = [*usual_files(analysis.settings, analysis.new_rows), *files_for_data(analysis)]
     render(
         "report.html",
         path,
         s=summarize(analysis),
         figures=captions,
         pictures=_pictures(captions, figures),
-        eigenvalues=_records(tables.eigenvalues(analysis.spectrum)),
+        eigenvalues=_records(tables.eigenvalues(analysis)),
         components=list(explanations.components(analysis)),
         loadings=listings.loadings(analysis),
         salient=SALIENT,

@@ -47,7 +47,9 @@ def default_names(read: Read, width: int, prefix: str, first: int) -> list[str]:
     return list(names)
 
 
-def read_array(load: Callable[[], Array], read: Read, transpose: bool) -> RawTable:
+def read_array(
+    load: Callable[[], Array], read: Read, transpose: bool, copy: bool = False
+) -> RawTable:
     def matrix() -> Array:
         array = load()
         array = array.reshape(len(array), prod(array.shape[1:]))
@@ -59,7 +61,9 @@ def read_array(load: Callable[[], Array], read: Read, transpose: bool) -> RawTab
     (rows, width), dtype = matrix().shape, load().dtype
     if dtype.kind not in "biuf":
         raise EigenflowError(f"The array holds {dtype}, not real numbers.")
-    blocks = (matrix()[part] for part in slices(rows, block_rows(width)))
+    blocks = (
+        np.array(matrix()[part], copy=copy or None) for part in slices(rows, block_rows(width))
+    )
     raw = array_table(default_names(read, width, "V", 1), blocks, rows, dtype)
     raw.is_turned = True
     return raw
@@ -74,7 +78,7 @@ def read_npy(path: Path, read: Read, transpose: bool) -> RawTable:
         raise EigenflowError(
             "This is not a .npy file of numbers. Write it with numpy.save."
         ) from None
-    return read_array(load, read, transpose)
+    return read_array(load, read, transpose, copy=True)  # a mapping would follow a rewritten file
 
 
 def _idx_array(path: Path) -> Array:

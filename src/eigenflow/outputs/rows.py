@@ -12,7 +12,8 @@ from eigenflow.analysis.scoring import ScoredBlock, new_blocks
 from eigenflow.base.errors import EigenflowError
 from eigenflow.base.names import component_names
 from eigenflow.maths.blocks import Array, ordered_map, slices
-from eigenflow.tables.frames import frame_of, parquet_stream, write_parquet
+from eigenflow.maths.scaling import Scaling
+from eigenflow.tables.frames import frame_of, parquet_stream
 from eigenflow.tables.table import Block, Table
 
 DENSE_CELLS = 30_000_000  # of a sparse table, at a time
@@ -87,13 +88,14 @@ def column_frames(table: Table, names: list[str], labels: list[str]) -> Iterator
     return map(frame, (([b], rows) for b in table.blocks for rows in slices(b.rows, step)))
 
 
-def write_selected(path: Path, table: Table, kept: list[str]) -> None:
-    # Counts and pixels compress well; measurements hardly do.
-    is_whole = table.blocks[0].values(slice(0)).dtype.kind in "iu"
-    frames = column_frames(table, kept, [str(table.target)])
-    write_parquet(
-        path, frames, compress_numbers=table.is_sparse or (is_whole and len(kept) < table.rows)
-    )
+def standardized_frames(table: Table, scaling: Scaling) -> Iterator[pl.DataFrame]:
+    """The id, and the columns that vary, centred and scaled."""
+    names = [table.columns[j] for j in scaling.active]
+    for block in table.blocks:
+        ids = table.labels_of(block)[table.id]
+        for rows in slices(block.rows, max(DENSE_CELLS // len(table.columns), 16)):
+            numbers = (scaling.centred(block.values(rows)) / scaling.divisor)[:, scaling.active]
+            yield frame_of({table.id: ids[rows]}, dict(zip(names, numbers.T, strict=True)))
 
 
 def new_row_frames(

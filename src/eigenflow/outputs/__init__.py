@@ -1,0 +1,1 @@
+"""The result tables: each declared once, with how it is built and written."""
