@@ -10,7 +10,7 @@ from sklearn.datasets import load_digits, load_wine
 from support import ROOT, factor_table, textbook_pca
 
 from eigenflow import PCA, ColumnSelector, analyze
-from eigenflow.analysis import guard
+from eigenflow.analysis import outlier_model
 from eigenflow.base import limits
 from eigenflow.maths.imputation import Filler, fit_filler
 from eigenflow.maths.misfits import misfits
@@ -364,8 +364,8 @@ def test_the_uneven_noise_of_counts_makes_no_patterns(shape):
 @pytest.mark.parametrize("rows", [700, 4500])
 def test_new_rows_keep_near_the_level_on_a_partial_spectrum(rows, monkeypatch):
     monkeypatch.setattr(limits, "FULL_SPECTRUM_SIDE", 500)
-    monkeypatch.setattr(guard, "FOLD_WORK", 0)
-    monkeypatch.setattr(guard, "SAMPLE_CELLS", 1)
+    monkeypatch.setattr(outlier_model, "FOLD_WORK", 0)
+    monkeypatch.setattr(outlier_model, "SAMPLE_CELLS", 1)
     table = cell_counts(rows + 1000, 700)
     assert flags(table[:rows], table[rows:], 20, 0.01)[1].mean() < 0.04
 

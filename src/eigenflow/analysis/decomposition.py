@@ -21,7 +21,7 @@ from eigenflow.maths import correlations, spectrum
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.components import count_to_keep, is_all
 from eigenflow.maths.gram import from_gram, gram_matrix, row_factors
-from eigenflow.maths.imputation import Doubt
+from eigenflow.maths.imputation import FillCovariance
 from eigenflow.maths.lanczos import MOST_WANTED, Wanted, of_matrix
 from eigenflow.maths.moments import Moments, column_moments, cross_moments, merged, streamed_moments
 from eigenflow.maths.scaling import Scaling
@@ -82,22 +82,24 @@ def _row_factors(table: Table) -> Array:
 
 
 def _whole_products(
-    table: Table, moments: Moments, scaling: Scaling, doubt: Doubt | None
+    table: Table, moments: Moments, scaling: Scaling, fill_covariance: FillCovariance | None
 ) -> Products:
     if moments.has_products or not table.is_wide:
         moments = moments if moments.has_products else cross_products(table)
-        if doubt and doubt.products.ndim == 2:
-            moments = replace(moments, products=moments.products + doubt.products)
+        if fill_covariance and fill_covariance.products.ndim == 2:
+            moments = replace(moments, products=moments.products + fill_covariance.products)
         return Products(moments)
     roots = _row_factors(table)
     gram = gram_matrix(table, roots, scaling, scaling.scale)
-    if doubt:  # rows' errors are independent, so they add to the diagonal before it is centred
+    if (
+        fill_covariance
+    ):  # rows' errors are independent, so they add to the diagonal before it is centred
         centring = np.eye(len(roots)) - np.outer(roots, roots) / (roots @ roots)
-        added = doubt.by_row[:, 0 if scaling.scale else 1] * roots**2
+        added = fill_covariance.by_row[:, 0 if scaling.scale else 1] * roots**2
         added = centring * added @ centring
         # The diagonal must add up to the columns' variances.
         gram += added * max(scaling.variances.sum() - gram.trace(), 0) / max(added.trace(), 1e-300)
-    return Products(moments, gram, is_exact=doubt is None)
+    return Products(moments, gram, is_exact=fill_covariance is None)
 
 
 def products_of(cleaned: Cleaned, scaling: Scaling, parts: Iterable[Moments]) -> Products:
@@ -105,8 +107,8 @@ def products_of(cleaned: Cleaned, scaling: Scaling, parts: Iterable[Moments]) ->
     table, parts = cleaned.table, iter(parts)
     first = next(parts, None)
     moments = merged(chain([first], parts)) if first else cleaned.moments
-    if table.has_matrix or cleaned.doubt:
-        return _whole_products(table, moments, scaling, cleaned.doubt)
+    if table.has_matrix or cleaned.fill_covariance:
+        return _whole_products(table, moments, scaling, cleaned.fill_covariance)
     return Products(moments)
 
 
@@ -172,17 +174,17 @@ def decompose(
     """Chance has more room if each pair of columns is known together in only some rows."""
     table = cleaned.table
     known = 1 - cleaned.account.filled_cells / (table.rows * len(table.columns))
-    worth = replace(
+    effective = replace(
         scaling, effective_rows=scaling.effective_rows * known ** (1 if table.is_wide else 2)
     )
     found = None
     wanted: Wanted = len
     if follows_components(table) and not is_all(settings.components):
-        wanted = leading.to_report(settings.components, worth)
+        wanted = leading.to_report(settings.components, effective)
         if table.is_large and settings.spectrum == "auto":
             found = _leading(table, products, scaling, wanted)
     found = found or _from_matrix(table, products, scaling, None, wanted)
-    return with_noise(table, worth, found)
+    return with_noise(table, effective, found)
 
 
 def reduce_table(

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from eigenflow.analysis.guard import Guard, fit_guard
+from eigenflow.analysis.outlier_model import OutlierModel, fit_outlier_model
 from eigenflow.base.names import component_names, short_names
 from eigenflow.cleaning.results import Cleaned, Recipe
 from eigenflow.maths.blocks import Array
@@ -38,7 +38,7 @@ class Model:
     recipe: Recipe
     projection: Projection
     eigenvalues: Array  # all that were found, kept or not
-    guard: Guard
+    outlier_model: OutlierModel
     rotation: Rotation | None = None
 
     @cached_property
@@ -79,7 +79,7 @@ class Model:
     @property
     def judge(self) -> Projection:
         """The components that rows are flagged by."""
-        return self.guard.projection or self.projection
+        return self.outlier_model.projection or self.projection
 
     @property
     def recipe_for_new_rows(self) -> Recipe:
@@ -104,6 +104,6 @@ class Model:
 def fit_model(
     cleaned: Cleaned, projection: Projection, spectrum: Spectrum, settings: Settings
 ) -> Model:
-    guard = fit_guard(cleaned.table, projection, spectrum, settings.outlier_level)
+    outlier_model = fit_outlier_model(cleaned.table, projection, spectrum, settings.outlier_level)
     rotation = rotate(projection.loadings, settings.rotation) if settings.rotation else None
-    return Model(cleaned.recipe, projection, spectrum.eigenvalues, guard, rotation)
+    return Model(cleaned.recipe, projection, spectrum.eigenvalues, outlier_model, rotation)

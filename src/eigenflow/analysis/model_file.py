@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from eigenflow.analysis.guard import Guard
 from eigenflow.analysis.model import Model
+from eigenflow.analysis.outlier_model import OutlierModel
 from eigenflow.base.errors import EigenflowError
 from eigenflow.cleaning.results import Recipe
 from eigenflow.maths.imputation import Filler
@@ -66,7 +66,7 @@ def _projection_arrays(projection: Projection, prefix: str) -> dict[str, Any]:
 
 
 def save_model(model: Model, path: Path) -> None:
-    guard = model.guard
+    outlier_model = model.outlier_model
     arrays: dict[str, Any] = {
         "format_version": FORMAT_VERSION,
         "columns": model.recipe.columns,
@@ -74,15 +74,15 @@ def save_model(model: Model, path: Path) -> None:
         "recipe": _recipe_json(model.recipe),
         **_projection_arrays(model.projection, ""),
         "eigenvalues": model.eigenvalues,
-        "fitted_limits": [guard.fitted_limits.t2, guard.fitted_limits.q],
-        "new_limits": [guard.new_limits.t2, guard.new_limits.q],
-        "moved_limits": [guard.fitted_limits.moved, guard.new_limits.moved],
-        "gross_excess": guard.gross_excess,
+        "fitted_limits": [outlier_model.fitted_limits.t2, outlier_model.fitted_limits.q],
+        "new_limits": [outlier_model.new_limits.t2, outlier_model.new_limits.q],
+        "moved_limits": [outlier_model.fitted_limits.moved, outlier_model.new_limits.moved],
+        "gross_excess": outlier_model.gross_excess,
     }
     if model.rotation:
         arrays["rotation"], arrays["turn"] = model.rotation.method, model.rotation.turn
-    if guard.projection:
-        arrays |= _projection_arrays(guard.projection, "guard_")
+    if outlier_model.projection:
+        arrays |= _projection_arrays(outlier_model.projection, "guard_")
     if filler := model.recipe.filler:
         arrays["fill_mean"], arrays["fill_deviation"] = filler.mean, filler.deviation
         arrays["fill_loadings"], arrays["fill_noise"] = filler.loadings, filler.noise
@@ -121,14 +121,16 @@ def _from_version_1(saved: dict[str, Any]) -> dict[str, Any]:
 
 def _model(saved: dict[str, Any]) -> Model:
     saved = _from_version_1(saved) if saved["format_version"] == 1 else saved
-    guard = Guard(
+    outlier_model = OutlierModel(
         _projection(saved, "guard_") if "guard_rows" in saved else None,
         Limits(*map(float, [*saved["fitted_limits"], saved["moved_limits"][0]])),
         Limits(*map(float, [*saved["new_limits"], saved["moved_limits"][1]])),
         saved["gross_excess"],
     )
     rotation = Rotation(saved["rotation"], saved["turn"]) if "turn" in saved else None
-    return Model(_recipe(saved), _projection(saved, ""), saved["eigenvalues"], guard, rotation)
+    return Model(
+        _recipe(saved), _projection(saved, ""), saved["eigenvalues"], outlier_model, rotation
+    )
 
 
 def load_model(path: Path) -> Model:

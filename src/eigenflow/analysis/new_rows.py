@@ -41,7 +41,7 @@ class Alarms:
     """Counts the flagged rows of the blocks that pass through `watch`."""
 
     def __init__(self, table: Table, model: Model) -> None:
-        self._table, self._limits = table, model.guard.new_limits
+        self._table, self._limits = table, model.outlier_model.new_limits
         self._columns, self._blamed, self._moved = table.columns, Counter[str](), Counter[str]()
         self._course, self._worst = list[NewRow](), list[NewRow]()
 

@@ -14,7 +14,7 @@ class Products:
 
     moments: Moments  # with the diagonal alone if the table is wide
     gram: Array | None = None
-    is_exact: bool = True  # False if the Gram matrix allows for the doubt in filled cells
+    is_exact: bool = True  # False if the Gram matrix allows for the errors of filled cells
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from eigenflow.analysis.decomposition import measure, reduce_table, standardize
-from eigenflow.analysis.guard import fit_guard
+from eigenflow.analysis.outlier_model import fit_outlier_model
 from eigenflow.base.errors import counted
 from eigenflow.cleaning.gaps import measure_filled
 from eigenflow.cleaning.results import Cleaned
@@ -23,14 +23,15 @@ def without_gross_outliers(cleaned: Cleaned, settings: Settings, store: Store) -
     scaling = standardize(table, moments, settings.scale, cleaned.account.name)
     spectrum, count = reduce_table(table, moments, scaling, settings.components)
     projection = Projection.of(scaling, spectrum, count, False)
-    guard = fit_guard(table, projection, spectrum, settings.outlier_level)
-    ordinary = guard.projection
+    outlier_model = fit_outlier_model(table, projection, spectrum, settings.outlier_level)
+    ordinary = outlier_model.projection
 
     def reweighted(block: Block) -> tuple[Block, int]:
         assert ordinary
         weights = np.ones(block.rows) if block.weights is None else block.row_weights()
         is_gross = (
-            guard.fitted_limits.excess(ordinary.distances(block.matrix())) > guard.gross_excess
+            outlier_model.fitted_limits.excess(ordinary.distances(block.matrix()))
+            > outlier_model.gross_excess
         )
         kept = np.where(is_gross, 0.0, weights)[:, None]  # type: ignore[arg-type]
         stored = store.keep_numbers(f"robust-{block.first_row}", kept)

@@ -17,7 +17,7 @@ class Sample:
     ids: Array
     positions: Array  # in the table
     scores: Array
-    t2: Array  # as the guard measures them
+    t2: Array  # as the outlier model measures them
     q: Array
     reasons: Array  # None for a row that is not flagged
     blamed: Array  # for a flagged row, the columns of its reason, and -1 for none;
@@ -43,7 +43,7 @@ class Sample:
         return most_unusual(self.excess, count)
 
     def thinned(self) -> Sample:
-        return self[worth_keeping(self.drawn, self.excess)]
+        return self[rows_to_keep(self.drawn, self.excess)]
 
     def fair(self) -> Sample:
         """Without the rows that were added for being unusual."""
@@ -56,5 +56,5 @@ def most_unusual(excess: Array, count: int) -> Array:
     return flagged[np.argsort(-excess[flagged], kind="stable")[:count]]
 
 
-def worth_keeping(drawn: Array, excess: Array) -> Array:
+def rows_to_keep(drawn: Array, excess: Array) -> Array:
     return np.union1d(np.flatnonzero(drawn), most_unusual(excess, UNUSUAL_ROWS))

@@ -11,7 +11,7 @@ from eigenflow.analysis import label_sums
 from eigenflow.analysis.model import Model
 from eigenflow.analysis.reasons import Blame, blame, reason_text
 from eigenflow.analysis.results import LabelAssociation
-from eigenflow.analysis.sample import SAMPLE_ROWS, SHOWN_COMPONENTS, Sample, worth_keeping
+from eigenflow.analysis.sample import SAMPLE_ROWS, SHOWN_COMPONENTS, Sample, rows_to_keep
 from eigenflow.analysis.tracking import SizeEffect, size_effect, with_tracking
 from eigenflow.base import progress
 from eigenflow.maths.blocks import Array, ordered_map, sample_positions
@@ -106,7 +106,7 @@ def fitted_blocks(
     table: Table, model: Model, done: Mapping[str, StoredNumbers] | None = None
 ) -> Iterable[ScoredBlock]:
     """Score and flag the fitted rows. `done` is what `score_blocks` has computed already."""
-    limits = model.guard.fitted_limits
+    limits = model.outlier_model.fitted_limits
     # With every component kept, all that is left of a fitted row is rounding error.
     is_all_kept = limits.q == np.inf and model.components == len(model.eigenvalues)
 
@@ -128,7 +128,7 @@ def fitted_blocks(
 
 def new_blocks(table: Table, model: Model) -> Iterable[ScoredBlock]:
     scored = ordered_map(
-        lambda b: _scored(table, b, model, model.guard.new_limits, None), table.blocks
+        lambda b: _scored(table, b, model, model.outlier_model.new_limits, None), table.blocks
     )
     return progress.track(scored, len(table.blocks), "scoring")
 
@@ -168,7 +168,7 @@ def _few_rows(sample: Sample, model: Model, gross: int) -> list[FewRows]:
 def _sample_of(table: Table, scored: ScoredBlock, sampled: Array) -> Sample:
     drawn = np.zeros(scored.block.rows, bool)
     drawn[sampled] = True
-    rows = worth_keeping(drawn, scored.excess)
+    rows = rows_to_keep(drawn, scored.excess)
 
     def values(name: str) -> Array:
         column = scored.labels[name].gather(rows)
@@ -206,7 +206,7 @@ def gather(table: Table, model: Model, blocks: Iterable[ScoredBlock]) -> Scoring
     samples, outliers, gross = [], 0, 0
     for scored in blocks:
         outliers += int(np.sum(scored.excess > 1))
-        gross += int(np.sum(scored.excess > model.guard.gross_excess))
+        gross += int(np.sum(scored.excess > model.outlier_model.gross_excess))
         for name, block_sums in scored.sums.items():
             sums[name].add(block_sums)
         samples.append(_sample_of(table, scored, sampled.get(scored.block, np.empty(0, int))))

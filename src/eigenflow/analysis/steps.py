@@ -228,7 +228,7 @@ class Analysis:
         """Whether normalising gave the analysed numbers of every row the same sum."""
         done = self.cleaned.recipe.settings
         is_linear = done.normalize in ("total", "clr", "snv") and not done.transform
-        return is_linear and not self.account.outranked and not self.dimension.rank_bounded_by_rows
+        return is_linear and not self.account.below_top and not self.dimension.rank_bounded_by_rows
 
     @property
     def above_noise(self) -> int:

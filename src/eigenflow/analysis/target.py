@@ -69,7 +69,7 @@ def target_sample(table: Table, size: int) -> TargetSample:
     return TargetSample(positions, np.concatenate(values), weights, groups, group_size)
 
 
-def independent_rows(sample: TargetSample, worth: float) -> Array | slice:
+def independent_rows(sample: TargetSample, effective_rows: float) -> Array | slice:
     """Rows of the sample that can stand for independent ones: as few of a group as may be."""
     if sample.groups is None and sample.weights is None:
         return slice(None)
@@ -79,7 +79,7 @@ def independent_rows(sample: TargetSample, worth: float) -> Array | slice:
         is_repeat = np.ones(len(order), bool)
         is_repeat[np.unique(sample.groups[order], return_index=True)[1]] = False
         order = order[np.argsort(is_repeat, kind="stable")]
-    return np.sort(order[: max(round(worth), 2)])
+    return np.sort(order[: max(round(effective_rows), 2)])
 
 
 def design_effect(sample: TargetSample, classes: int) -> float:

@@ -51,7 +51,7 @@ def _column_decisions(plan: Preparation, table: Table, settings: Settings) -> li
     return notes
 
 
-def _value_decisions(plan: Preparation, table: Table, outranked: list[str]) -> list[str]:
+def _value_decisions(plan: Preparation, table: Table, below_top: list[str]) -> list[str]:
     settings, notes = plan.settings, []
     if settings.weights:
         notes.append(f"Weighted the rows by '{settings.weights}'.")
@@ -60,8 +60,8 @@ def _value_decisions(plan: Preparation, table: Table, outranked: list[str]) -> l
         notes.append(f"Normalised each row by {settings.normalize}, over its {width}.")
     if settings.transform:
         notes.append(f"Took {settings.transform} of every analysed number.")
-    if outranked:
-        notes.append(f"Left out {counted(len(outranked), 'column')} of smaller variance.")
+    if below_top:
+        notes.append(f"Left out {counted(len(below_top), 'column')} of smaller variance.")
     if table.coding:
         notes.append(f"Analysed as categories: {listing(plan.categories)}.")
         if with_gaps := [name for name, own in table.coding.counts.items() if GAP in own]:
@@ -136,11 +136,11 @@ def _column_facts(
         others = [position[name] for name in names]
         means[others], variances[others] = own_moments.mean, own_moments.variance
         gaps[others] = table.rows - own_moments.counts
-    roles = plan.roles | dict.fromkeys(_outranked(plan, table), EXCLUDED)
+    roles = plan.roles | dict.fromkeys(_below_top(plan, table), EXCLUDED)
     return ColumnFacts(list(roles), list(roles.values()), means, variances, gaps)
 
 
-def _outranked(plan: Preparation, table: Table) -> list[str]:
+def _below_top(plan: Preparation, table: Table) -> list[str]:
     kept = set(table.columns)
     return [name for name in plan.columns if name not in kept]
 
@@ -157,10 +157,10 @@ def account_of(
     """`ranked` has the moments that `top_columns` chose by."""
     settings, described = plan.settings, plan.parsed.files[0].descriptions
     gaps = {plan.columns[j]: int(tally.gaps[j]) for j in np.flatnonzero(tally.gaps)}
-    outranked = _outranked(plan, table)
+    below_top = _below_top(plan, table)
     filled = np.zeros_like(tally.gaps)
     if gaps and (filler or settings.missing == "zero"):
-        filled = np.where(np.isin(plan.columns, outranked), 0, tally.gaps)
+        filled = np.where(np.isin(plan.columns, below_top), 0, tally.gaps)
     joined = list(plan.metadata.profiles) if plan.metadata else []
     return Account(
         name=plan.parsed.name,
@@ -176,7 +176,7 @@ def account_of(
         decisions=[
             *plan.parsed.notes,
             *_column_decisions(plan, table, settings),
-            *_value_decisions(plan, table, outranked),
+            *_value_decisions(plan, table, below_top),
             *_row_decisions(plan, table, settings, tally, filler, filled),
             *([unseen_sentence(unseen)] if unseen else []),
         ],
@@ -184,6 +184,6 @@ def account_of(
         text_labels=text_labels(plan.roles, settings, joined),
         unseen=unseen,
         weights=settings.weights,
-        outranked=len(outranked),
+        below_top=len(below_top),
         descriptions={n: text for n, text in described.items() if n in plan.roles},
     )

@@ -187,7 +187,7 @@ def build_table(plan: Preparation, store: Store, fitted: Recipe | None) -> Clean
     _check_columns(plan)
     tally = write_blocks(plan, store)
     _check_size(plan, tally, least=1 if fitted else 2)
-    raw, doubt = _table(plan, tally), None
+    raw, fill_covariance = _table(plan, tally), None
     check_range(plan.columns, tally.moments.mean, np.sqrt(tally.moments.variance))
     if not fitted:
         _check_metadata(plan, raw, tally)
@@ -207,7 +207,7 @@ def build_table(plan: Preparation, store: Store, fitted: Recipe | None) -> Clean
     if filler and tally.gaps.any():
         table, moments = gaps.fill_table(table, filler, store)
         if settings.missing == "iterative" and not fitted:
-            moments, doubt = gaps.with_doubt(table, moments, filler)
+            moments, fill_covariance = gaps.with_fill_covariance(table, moments, filler)
     account = account_of(plan, table, tally, moments, filler, ranked, unseen)
     if fitted:
         return Cleaned(table, moments, fitted, account)
@@ -216,7 +216,7 @@ def build_table(plan: Preparation, store: Store, fitted: Recipe | None) -> Clean
         code_like=hints.code_columns(raw, sample),
         weight_like=[] if settings.weights else hints.weight_columns(raw, tally.moments),
     )
-    cleaned = Cleaned(table, moments, _recipe(plan, table, filler, total), account, doubt)
+    cleaned = Cleaned(table, moments, _recipe(plan, table, filler, total), account, fill_covariance)
     return _with_groups(cleaned, settings)
 
 

@@ -9,7 +9,7 @@ from eigenflow.base import progress
 from eigenflow.base.errors import EigenflowError, counted, listing
 from eigenflow.cleaning.results import Cleaned
 from eigenflow.maths.blocks import Array, ordered_map, sample_positions
-from eigenflow.maths.imputation import Doubt, Filler, fit_filler, rows_to_fit
+from eigenflow.maths.imputation import FillCovariance, Filler, fit_filler, rows_to_fit
 from eigenflow.maths.moments import Moments, column_moments, merged
 from eigenflow.maths.scaling import Scaling
 from eigenflow.tables.stores import Store
@@ -68,15 +68,19 @@ def fill_table(table: Table, filler: Filler, store: Store) -> tuple[Table, Momen
     return replace(table, blocks=list(blocks)), merged(moments)
 
 
-def with_doubt(table: Table, moments: Moments, filler: Filler) -> tuple[Moments, Doubt]:
+def with_fill_covariance(
+    table: Table, moments: Moments, filler: Filler
+) -> tuple[Moments, FillCovariance]:
     """A filled table's column moments, with the spread that its guesses lack."""
     varies, is_wide = Scaling.of(moments, table.precision, True).varies, table.is_wide
 
-    def doubt_of(block: Block) -> Doubt:
-        return filler.doubt(block.values(), block.row_weights(), varies, is_wide)
+    def covariance_of(block: Block) -> FillCovariance:
+        return filler.covariance(block.values(), block.row_weights(), varies, is_wide)
 
-    doubt = reduce(Doubt.merge, ordered_map(doubt_of, table.unfilled().blocks))
-    return replace(moments, products=moments.products + doubt.by_column), doubt
+    fill_covariance = reduce(
+        FillCovariance.merge, ordered_map(covariance_of, table.unfilled().blocks)
+    )
+    return replace(moments, products=moments.products + fill_covariance.by_column), fill_covariance
 
 
 def measure_columns(table: Table) -> Moments:
@@ -87,7 +91,7 @@ def measure_filled(cleaned: Cleaned) -> Cleaned:
     """With its moments taken again, after its weights have changed."""
     table, filler = cleaned.table, cleaned.recipe.filler
     moments = measure_columns(table)
-    if not (cleaned.doubt and filler):
+    if not (cleaned.fill_covariance and filler):
         return replace(cleaned, moments=moments)
-    moments, doubt = with_doubt(table, moments, filler)
-    return replace(cleaned, moments=moments, doubt=doubt)
+    moments, fill_covariance = with_fill_covariance(table, moments, filler)
+    return replace(cleaned, moments=moments, fill_covariance=fill_covariance)

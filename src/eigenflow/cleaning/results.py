@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from eigenflow.maths.blocks import Array
-from eigenflow.maths.imputation import Doubt, Filler
+from eigenflow.maths.imputation import FillCovariance, Filler
 from eigenflow.maths.moments import Moments
 from eigenflow.settings.keys import Settings
 from eigenflow.tables.coding import Coding
@@ -63,7 +63,7 @@ class Account:
     text_labels: list[str] = field(default_factory=list)  # that could be analysed as categories
     unseen: dict[str, int] = field(default_factory=dict)  # rows by `column=value`, if not fitted
     weights: str | None = None
-    outranked: int = 0  # columns that `top_columns` left out
+    below_top: int = 0  # columns that `top_columns` left out
     groups_were_found: bool = False
     gross_rows: int | None = None  # with `robust`, how many rows were left out of the fit
 
@@ -78,7 +78,9 @@ class Cleaned:
     moments: Moments  # each column's own
     recipe: Recipe
     account: Account
-    doubt: Doubt | None = None  # what iterative filling could not know; `moments` include it
+    fill_covariance: FillCovariance | None = (
+        None  # what iterative filling could not know; `moments` include it
+    )
 
 
 # What a column can be for.

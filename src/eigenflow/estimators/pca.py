@@ -15,7 +15,7 @@ from eigenflow.analysis.model_file import load_model
 from eigenflow.base.errors import EigenflowError
 from eigenflow.base.names import component_names
 from eigenflow.estimators import inputs
-from eigenflow.estimators.solution import Seen, Solution
+from eigenflow.estimators.solution import FittedRows, Solution
 from eigenflow.maths import likelihood
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.projection import Projection
@@ -84,7 +84,9 @@ class PCA(TransformerMixin, BaseEstimator):
             f"n_components must be a count, a fraction, 'auto', 'all' or None, not {value!r}."
         )
 
-    def _absorb(self, X: Any, earlier: Seen | None, partial: bool, sample_weight: Any) -> Array:
+    def _absorb(
+        self, X: Any, earlier: FittedRows | None, partial: bool, sample_weight: Any
+    ) -> Array:
         setting, least_rows = self._setting(), 1 if partial else 2
         numbers, bases = inputs.as_numbers(self, X, self._bases if earlier else None, least_rows)
         table = inputs.as_table(
@@ -93,7 +95,7 @@ class PCA(TransformerMixin, BaseEstimator):
         seen = (
             earlier.plus(table)
             if earlier
-            else Seen.of(table, "all" if partial else setting, is_borrowed=not partial)
+            else FittedRows.of(table, "all" if partial else setting, is_borrowed=not partial)
         )
         moments = seen.moments
         has_gaps = np.any(moments.counts < seen.counted_rows)

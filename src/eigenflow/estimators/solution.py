@@ -17,7 +17,7 @@ from eigenflow.tables.table import Table, is_wide, joined
 
 
 @dataclass(frozen=True)
-class Seen:
+class FittedRows:
     """Cross-products, or, where the components are found without them, the rows themselves."""
 
     table: Table  # without blocks, once the cross-products can stand for them
@@ -35,7 +35,7 @@ class Seen:
         return self.rows - (self.weightless_rows or 0)
 
     @classmethod
-    def of(cls, table: Table, components: int | float | str, is_borrowed: bool) -> Seen:
+    def of(cls, table: Table, components: int | float | str, is_borrowed: bool) -> FittedRows:
         moments, weights = measure(table, components), table.weights()
         weightless = None if weights is None else int(np.sum(weights == 0))
         if moments.has_products and weights is None and components != "auto":  # noise needs rows
@@ -56,16 +56,19 @@ class Seen:
             )
         return self.table.copy()
 
-    def plus(self, table: Table) -> Seen:
+    def plus(self, table: Table) -> FittedRows:
         rows = self.rows + table.rows
         if is_wide(rows, len(table.columns)):
             moments = self.moments.merge(measure(table))
-            return Seen(joined(self._own_table(), table.copy()), moments, rows)
+            return FittedRows(joined(self._own_table(), table.copy()), moments, rows)
         whole = joined(self._own_table(), table)
         moments = cross_products(whole)
         if self.moments.has_products:
             moments = self.moments.merge(moments)
-        return Seen(replace(whole, blocks=[]), moments, rows)
+        return FittedRows(replace(whole, blocks=[]), moments, rows)
+
+
+Seen = FittedRows  # its name in pickles of version 0.2.0
 
 
 @dataclass(frozen=True)
@@ -77,7 +80,7 @@ class Solved:
 
 @dataclass(frozen=True)
 class Solution:
-    seen: Seen | None
+    seen: FittedRows | None
     components: int | float | str
     scale: bool
     whiten: bool

@@ -1,6 +1,6 @@
 """Filling gaps by factor analysis, fitted to standardized columns by expectation-maximisation.
 
-A gap's best guess has less spread than the value that it hides, and lies on the factors. `Doubt`
+A gap's best guess has less spread than the value that it hides, and lies on the factors. `FillCovariance`
 holds what the guesses leave out, so that covariances can have it back.
 """
 
@@ -40,14 +40,16 @@ def _posterior(loadings: Array, noise: Array, known: Array, values: Array) -> tu
 
 
 @dataclass(frozen=True)
-class Doubt:
+class FillCovariance:
     """The covariance of filled cells' errors, summed over rows, in the columns' own units."""
 
     products: Array  # for each pair of columns, or, for a wide table, for each column
     by_row: Array  # for a wide table: each row's total in standard units, and in the columns' own
 
-    def merge(self, other: Doubt) -> Doubt:
-        return Doubt(self.products + other.products, np.vstack([self.by_row, other.by_row]))
+    def merge(self, other: FillCovariance) -> FillCovariance:
+        return FillCovariance(
+            self.products + other.products, np.vstack([self.by_row, other.by_row])
+        )
 
     @property
     def by_column(self) -> Array:
@@ -98,7 +100,9 @@ class Filler:
             filled[rows] += gaps[rows] * (factors @ self.loadings.T) * self.deviation
         return filled
 
-    def doubt(self, table: Array, weights: Array | None, varies: Array, is_wide: bool) -> Doubt:
+    def covariance(
+        self, table: Array, weights: Array | None, varies: Array, is_wide: bool
+    ) -> FillCovariance:
         gaps, width = np.isnan(table) & varies, table.shape[1]
         weights = np.ones(len(table)) if weights is None else weights
         variances = gaps * np.broadcast_to(self.noise, width)
@@ -115,9 +119,9 @@ class Filler:
         squares = self.deviation**2
         if is_wide:
             by_row = np.column_stack([variances.sum(axis=1), variances @ squares])
-            return Doubt(weights @ variances * squares, by_row)
+            return FillCovariance(weights @ variances * squares, by_row)
         products[np.diag_indices(width)] += weights @ variances
-        return Doubt(products * self.deviation * self.deviation[:, None], np.empty((0, 2)))
+        return FillCovariance(products * self.deviation * self.deviation[:, None], np.empty((0, 2)))
 
 
 def _first_guess(table: Array, known: Array, rank: int) -> tuple[Array, Array]:

@@ -22,12 +22,12 @@ REPEAT = 1e-9
 BASIS_CELLS, BASIS_VECTORS = 30_000_000, 320
 
 
-def _next_block(product: Array, basis: Array, dust: Array) -> tuple[Array, Array]:
+def _next_block(product: Array, basis: Array, jitter: Array) -> tuple[Array, Array]:
     """Orthonormal rows, and the product's coordinates in them. It is orthogonal to `basis`.
 
-    Where the product has nothing new, as past a matrix's rank, the `dust` gives a fresh direction.
+    Where the product has nothing new, as past a matrix's rank, the `jitter` gives a fresh direction.
     """
-    block, first = np.linalg.qr((product + dust).T)
+    block, first = np.linalg.qr((product + jitter).T)
     block, second = np.linalg.qr(block - basis.T @ (basis @ block))
     return block.T, second @ first
 
@@ -54,8 +54,8 @@ def _iterate(
         basis[new], product, done = block, multiply(block), done + 1
         small[new, :used] = product @ basis[:used].T
         product -= small[new, :used] @ basis[:used]
-        dust = 1e-20 * np.abs(small[:used, :used]).max() * np.roll(block, 1, axis=1)
-        block, link = _next_block(product, basis[:used], dust)
+        jitter = 1e-20 * np.abs(small[:used, :used]).max() * np.roll(block, 1, axis=1)
+        block, link = _next_block(product, basis[:used], jitter)
         is_full = used + width > len(basis)
         is_last = done + 1 > passes or used + 2 * width > size
         if not (is_full or is_last) and done - checked < min(check_cost * used**3, done / 4):

@@ -66,7 +66,7 @@ def tail_limit(values: Array, chance: float, are_judged: bool = False) -> float:
     return float(tail[0] + np.sum(tail - tail[0]) / count * reach) ** 3
 
 
-def lone_moves(table: Array) -> Array:
+def singleton_counts(table: Array) -> Array:
     """For each of three or more rows, the columns in which it alone differs."""
     usual = np.where(table[0] == table[1], table[0], table[2])  # in any column that matters here
     differs = table != usual
@@ -74,7 +74,7 @@ def lone_moves(table: Array) -> Array:
 
 
 def moved_limit(alone: Array, level: float) -> float:
-    """0, unless fitted rows often make `lone_moves`, as in sparse counts."""
+    """0, unless fitted rows often make `singleton_counts`, as in sparse counts."""
     if np.count_nonzero(alone) < max(3, level * len(alone)):
         return 0
     return max(float(np.quantile(alone, 1 - level / 2, method="higher")), 1)
@@ -155,20 +155,24 @@ def normal_limits(
     eigenvalues = spectrum.padded(spectrum.rank or min(scaling.rows - 1, len(scaling.active)))
     n, k, left = scaling.rows, kept, eigenvalues[kept:]
     probability = sqrt(1 - level) if len(left) else 1 - level
-    worth = min(max(round(scaling.effective_rows), len(eigenvalues) + 2), n)  # given any weights
+    effective = min(
+        max(round(scaling.effective_rows), len(eigenvalues) + 2), n
+    )  # given any weights
     if len(eigenvalues) > len(spectrum.eigenvalues):
         room = len(eigenvalues) if len(eigenvalues) < n - 1 else len(scaling.active)
-        expected = _new_row_variances_of_leading(spectrum, worth, room)
+        expected = _new_row_variances_of_leading(spectrum, effective, room)
     else:
-        expected = _new_row_variances(eigenvalues, worth, len(scaling.active))
+        expected = _new_row_variances(eigenvalues, effective, len(scaling.active))
     fitted_t2 = new_t2 = inf
     if k < n - 1:
         fitted_t2 = (n - 1) ** 2 / n * float(betaincinv(k / 2, (n - k - 1) / 2, probability))
         # An F distribution, stretched to the mean that new rows will have.
         stretch = (
-            float(np.sum(expected[:k] / eigenvalues[:k])) * max(worth - k - 2, 1) / (worth - k)
+            float(np.sum(expected[:k] / eigenvalues[:k]))
+            * max(effective - k - 2, 1)
+            / (effective - k)
         )
-        new_t2 = stretch * float(fdtri(k, worth - k, probability))
+        new_t2 = stretch * float(fdtri(k, effective - k, probability))
     if len(left):
         fitted_q, total = _fitted_q_limit(n, left, probability), float(expected[k:].sum())
         shares = expected[k:] / total

@@ -23,7 +23,7 @@ from eigenflow.analysis.steps import Analysis
 from eigenflow.analysis.tracking import SizeEffect
 from eigenflow.base.errors import EigenflowError
 from eigenflow.cleaning.results import Account, Cleaned, ColumnFacts, Recipe
-from eigenflow.maths.imputation import Doubt, Filler
+from eigenflow.maths.imputation import FillCovariance, Filler
 from eigenflow.maths.moments import Moments
 from eigenflow.maths.spectrum import Spectrum
 from eigenflow.settings.keys import Figures, File, Metadata, Pivot, Read, Selection, Settings
@@ -52,7 +52,7 @@ TAGS: dict[str, type] = {
     "Coding": Coding,
     "ColumnFacts": ColumnFacts,
     "Decomposition": Decomposition,
-    "Doubt": Doubt,
+    "Doubt": FillCovariance,
     "Excerpts": Excerpts,
     "FewRows": FewRows,
     "Figures": Figures,
@@ -75,6 +75,8 @@ TAGS: dict[str, type] = {
     "Spectrum": Spectrum,
     "Table": Table,
 }
+# Fields that the first version had under other names.
+_RENAMED = {("Cleaned", "doubt"): "fill_covariance", ("Account", "outranked"): "below_top"}
 
 
 def write_snapshot(path: Path, analysis: Analysis) -> None:
@@ -83,7 +85,7 @@ def write_snapshot(path: Path, analysis: Analysis) -> None:
     spectrum = replace(analysis.spectrum, eigenvectors=np.empty(0), scores=None)
     snapshot = Snapshot(
         settings,
-        replace(analysis.cleaned, table=replace(analysis.table, blocks=[]), doubt=None),
+        replace(analysis.cleaned, table=replace(analysis.table, blocks=[]), fill_covariance=None),
         replace(analysis.decomposition, spectrum=spectrum),
         analysis.scoring,
         analysis.screening,
@@ -94,7 +96,7 @@ def write_snapshot(path: Path, analysis: Analysis) -> None:
 
 
 def _build(tag: str, values: dict[str, Any]) -> Any:
-    return TAGS[tag](**values)
+    return TAGS[tag](**{_RENAMED.get((tag, name), name): value for name, value in values.items()})
 
 
 def read_snapshot(path: Path) -> Snapshot:

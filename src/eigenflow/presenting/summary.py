@@ -54,7 +54,7 @@ def _cleaning(analysis: Analysis) -> Facts:
         "weights": account.weights,
         "effective_rows": analysis.model.projection.scaling.effective_rows,
         "normalize": recipe.settings.normalize,
-        "outranked_columns": account.outranked,
+        "outranked_columns": account.below_top,
         "transform": recipe.settings.transform,
         "missing": recipe.settings.missing,
         "missing_values": account.gaps,
@@ -126,7 +126,7 @@ def _rotation(analysis: Analysis) -> Facts:
 
 
 def _rows(analysis: Analysis) -> Facts:
-    sample, limits = analysis.scoring.sample, analysis.model.guard.fitted_limits
+    sample, limits = analysis.scoring.sample, analysis.model.outlier_model.fitted_limits
     return {
         "sampled_rows": int(sample.drawn.sum()),
         "outliers": analysis.scoring.outliers,

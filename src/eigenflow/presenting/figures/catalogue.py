@@ -94,11 +94,11 @@ def _distances(analysis: Analysis) -> Entry:
             "Rows to the right are extreme. The kept components hold every row exactly, so Q is "
             "zero, and is not drawn."
         )
-    if np.isfinite([(limits := analysis.model.guard.fitted_limits).t2, limits.q]).any():
+    if np.isfinite([(limits := analysis.model.outlier_model.fitted_limits).t2, limits.q]).any():
         caption += " Each dashed line is a limit."
     if analysis.scoring.outliers:
         caption += " Orange rows are flagged, and diamonds are the most unusual in the whole table."
-    if analysis.model.guard.projection:
+    if analysis.model.outlier_model.projection:
         caption += " The distances are from the components of the rows that are no gross outliers."
     return Entry("outliers", "unusual", title, caption + _about_sample(analysis), rows.outliers)
 

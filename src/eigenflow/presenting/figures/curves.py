@@ -30,7 +30,7 @@ def positions_of(analysis: Analysis) -> Array | None:
     is_even = np.quantile(np.abs(steps), 0.9) <= 2 * np.median(np.abs(steps))
     is_ordered = np.all(steps > 0) or np.all(steps < 0)
     is_series = is_ordered and (is_even or is_bare) and not (only_counts or analysis.settings.image)
-    return numbers if is_series and not analysis.account.outranked else None
+    return numbers if is_series and not analysis.account.below_top else None
 
 
 def curves(analysis: Analysis) -> Figure:

@@ -127,7 +127,7 @@ def _distance_axis(axis: Axis, values: Array, limit: float, label: str) -> tuple
 
 
 def outliers(analysis: Analysis) -> Figure:
-    sample, limits = analysis.scoring.sample, analysis.model.guard.fitted_limits
+    sample, limits = analysis.scoring.sample, analysis.model.outlier_model.fitted_limits
     flat = not sample.q.any()
     figure, axes = canvas(3.2 if flat else 4.6)
     x, across = _distance_axis(

@@ -55,7 +55,7 @@ def write_report(
         selection=listings.selection(analysis),
         evaluation=analysis.validation,
         unusual=list(explanations.unusual_rows(analysis, unusual)),
-        without_gross=analysis.model.guard.projection is not None,
+        without_gross=analysis.model.outlier_model.projection is not None,
         new_tables=list(explanations.new_tables(analysis)),
         explorer=explorer_data(analysis, unusual),
         plotly=plotly_script(),

@@ -10,9 +10,9 @@ from eigenflow.maths.blocks import SEED, Array, ordered_map, sample_positions, s
 from eigenflow.maths.gross import gross_outliers
 from eigenflow.maths.outliers import (
     Limits,
-    lone_moves,
     moved_limit,
     normal_limits,
+    singleton_counts,
     tail_limit,
     without_strays,
 )
@@ -30,7 +30,7 @@ FOLD_WORK = 2e9  # rows times columns times the smaller of the two; past it, one
 
 
 @dataclass(frozen=True)
-class Guard:
+class OutlierModel:
     # The components of the rows that are no gross outliers. None if that is all of them.
     projection: Projection | None
     fitted_limits: Limits
@@ -84,9 +84,9 @@ def _distances(sample: Table, projection: Projection) -> Array:
     return np.vstack(list(ordered_map(lambda b: projection.distances(b.matrix()), sample.blocks)))
 
 
-def _lone_moves(sample: Table) -> Array:
+def _singleton_counts(sample: Table) -> Array:
     strips = slices(len(sample.columns), max(SAMPLE_CELLS // sample.rows, 1))
-    return np.asarray(sum(lone_moves(sample[:, strip]) for strip in strips))
+    return np.asarray(sum(singleton_counts(sample[:, strip]) for strip in strips))
 
 
 def _limits(
@@ -109,7 +109,7 @@ def _limits(
         weights = None if weights is None else weights[held[0]]
         tails = np.array([tail_limit(_in_proportion(d, weights), chance) for d in held[1].T])
         new = np.maximum(floors[1], tails)
-    moved = moved_limit(_lone_moves(sample), level) if is_most else 0
+    moved = moved_limit(_singleton_counts(sample), level) if is_most else 0
     if not is_most and sample.is_sparse:  # new rows of counts often have a column that none had
         moved = inf
     return Limits(*fitted.tolist()), Limits(float(new[0]), float(new[1]), moved)
@@ -137,7 +137,9 @@ def _gross_rows(sample: Table, scaling: Scaling) -> tuple[Table, Array]:
     return searched, is_gross
 
 
-def fit_guard(table: Table, projection: Projection, spectrum: Spectrum, level: float) -> Guard:
+def fit_outlier_model(
+    table: Table, projection: Projection, spectrum: Spectrum, level: float
+) -> OutlierModel:
     sample, scaling = _sample_of(table), projection.scaling
     searched, is_gross = _gross_rows(sample, scaling)
     others = searched.only(np.flatnonzero(~is_gross)) if is_gross.any() else searched
@@ -149,11 +151,11 @@ def fit_guard(table: Table, projection: Projection, spectrum: Spectrum, level: f
             fitted = replace(
                 fitted, q=fitted.q if np.isfinite(fitted.q) else new.q, moved=new.moved
             )
-        return Guard(None, fitted, new)
+        return OutlierModel(None, fitted, new)
     ordinary = _projection(*fit, len(projection.eigenvalues))
     fitted, new = _limits(others, ordinary, fit[1], level)
     # The outliers were not fitted, so one of them may break what holds in all the other rows.
     fitted = replace(fitted, q=fitted.q if np.isfinite(fitted.q) else new.q, moved=new.moved)
     excess = fitted.excess(_distances(searched, ordinary))
     nearest, farthest = excess[is_gross].min(), max(excess[~is_gross].max(), 1)
-    return Guard(ordinary, fitted, new, float(np.sqrt(max(nearest, farthest) * farthest)))
+    return OutlierModel(ordinary, fitted, new, float(np.sqrt(max(nearest, farthest) * farthest)))
