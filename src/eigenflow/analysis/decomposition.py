@@ -7,7 +7,6 @@ some passes over the table, those give the leading components without it.
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain
-from math import inf
 
 import numpy as np
 
@@ -91,9 +90,8 @@ def _whole_products(
         return Products(moments)
     roots = _row_factors(table)
     gram = gram_matrix(table, roots, scaling, scaling.scale)
-    if (
-        fill_covariance
-    ):  # rows' errors are independent, so they add to the diagonal before it is centred
+    if fill_covariance:
+        # rows' errors are independent, so they add to the diagonal before it is centred
         centring = np.eye(len(roots)) - np.outer(roots, roots) / (roots @ roots)
         added = fill_covariance.by_row[:, 0 if scaling.scale else 1] * roots**2
         added = centring * added @ centring
@@ -149,18 +147,39 @@ def _rank(table: Table, products: Products, scaling: Scaling) -> int | None:
     return spectrum.cholesky_rank(matrix, scaling)
 
 
-def _leading(table: Table, products: Products, scaling: Scaling, wanted: Wanted) -> Spectrum | None:
+def _lanczos_of_matrix(
+    table: Table, products: Products, scaling: Scaling, wanted: Wanted
+) -> Spectrum | None:
     if products.gram is not None:
         pairs = of_matrix(products.gram, wanted)
-        found = pairs and _from_matrix(table, products, scaling, len(pairs[0]))
-    elif products.moments.has_products:
-        pairs = of_matrix(spectrum.decomposed_matrix(products.moments, scaling), wanted)
-        found = spectrum.from_leading(pairs, scaling, strict=True)
-    else:
-        found = leading.of_table(table, scaling, wanted, inf)
-    if found and found.rank is None and (rank := _rank(table, products, scaling)):
-        return replace(found, rank=max(rank, len(found.eigenvalues)))
-    return found
+        return pairs and _from_matrix(table, products, scaling, len(pairs[0]))
+    pairs = of_matrix(spectrum.decomposed_matrix(products.moments, scaling), wanted)
+    return spectrum.from_leading(pairs, scaling, strict=True)
+
+
+def solve(
+    table: Table,
+    products: Products,
+    scaling: Scaling,
+    components: leading.Setting,
+    wanted: Wanted,
+    count: int | None = None,
+    vectors: Wanted = len,
+) -> Spectrum:
+    """Find the `wanted` components by the cheapest way. Every caller's solver is chosen here.
+
+    Unless all `components` are asked for, iteration comes first: over the table, for as many passes
+    as its matrix would cost, or over a large matrix that is at hand. Otherwise, or if that does not
+    converge, the matrix is decomposed: whole, or for only its first `count` components. A wide
+    table then gets only so many `vectors`.
+    """
+    found = None
+    if products.gram is None and not products.moments.has_products:
+        if passes := leading.passes_allowed(table, components):
+            found = leading.of_table(table, scaling, wanted, passes)
+    elif table.is_large and not (is_all(components) or count):
+        found = _lanczos_of_matrix(table, products, scaling, wanted)
+    return found or _from_matrix(table, products, scaling, count, vectors)
 
 
 def follows_components(table: Table) -> bool:
@@ -171,19 +190,22 @@ def follows_components(table: Table) -> bool:
 def decompose(
     cleaned: Cleaned, products: Products, scaling: Scaling, settings: Settings
 ) -> Decomposition:
-    """Chance has more room if each pair of columns is known together in only some rows."""
+    """Find the eigenvalues, the eigenvectors and the rank, and what noise alone would reach."""
     table = cleaned.table
+    # Chance has more room if each pair of columns is known together in only some rows.
     known = 1 - cleaned.account.filled_cells / (table.rows * len(table.columns))
-    effective = replace(
-        scaling, effective_rows=scaling.effective_rows * known ** (1 if table.is_wide else 2)
-    )
-    found = None
+    rows = scaling.effective_rows * known ** (1 if table.is_wide else 2)
+    effective = replace(scaling, effective_rows=rows)
+    components: leading.Setting = "all"
     wanted: Wanted = len
     if follows_components(table) and not is_all(settings.components):
         wanted = leading.to_report(settings.components, effective)
-        if table.is_large and settings.spectrum == "auto":
-            found = _leading(table, products, scaling, wanted)
-    found = found or _from_matrix(table, products, scaling, None, wanted)
+        components = (
+            settings.components if table.is_large and settings.spectrum == "auto" else "all"
+        )
+    found = solve(table, products, scaling, components, wanted, vectors=wanted)
+    if found.rank is None and (rank := _rank(table, products, scaling)):
+        found = replace(found, rank=max(rank, len(found.eigenvalues)))
     return with_noise(table, effective, found)
 
 
@@ -191,10 +213,8 @@ def reduce_table(
     table: Table, moments: Moments, scaling: Scaling, components: leading.Setting
 ) -> tuple[Spectrum, int]:
     """As much of the spectrum as this setting needs, and the number of components to keep."""
-    found = None
-    if not moments.has_products and (passes := leading.passes_allowed(table, components)):
-        found = leading.of_table(table, scaling, leading.to_keep(components, scaling), passes)
-    wanted = components if isinstance(components, int) else None
-    found = found or _from_matrix(table, Products(moments), scaling, wanted)
+    wanted = len if is_all(components) else leading.to_keep(components, scaling)
+    count = components if isinstance(components, int) else None
+    found = solve(table, Products(moments), scaling, components, wanted, count)
     noise = with_noise(table, scaling, found).noise if components == "auto" else None
     return found, count_to_keep(components, found, noise)

@@ -78,9 +78,8 @@ class Cleaned:
     moments: Moments  # each column's own
     recipe: Recipe
     account: Account
-    fill_covariance: FillCovariance | None = (
-        None  # what iterative filling could not know; `moments` include it
-    )
+    # what iterative filling could not know; `moments` include it
+    fill_covariance: FillCovariance | None = None
 
 
 # What a column can be for.

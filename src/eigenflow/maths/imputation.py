@@ -1,7 +1,7 @@
 """Filling gaps by factor analysis, fitted to standardized columns by expectation-maximisation.
 
-A gap's best guess has less spread than the value that it hides, and lies on the factors. `FillCovariance`
-holds what the guesses leave out, so that covariances can have it back.
+A gap's best guess has less spread than the value that it hides, and lies on the factors.
+`FillCovariance` holds what the guesses leave out, so that covariances can have it back.
 """
 
 from collections.abc import Iterator

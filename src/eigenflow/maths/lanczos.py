@@ -25,7 +25,7 @@ BASIS_CELLS, BASIS_VECTORS = 30_000_000, 320
 def _next_block(product: Array, basis: Array, jitter: Array) -> tuple[Array, Array]:
     """Orthonormal rows, and the product's coordinates in them. It is orthogonal to `basis`.
 
-    Where the product has nothing new, as past a matrix's rank, the `jitter` gives a fresh direction.
+    Where the product has nothing new, as past a matrix's rank, `jitter` gives a fresh direction.
     """
     block, first = np.linalg.qr((product + jitter).T)
     block, second = np.linalg.qr(block - basis.T @ (basis @ block))

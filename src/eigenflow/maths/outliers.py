@@ -74,7 +74,7 @@ def singleton_counts(table: Array) -> Array:
 
 
 def moved_limit(alone: Array, level: float) -> float:
-    """0, unless fitted rows often make `singleton_counts`, as in sparse counts."""
+    """0, unless fitted rows often have `singleton_counts` above 0, as in sparse counts."""
     if np.count_nonzero(alone) < max(3, level * len(alone)):
         return 0
     return max(float(np.quantile(alone, 1 - level / 2, method="higher")), 1)
@@ -155,9 +155,7 @@ def normal_limits(
     eigenvalues = spectrum.padded(spectrum.rank or min(scaling.rows - 1, len(scaling.active)))
     n, k, left = scaling.rows, kept, eigenvalues[kept:]
     probability = sqrt(1 - level) if len(left) else 1 - level
-    effective = min(
-        max(round(scaling.effective_rows), len(eigenvalues) + 2), n
-    )  # given any weights
+    effective = min(max(round(scaling.effective_rows), len(eigenvalues) + 2), n)
     if len(eigenvalues) > len(spectrum.eigenvalues):
         room = len(eigenvalues) if len(eigenvalues) < n - 1 else len(scaling.active)
         expected = _new_row_variances_of_leading(spectrum, effective, room)
