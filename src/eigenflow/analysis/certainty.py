@@ -9,15 +9,15 @@ from eigenflow.analysis.sample import SHOWN_COMPONENTS, Sample
 from eigenflow.analysis.target import group_codes
 from eigenflow.maths import correlations
 from eigenflow.maths.adequacy import Adequacy, adequacy
-from eigenflow.maths.blocks import Array, sample_positions
+from eigenflow.maths.blocks import Array
 from eigenflow.maths.moments import Moments
 from eigenflow.maths.resampling import Resampled, Resampler, resample, unseen_bias
 from eigenflow.maths.rotation import climb, nearest_orthogonal, promax_step
+from eigenflow.maths.sampling import sample_positions, sample_size
 from eigenflow.maths.spectrum import Spectrum
 from eigenflow.tables.table import Table
 
 FEWEST_UNITS, MOST_UNITS = 10, 2000
-SAMPLE_CELLS = 4_000_000
 SPARE_COMPONENTS = 5  # beyond those that get intervals, for them to turn towards
 LEADING = 5
 ROTATED_COLUMNS = 100
@@ -50,7 +50,7 @@ def _resampler(table: Table, scored: Sample) -> tuple[Array, Resampler] | None:
     Otherwise it takes the most unusual rows for certain, since so much of the doubt is theirs.
     """
     weights, counted = table.weights(), table.counted_rows()
-    size = int(np.clip(SAMPLE_CELLS // len(table.columns), 60, MOST_UNITS))
+    size = sample_size(len(table.columns), cost=2, fewest=60, most=MOST_UNITS)
     if table.groups:
         by_block = (group_codes(table, block) for block in table.blocks)
         codes = np.concatenate([own for own in by_block if own is not None])

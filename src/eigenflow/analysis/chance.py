@@ -3,15 +3,15 @@
 import numpy as np
 
 from eigenflow.analysis.results import Decomposition
-from eigenflow.maths.blocks import CACHE_CELLS, Array, sample_positions
+from eigenflow.maths.blocks import Array
 from eigenflow.maths.noise import first_levels, noise_levels, shuffled_levels, uneven_levels
 from eigenflow.maths.normalization import has_ceiling
+from eigenflow.maths.sampling import sample_positions, sample_size
 from eigenflow.maths.scaling import Scaling
 from eigenflow.maths.spectrum import Spectrum
 from eigenflow.tables.table import Table
 
 SHUFFLED_ROWS, SHUFFLE_WORK = 10_000, 5e8
-SAMPLE_ROWS, SAMPLE_CELLS = 20_000, 10_000_000
 FEWEST_COUNTS = 100  # in fewer columns, a row's size says little about its noise
 
 
@@ -19,7 +19,9 @@ def _has_uneven_rows(table: Table) -> bool:
     """Counts are noisier in some rows than in others, and so are rows that were normalised."""
     if table.is_normalized or table.coding or len(table.columns) < FEWEST_COUNTS or not table.rows:
         return table.is_normalized
-    rows = table.take(sample_positions(table.rows, max(CACHE_CELLS * 8 // len(table.columns), 20)))
+    rows = table.take(
+        sample_positions(table.rows, sample_size(len(table.columns), cost=16, fewest=20))
+    )
     if rows.min() < 0 or has_ceiling(rows):
         return False
     return float(np.mean(rows == 0)) > 0.1 or not np.any(rows % 1)
@@ -31,7 +33,7 @@ def _row_sizes(table: Table, scaling: Scaling, are_uneven: bool) -> Array:
     weights = np.ones(table.rows) if weights is None else weights
     if not are_uneven:
         return weights[counted]
-    size = int(np.clip(SAMPLE_CELLS // len(table.columns), 50, SAMPLE_ROWS))
+    size = sample_size(len(table.columns))
     drawn = counted[sample_positions(len(counted), size)]
     squares = scaling.centred(table.take(drawn)) ** 2 @ scaling.factors(scaling.scale) ** 2
     return np.resize((squares + 1e-9 * squares.mean()) * weights[drawn], len(counted))

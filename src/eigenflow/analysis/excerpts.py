@@ -6,9 +6,10 @@ from eigenflow.analysis.correlations import correlations_of
 from eigenflow.analysis.model import Model
 from eigenflow.analysis.results import Excerpts
 from eigenflow.base.errors import EigenflowError, require_columns
-from eigenflow.maths.blocks import Array, sample_positions
+from eigenflow.maths.blocks import Array
 from eigenflow.maths.moments import Moments
 from eigenflow.maths.projection import Projection
+from eigenflow.maths.sampling import sample_positions
 from eigenflow.maths.spectrum import Spectrum
 from eigenflow.settings.keys import Settings
 from eigenflow.tables.table import Table

@@ -6,7 +6,7 @@ from math import inf
 import numpy as np
 
 from eigenflow.analysis.decomposition import follows_components, measure, reduce_table
-from eigenflow.maths.blocks import SEED, Array, ordered_map, sample_positions, slices
+from eigenflow.maths.blocks import SEED, Array, ordered_map, slices
 from eigenflow.maths.gross import gross_outliers
 from eigenflow.maths.outliers import (
     Limits,
@@ -17,12 +17,11 @@ from eigenflow.maths.outliers import (
     without_strays,
 )
 from eigenflow.maths.projection import Projection
+from eigenflow.maths.sampling import SAMPLE_CELLS, sample_positions, sample_size
 from eigenflow.maths.scaling import Scaling
 from eigenflow.maths.spectrum import Spectrum
 from eigenflow.tables.table import Table
 
-SAMPLE_ROWS = 20_000
-SAMPLE_CELLS = 8_000_000
 SEARCHED_ROWS = 3000
 SEARCHED_COLUMNS = 500
 FOLDS = 5
@@ -117,7 +116,7 @@ def _limits(
 
 def _sample_of(table: Table) -> Table:
     """A sample of the rows that have any weight."""
-    size = int(np.clip(SAMPLE_CELLS // len(table.columns), 2000, SAMPLE_ROWS))
+    size = sample_size(len(table.columns), fewest=2000)  # a limit needs rows beyond it
     counted = table.counted_rows()
     return table.only(counted[sample_positions(len(counted), size)])
 

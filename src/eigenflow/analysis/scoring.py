@@ -14,9 +14,10 @@ from eigenflow.analysis.results import LabelAssociation
 from eigenflow.analysis.sample import SAMPLE_ROWS, SHOWN_COMPONENTS, Sample, rows_to_keep
 from eigenflow.analysis.tracking import SizeEffect, size_effect, with_tracking
 from eigenflow.base import progress
-from eigenflow.maths.blocks import Array, ordered_map, sample_positions
+from eigenflow.maths.blocks import Array, ordered_map
 from eigenflow.maths.outliers import Limits
 from eigenflow.maths.projection import Projection
+from eigenflow.maths.sampling import sample_positions
 from eigenflow.tables.stores import Columns, Store, StoredNumbers, numbers_of
 from eigenflow.tables.table import Block, Table
 

@@ -15,6 +15,7 @@ from eigenflow.base.names import is_id_name
 from eigenflow.maths import relevance, shortlist
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.correlations import Correlate
+from eigenflow.maths.sampling import sample_size
 from eigenflow.maths.scaling import Scaling
 from eigenflow.settings.keys import Selection
 from eigenflow.tables.table import Table, check_range
@@ -22,12 +23,7 @@ from eigenflow.tables.table import Table, check_range
 TESTS = 4  # they share the significance level
 SHORTEST_COUNTER = 20
 SHORTLIST_SLACK = 0.01  # the R squared that a shorter list may cost
-SAMPLE_CELLS = 10_000_000
 MOST_GIVEN = 100  # columns to allow for, where each takes work on the table itself
-
-
-def rows_to_sample(columns: int) -> int:
-    return int(np.clip(SAMPLE_CELLS // columns, min(2000, 5 * SAMPLE_CELLS // columns), 20_000))
 
 
 def identifiers(names: Sequence[str], sample: Array, positions: Array) -> Array:
@@ -177,7 +173,7 @@ def screen(
     check_range(joint.columns, scaling.mean, scaling.deviation)
     if redundant is None:
         redundant = find_dimension(table, moments.take(np.arange(width)), None, None).redundant
-    sample = target_sample(table, rows_to_sample(width))
+    sample = target_sample(table, sample_size(width, cost=0.8, fewest=500))
     numbers = table.take(sample.positions)
     places = sample.positions if row_numbers is None else row_numbers[sample.positions]
     # The test for curves counts rows, so it gets no more of them than they are worth.

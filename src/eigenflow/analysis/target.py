@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from eigenflow.maths.blocks import SEED, Array, sample_positions
+from eigenflow.maths.blocks import SEED, Array
+from eigenflow.maths.sampling import sample_positions
 from eigenflow.maths.sparse import Matrix, beside
 from eigenflow.tables.table import Block, Table
 

@@ -6,16 +6,16 @@ import numpy as np
 
 from eigenflow.analysis.results import LabelAssociation
 from eigenflow.analysis.sample import Sample
-from eigenflow.maths.blocks import Array, sample_positions
+from eigenflow.maths.blocks import Array
 from eigenflow.maths.normalization import has_ceiling
 from eigenflow.maths.projection import Projection
+from eigenflow.maths.sampling import sample_positions, sample_size
 from eigenflow.maths.transforms import TRANSFORMS
 from eigenflow.tables.table import Table
 
 NOTABLE = 0.1  # the adjusted share of a component's variance that makes a label worth a mention
 CHANCE = 0.01  # that any of a table's unrelated labels is said to be tracked
 HANDFUL = 8
-SIZE_ROWS = 2000
 LARGEST_PART = 0.2
 COUNT_SPREAD = 0.25  # whole numbers that vary by less of their mean are seldom counts
 
@@ -104,7 +104,7 @@ def size_effect(table: Table, projection: Projection, transform: str | None) -> 
     width, first = len(table.columns), projection.eigenvectors[0]
     if width < 10 or table.rows < 5 or np.sum(first[first > 0] ** 2) < 0.9:
         return None
-    rows = table.take(sample_positions(table.rows, max(min(SIZE_ROWS, 4_000_000 // width), 50)))
+    rows = table.take(sample_positions(table.rows, sample_size(width, cost=2, most=2000)))
     raw = TRANSFORMS[transform].inverse(rows.astype(float)) if transform else rows
     totals, are_counts = raw.sum(axis=1, dtype=float), np.allclose(raw, np.rint(raw))
     if are_counts:  # but not answers on a scale, whose total is what they measure

@@ -16,6 +16,7 @@ from eigenflow.maths.blocks import SEED, Array, ordered_map
 from eigenflow.maths.components import count_to_keep
 from eigenflow.maths.moments import column_moments
 from eigenflow.maths.projection import Projection
+from eigenflow.maths.sampling import sample_size
 from eigenflow.maths.scaling import Scaling
 from eigenflow.settings.keys import Settings
 from eigenflow.tables.table import Table
@@ -24,7 +25,6 @@ FOLDS = 5
 LARGE_FOLDS, LARGE_CELLS = 3, 2_000_000  # with this much data, three folds agree closely enough
 FEWEST_ROWS = 10
 MOST_ROWS = 10_000
-SAMPLE_CELLS = 8_000_000
 REPRESENTATIONS = ("all columns", "kept columns", "components", "shortlist")
 
 
@@ -168,7 +168,7 @@ def _splits(sample: TargetSample, is_class: bool, folds: int) -> list[tuple[Arra
 
 def cross_validate(table: Table, decomposition: Decomposition, settings: Settings) -> list[Trial]:
     """Each fold has as many components as the user gets; the target has no say in that number."""
-    sample = target_sample(table, int(np.clip(SAMPLE_CELLS // len(table.columns), 100, MOST_ROWS)))
+    sample = target_sample(table, sample_size(len(table.columns), most=MOST_ROWS))
     rows, is_class = len(sample.positions), bool(table.classes)
     if rows < FEWEST_ROWS:
         return []

@@ -8,9 +8,10 @@ import numpy as np
 from eigenflow.base import progress
 from eigenflow.base.errors import EigenflowError, counted, listing
 from eigenflow.cleaning.results import Cleaned
-from eigenflow.maths.blocks import Array, ordered_map, sample_positions
-from eigenflow.maths.imputation import FillCovariance, Filler, fit_filler, rows_to_fit
+from eigenflow.maths.blocks import Array, ordered_map
+from eigenflow.maths.imputation import FillCovariance, Filler, fit_filler
 from eigenflow.maths.moments import Moments, column_moments, merged
+from eigenflow.maths.sampling import sample_positions, sample_size
 from eigenflow.maths.scaling import Scaling
 from eigenflow.tables.stores import Store
 from eigenflow.tables.table import Block, Table
@@ -45,7 +46,8 @@ def choose_filler(table: Table, moments: Moments, method: str, rank: int | None)
         return Filler.of_means(moments)
     if method != "iterative":
         return None
-    rows, weights = sample_positions(table.rows, rows_to_fit(len(table.columns))), table.weights()
+    size = sample_size(len(table.columns), cost=8, fewest=500)
+    rows, weights = sample_positions(table.rows, size), table.weights()
     varies = Scaling.of(moments, table.precision, True).varies
     if table.coding:  # a category's last indicator would only teach it that they add up to 1
         varies = varies & np.isin(np.arange(len(varies)), table.coding.free_columns)

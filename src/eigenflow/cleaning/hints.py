@@ -7,6 +7,7 @@ import numpy as np
 from eigenflow.base.names import words_of
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.moments import Moments
+from eigenflow.maths.sampling import sample_size
 from eigenflow.maths.scaling import Scaling
 from eigenflow.tables.table import Table
 
@@ -19,7 +20,6 @@ _WEIGHT = re.compile(
     r"|wgt|pw|wtss\w*|(per|hh)wt"
 )
 FEWEST_GROUPS = 8
-GROUP_CELLS = 4_000_000
 # The share of the columns' variance that lies between the groups, where the target is one value
 # in each group, and where it is not.
 ALIKE, NEARLY_EQUAL = 0.5, 0.9
@@ -79,7 +79,7 @@ def find_groups(table: Table, moments: Moments) -> str | None:
     """The label whose rows are most like replicates, judged on the table's first rows."""
     import polars as pl
 
-    size = min(table.rows, 20_000, max(GROUP_CELLS // len(table.columns), 60))
+    size = min(table.rows, sample_size(len(table.columns), cost=2, fewest=60))
     heads = [table.labels_of(block) for block, _ in table.locate(np.arange(size))]
     labels = {name: pl.concat([head[name] for head in heads]).head(size) for name in heads[0]}
     target = labels.pop(table.target or "", None)

@@ -5,12 +5,12 @@ import re
 import numpy as np
 
 from eigenflow.base.errors import EigenflowError, counted, listing
-from eigenflow.maths.blocks import Array, sample_positions
+from eigenflow.maths.blocks import Array
 from eigenflow.maths.moments import Moments
+from eigenflow.maths.sampling import sample_positions, sample_size
 from eigenflow.settings.keys import Settings
 from eigenflow.tables.table import Block, Table
 
-SAMPLE_CELLS = 2_000_000
 CLOSING_ROWS = 8
 LARGEST_MATRIX = 2000
 # Runs of 9, perhaps ending in 6, 7 or 8, and runs of 6, 7 or 8: how surveys and loggers mark gaps.
@@ -181,7 +181,7 @@ def check_matrix(name: str, table: Table) -> None:
 
 
 def suspect_sample(table: Table) -> Array:
-    size = max(SAMPLE_CELLS // max(len(table.columns), 1), 60)
+    size = sample_size(len(table.columns), cost=4, fewest=60, most=table.rows)
     return table.take(sample_positions(table.rows, size))
 
 

@@ -9,7 +9,6 @@ from functools import cache
 from itertools import chain, islice
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
@@ -80,10 +79,3 @@ def thread_shares(length: int, width: int) -> list[slice]:
 
 def cached_rows(width: int, at_least: int) -> int:
     return max(at_least, CACHE_CELLS // width)
-
-
-def sample_positions(rows: int, size: int) -> Array:
-    """Sorted row positions: all of them, or a seeded sample."""
-    if rows <= size:
-        return np.arange(rows)
-    return np.sort(np.random.default_rng(SEED).choice(rows, size, replace=False))

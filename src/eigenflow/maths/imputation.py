@@ -9,20 +9,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eigenflow.maths.blocks import SEED, Array, cached_rows, sample_positions, slices
+from eigenflow.maths.blocks import SEED, Array, cached_rows, slices
 from eigenflow.maths.moments import Moments
 from eigenflow.maths.projection import Projection
+from eigenflow.maths.sampling import sample_positions, sample_size
 
 CANDIDATE_RANKS = (1, 2, 3, 5, 8, 12, 20)
 HELD_OUT = 0.1
 MAX_ITERATIONS = 60
-FITTED_CELLS = 1_000_000
-TRIAL_COLUMNS, TRIAL_CELLS = 2000, 150_000  # the rank is chosen on no more
+TRIAL_COLUMNS = 2000  # the rank is chosen on no more
 LEAST_NOISE = 1e-4  # of a column's variance
-
-
-def rows_to_fit(columns: int) -> int:
-    return int(np.clip(FITTED_CELLS // columns, 500, 20_000))
 
 
 def _posterior(loadings: Array, noise: Array, known: Array, values: Array) -> tuple[Array, Array]:
@@ -172,7 +168,7 @@ def _factor_model(
 def _best_rank(table: Array, known: Array, weights: Array, most: int) -> int:
     """The least rank that predicts hidden cells about as well as any. 0 stands for the means."""
     columns = sample_positions(table.shape[1], TRIAL_COLUMNS)
-    rows = sample_positions(len(table), max(TRIAL_CELLS // len(columns), 500))
+    rows = sample_positions(len(table), sample_size(len(columns), cost=50, fewest=500))
     table, known, weights = table[rows][:, columns], known[rows][:, columns], weights[rows]
     held = (np.random.default_rng(SEED).random(table.shape) < HELD_OUT) & (known > 0)
     trial, shown, truth = np.where(held, 0, table), known * ~held, table[held]

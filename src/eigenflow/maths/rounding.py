@@ -5,7 +5,6 @@ import numpy as np
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.scaling import SINGLE_PRECISION
 
-SAMPLE_ROWS, SAMPLE_CELLS = 1000, 800_000
 MOST_DECIMALS = 22  # the last power of ten that float64 holds exactly
 FEWEST_DIGITS = 4  # fewer significant digits than this are taken as round values, not rounded ones
 

@@ -13,7 +13,8 @@ from eigenflow.analysis.steps import Analysis
 from eigenflow.base.errors import percent
 from eigenflow.base.names import short_names
 from eigenflow.base.patterns import expanded
-from eigenflow.maths.blocks import SEED, Array, sample_positions
+from eigenflow.maths.blocks import SEED, Array
+from eigenflow.maths.sampling import sample_positions
 from eigenflow.presenting.figures.colours import groups_of, is_gradient, is_known, name_of
 from eigenflow.presenting.figures.extent import colour_range, usual_range
 
