@@ -14,17 +14,12 @@ RELEVANCE_BARS = 30
 
 
 def _clustered(likeness: Array) -> list[int]:
-    """An order by average linkage. SciPy's takes longer to import than all the figures to draw."""
-    runs, between = [[j] for j in range(len(likeness))], likeness - 2 * np.eye(len(likeness))
-    while len(runs) > 1:
-        i, j = sorted(np.unravel_index(between.round(12).argmax(), between.shape))
-        between[i] = between[:, i] = np.average(between[[i, j]], 0, [len(runs[i]), len(runs[j])])
-        between[i, i], second = -1, runs.pop(j)
-        between = np.delete(np.delete(between, j, 0), j, 1)
-        ways = [(a, b) for a in (runs[i], runs[i][::-1]) for b in (second, second[::-1])]
-        first, second = max(ways, key=lambda way: round(likeness[way[0][-1], way[1][0]], 12))
-        runs[i] = first + second
-    return runs[0]
+    """An order that puts alike columns side by side, by average linkage."""
+    from scipy.cluster.hierarchy import leaves_list, linkage  # slow to import
+
+    # Rounded, so that rounding error cannot break a tie.
+    distances = (1 - likeness[np.triu_indices(len(likeness), 1)]).round(12).clip(0)
+    return leaves_list(linkage(distances, "average", optimal_ordering=True)).tolist()
 
 
 def correlations(analysis: Analysis) -> Figure:
