@@ -17,6 +17,7 @@ $(READY): pyproject.toml requirements.txt .python-version
 	@$(OUTSIDE) -c 'import sys; sys.exit(None if sys.version_info >= (3, 14) else "eigenflow needs Python 3.14 or later: try make PYTHON=/path/to/python3.14")'
 	$(OUTSIDE) -m venv --clear "$(CURDIR)/.venv"
 	$(BIN)/python -m pip install --quiet --requirement requirements.txt --editable .
+	$(BIN)/python -m compileall -q src
 	touch $@
 
 test: $(READY)

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from snakemake.exceptions import WorkflowError
+from snakemake.io import strip_wildcard_constraints
 
 # In a checkout, plan with that checkout's package, whichever one is installed.
 HOME = Path(str(workflow.current_basedir)).resolve().parents[1]
@@ -72,7 +73,8 @@ def prepare_folder():
     parsed = rules.parse.output.parsed
     plan.root = Path() if parsed.is_storage else Path(parsed).parents[3]
     if workflow.is_main_process:
-        patterns = [str(file) for own in workflow.rules for file in [*own.output, *own.log]]
+        files = [file for own in workflow.rules for file in [*own.output, *own.log]]
+        patterns = [strip_wildcard_constraints(str(file)) for file in files]
         with one_message():
             preparing.make_room(plan, patterns, LOOK_ONLY)
 

@@ -8,7 +8,7 @@ from bootstrap import job
 from eigenflow.base.errors import EigenflowError, suggestion
 
 name, drawn = snakemake.wildcards.figure, Path(snakemake.input.drawn)
-with job(snakemake, f"Copying {name}", quiet=True) as output:
+with job(snakemake, f"Copying {name}", only_copies=True) as output:
     known = sorted(path.stem for path in drawn.glob("*.png"))
     if name not in known:
         raise EigenflowError(f"This data set has no figure '{name}'. {suggestion(name, known)}")

@@ -5,5 +5,5 @@ from pathlib import Path
 
 from bootstrap import job
 
-with job(snakemake, "Listing the figures", quiet=True) as output:
+with job(snakemake, "Listing the figures", only_copies=True) as output:
     shutil.copyfile(Path(snakemake.input.drawn, "names"), output["names"])

@@ -16,6 +16,7 @@ from eigenflow.analysis.steps import Analysis
 from eigenflow.api.frames import DataFrame, is_table, keyed, own_copy, own_types
 from eigenflow.api.presented import PresentedAnalysis
 from eigenflow.base.errors import EigenflowError
+from eigenflow.maths.blocks import thread_count
 from eigenflow.outputs.rows import new_row_frames
 from eigenflow.outputs.tables import TABLES
 from eigenflow.presenting.saving import write_results
@@ -62,7 +63,7 @@ class FreshAnalysis(PresentedAnalysis):
         return pd.DataFrame(built).set_index(next(iter(built)))
 
     def _write(self, folder: Path, requested: list[str]) -> None:
-        write_results(self._analysis, folder, requested, has_index=False)
+        write_results(self._analysis, folder, requested, thread_count(), has_index=False)
 
 
 def _as_config(value: Any) -> Any:

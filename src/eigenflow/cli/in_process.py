@@ -3,6 +3,8 @@
 from functools import partial
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 from eigenflow.analysis.opening import analysis_of, inputs_of
 from eigenflow.base import limits, progress
 from eigenflow.base.errors import listing
@@ -12,6 +14,7 @@ from eigenflow.folder.manifest import provenance_of
 from eigenflow.folder.ownership import check_room, publish
 from eigenflow.folder.results import replace_results
 from eigenflow.folder.writing import drafts
+from eigenflow.maths.blocks import thread_count
 from eigenflow.outputs.files import usual_files
 from eigenflow.planning.code import code_digest
 from eigenflow.planning.dataset import EVERY_KEY, DataSet
@@ -32,7 +35,9 @@ def fits_in_memory(dataset: DataSet) -> bool:
 def run_in_process(plan: Plan, dataset: DataSet, overwrite: bool) -> None:
     """Write the data set's results and the index, under the working directory."""
     folder, inputs = Path("results", dataset.name), inputs_of(dataset.sources)
-    with locked(RUN_LOCK):
+    cores = thread_count()
+    # With the threads that the workflow's jobs would have, sums come out the same to the last bit.
+    with locked(RUN_LOCK), threadpool_limits(min(dataset.threads(per_file=False), cores)):
         usual = [folder / file for file in usual_files(dataset.settings, dataset.new_tables)]
         check_room([INDEX, *usual], inputs.files, overwrite)  # before the wait, as far as known
         progress.start(f"[{dataset.name}] ")
@@ -45,7 +50,7 @@ def run_in_process(plan: Plan, dataset: DataSet, overwrite: bool) -> None:
         _ = analysis.cleaned
         progress.announce("Finding the components")
         _ = analysis.decomposition
-        write = partial(write_results, analysis, has_index=True)
+        write = partial(write_results, analysis, processes=cores, has_index=True)
         replace_results(folder, write, inputs.files, overwrite, "run", provenance)
         with drafts([INDEX]) as stand_ins:
             write_index([INDEX.parent / name for name in plan.indexed()], {}, stand_ins[INDEX])

@@ -6,7 +6,6 @@ from pathlib import Path
 from eigenflow.analysis.model_file import save_model
 from eigenflow.analysis.steps import Analysis
 from eigenflow.base import progress
-from eigenflow.maths.blocks import thread_count
 from eigenflow.outputs.files import as_csv, files_for_data, files_on_request, usual_files
 from eigenflow.outputs.tables import TABLES
 from eigenflow.outputs.writing import write_projected, write_tables
@@ -28,7 +27,7 @@ def _write_tables(analysis: Analysis, folder: Path, requested: Iterable[str]) ->
 
 
 def write_results(
-    analysis: Analysis, folder: Path, requested: Iterable[str], has_index: bool
+    analysis: Analysis, folder: Path, requested: Iterable[str], processes: int, has_index: bool
 ) -> None:
     """Write every result into an empty folder, with the `requested` ones of those on request."""
     from eigenflow.presenting.figures.catalogue import catalogue  # matplotlib is slow to import
@@ -43,7 +42,7 @@ def write_results(
     progress.announce("Drawing the figures")
     entries = catalogue(analysis)
     (folder / "figures").mkdir()
-    save_figures(entries, analysis, folder / "figures", thread_count())
+    save_figures(entries, analysis, folder / "figures", processes)
     progress.announce("Writing the report")
     captions = [entry.plain() for entry in entries]
     write_report(folder / "report.html", analysis, captions, folder / "figures", has_index)

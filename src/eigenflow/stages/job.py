@@ -26,13 +26,17 @@ def results_folder(snakemake: Any) -> Path | None:
     return next((folder for folder in folders if folder.parts[-2:] == ("results", name)), None)
 
 
-def _publish(snakemake: Any, stand_ins: dict[Path, Path]) -> None:
+def _publish(snakemake: Any, stand_ins: dict[Path, Path], only_copies: bool) -> None:
     folder, params = results_folder(snakemake), snakemake.params
     results = {p: draft for p, draft in stand_ins.items() if folder and p.is_relative_to(folder)}
     publish({p: draft for p, draft in stand_ins.items() if p not in results}, "workflow", {})
-    if folder:
-        provenance = provenance_of(params.settings, params.data, params.code)
-        used, is_last = list(map(Path, snakemake.input)), "report.html" in (p.name for p in results)
+    if not folder:
+        return
+    provenance = provenance_of(params.settings, params.data, params.code)
+    if only_copies:  # nothing new has been computed, so nothing has become outdated
+        publish(results, "workflow", provenance)
+    else:
+        used, is_last = list(map(Path, snakemake.input)), folder / "report.html" in results
         add_results(folder, results, used, provenance, is_complete=is_last)
 
 
@@ -44,7 +48,7 @@ def _write_log(path: Path, *lines: str) -> None:
 
 
 @contextmanager
-def job(snakemake: Any, activity: str, quiet: bool = False) -> Iterator[dict[str, Path]]:
+def job(snakemake: Any, activity: str, only_copies: bool = False) -> Iterator[dict[str, Path]]:
     """Run a rule's body. It is given the rule's outputs, by name, as drafts to write to.
 
     The process ends with the body, and skips the tenth of a second that unloading libraries takes.
@@ -52,13 +56,13 @@ def job(snakemake: Any, activity: str, quiet: bool = False) -> Iterator[dict[str
     name, log = snakemake.wildcards.get("name", "all data sets"), Path(snakemake.log[0])
     outputs, started = {key: Path(path) for key, path in snakemake.output.items()}, time.monotonic()
     progress.start(f"[{name}] ")
-    if not quiet:
+    if not only_copies:
         progress.announce(activity)
     try:
         _write_log(log, activity)
         with drafts(outputs.values()) as stand_ins:
             yield {key: stand_ins[path] for key, path in outputs.items()}
-            _publish(snakemake, stand_ins)
+            _publish(snakemake, stand_ins, only_copies)
         _write_log(log, activity, f"done in {time.monotonic() - started:.2f} s")
     except KeyboardInterrupt:
         raise SystemExit(1) from None

@@ -9,7 +9,8 @@ from eigenflow.presenting.pages.rendering import embedded, render
 
 def _picture(folder: Path) -> dict[str, str] | None:
     for pattern in ("scores_by_*.png", "pair_*.png", "scores.png"):
-        if pictures := sorted((folder / "figures").glob(pattern)):
+        found = (folder / "figures").glob(pattern)
+        if pictures := sorted(path for path in found if path.with_suffix(".svg").exists()):
             return {"title": pictures[0].stem.replace("_", " "), "source": embedded(pictures[0])}
     return None
 
