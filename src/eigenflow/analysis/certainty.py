@@ -36,6 +36,8 @@ class LoadingInterval:
 
 @dataclass(frozen=True)
 class Certainty:
+    """Bootstrap intervals for shares and loadings, and the components that are unstable."""
+
     units: int  # the rows or groups that were resampled; 0 if there are too few
     shares: Array  # low and high, for the first kept components
     loadings: list[LoadingInterval]  # of the components that are shown
@@ -110,7 +112,10 @@ def _turned(model: Model, found: Resampled, chosen: Array) -> tuple[Array | None
 def _loading_intervals(
     model: Model, loadings: Array, chosen: Array, leaders: Array, reach: float
 ) -> list[LoadingInterval]:
-    """`loadings` are the resamples', standardized."""
+    """Confidence intervals for the loadings of each component's leading columns.
+
+    `loadings` are the resamples', standardized.
+    """
     errors = reach * loadings.std(axis=0)
     intervals = []
     for k, columns in enumerate(leaders.T):
@@ -142,6 +147,7 @@ def _adequacy(table: Table, moments: Moments, model: Model, rank: int | None) ->
 def assess(
     table: Table, moments: Moments, spectrum: Spectrum, model: Model, scored: Sample
 ) -> Certainty:
+    """Bootstrap the components for their intervals, and measure the sampling adequacy."""
     from scipy.special import stdtrit  # slow to import
 
     sampled, suited = _resampler(table, scored), _adequacy(table, moments, model, spectrum.rank)

@@ -16,7 +16,10 @@ FEWEST_COUNTS = 100  # in fewer columns, a row's size says little about its nois
 
 
 def _has_uneven_rows(table: Table) -> bool:
-    """Counts are noisier in some rows than in others, and so are rows that were normalised."""
+    """Whether the rows' noise is likely to differ in size.
+
+    Counts are noisier in some rows than in others, and so are rows that were normalised.
+    """
     if table.is_normalized or table.coding or len(table.columns) < FEWEST_COUNTS or not table.rows:
         return table.is_normalized
     rows = table.take(
@@ -58,6 +61,7 @@ def _levels(table: Table, scaling: Scaling) -> Array:
 
 
 def with_noise(table: Table, scaling: Scaling, spectrum: Spectrum) -> Decomposition:
+    """The spectrum with each component's noise level, from parallel analysis."""
     plain = _levels(table, scaling)
     levels = noise_levels(scaling, spectrum, plain)
     is_lowered = bool(np.any(levels[: len(plain)] != plain[: len(levels)]))

@@ -14,7 +14,10 @@ RUN_CELLS = 4_000_000
 
 
 def correlations_of(table: Table, moments: Moments) -> Correlate:
-    """From the cross-products if there are any, and else from a pass over just those columns."""
+    """A function that gives the correlations between two sets of the table's columns.
+
+    It uses the cross-products if there are any, and else a pass over just those columns.
+    """
     if moments.has_products:
         return correlations.from_moments(moments)
     roots = row_factors(table.rows, table.weights())[:, None]

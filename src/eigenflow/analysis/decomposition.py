@@ -32,6 +32,7 @@ ALL_VECTORS_CELLS = 10_000_000  # past this, a wide table's would take as much r
 
 
 def cross_products(table: Table) -> Moments:
+    """The table's moments, with the whole matrix of centred cross-products."""
     if len(table.blocks) == 1:
         return cross_moments(table.stacked(), table.weights())
     runs = list(table.runs())
@@ -42,14 +43,14 @@ def cross_products(table: Table) -> Moments:
 
 
 def measure(table: Table, components: leading.Setting = "all") -> Moments:
-    """With the cross-products, unless they are of no use for finding these components."""
+    """The table's moments, with cross-products unless these components have no use for them."""
     if table.is_wide or leading.passes_allowed(table, components):
         return merged(column_moments(b.matrix(), b.row_weights()) for b in table.blocks)
     return cross_products(table)
 
 
 def measure_for_columns(table: Table) -> Moments:
-    """With the cross-products wherever they are affordable."""
+    """The table's moments, with the cross-products wherever they are affordable."""
     return measure(table, "all" if table.has_matrix else 1)
 
 

@@ -108,7 +108,10 @@ def _determined(table: Table, found: list[Dependency]) -> list[Determined]:
 def find_dimension(
     table: Table, moments: Moments, rank: int | None, near_r2: float | None
 ) -> Dimension:
-    """Without `near_r2`, only the columns that add no dimension are sought."""
+    """Find the table's dimension, and the columns that follow from others.
+
+    Without `near_r2`, only the columns that add no dimension are sought.
+    """
     if not table.has_matrix:
         return Dimension(rank, rank, False, [], [], [], searched=0)
     search = _search(table, moments, rank, near_r2)
@@ -135,7 +138,7 @@ def find_dimension(
 def _from_leading(
     table: Table, moments: Moments, scaling: Scaling, spectrum: Spectrum
 ) -> Shortlist:
-    """Chosen by the leading components, and then measured on the table."""
+    """A shortlist of columns, chosen by the leading components and then measured on the table."""
     loadings = spectrum.eigenvectors.T * np.sqrt(spectrum.eigenvalues[: len(spectrum.eigenvectors)])
     chosen = shortlist.by_factors(loadings, scaling.variances, shortlist.FEWEST_STEPS)
     sizes, columns = np.sqrt(scaling.variances), scaling.active[chosen]
@@ -150,7 +153,10 @@ def _from_leading(
 def examine_columns(
     table: Table, moments: Moments, scaling: Scaling, spectrum: Spectrum, near_r2: float
 ) -> Dimension:
-    """With a target, the shortlist is left to selection."""
+    """Find the table's dimension, its dependent columns and a shortlist of columns.
+
+    With a target, the shortlist is left to selection.
+    """
     dimension = find_dimension(table, moments, spectrum.rank, near_r2)
     if table.target:
         return dimension

@@ -20,7 +20,10 @@ PICTURES = 10
 
 
 def _heat_map_columns(model: Model) -> Array:
-    """Each leading component in turn gives its best column, so that all their themes appear."""
+    """The positions of the columns that the heat map shows.
+
+    Each leading component in turn gives its best column, so that all their themes appear.
+    """
     closeness = np.abs(model.shown.loadings[:, :5])
     turns = np.argsort(-closeness, axis=0, kind="stable")[:HEAT_MAP_COLUMNS]
     shown = np.sort(list(dict.fromkeys(turns.ravel().tolist()))[:HEAT_MAP_COLUMNS])
@@ -44,6 +47,7 @@ def _pictures(table: Table, spectrum: Spectrum, model: Model) -> tuple[list[int]
 def take_excerpts(
     table: Table, moments: Moments, spectrum: Spectrum, model: Model, settings: Settings
 ) -> Excerpts:
+    """Take from the table what the heat map, the pair plots and the images need."""
     image = settings.image
     if image and image[0] * image[1] != len(table.columns):
         raise EigenflowError(

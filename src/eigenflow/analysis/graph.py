@@ -12,6 +12,8 @@ type Keys = Iterable[str] | Callable[[Settings], Iterable[str]]
 
 @dataclass(frozen=True)
 class Step:
+    """A step's declaration: the steps it needs, the settings it reads, and when it applies."""
+
     needs: tuple[str, ...]  # the steps that it is made from
     keys: Keys  # the settings that it looks at, beside those that earlier steps do
     when: Callable[[Settings], object]  # whether it has any work to do

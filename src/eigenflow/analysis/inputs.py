@@ -25,7 +25,7 @@ class FileInput:
 
     @property
     def files(self) -> list[Path]:
-        """As they were named, unless the working directory has changed since."""
+        """The paths as they were named, or absolute if the working directory has changed since."""
         return (
             self._files if Path.cwd() == self._folder else [self._folder / f for f in self._files]
         )
@@ -64,6 +64,8 @@ type Input = FileInput | MemoryInput
 
 @dataclass(frozen=True)
 class Inputs:
+    """The inputs of one analysis: the table's parts, its metadata and any new tables."""
+
     table: list[Input] = field(default_factory=list)  # the parts of one table
     metadata: list[Input] = field(default_factory=list)
     new_tables: dict[str, Input] = field(default_factory=dict)  # by the stem of each file

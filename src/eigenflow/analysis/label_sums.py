@@ -18,6 +18,8 @@ MOST_GROUPS = 20_000  # past this a label is a name, not a category, and is not 
 
 @dataclass
 class GroupSums:
+    """One block's sums of scores for each value of a categorical label."""
+
     groups: list[object]
     sums: Array
     squares: Array  # of each score, and before them of the weights
@@ -49,6 +51,8 @@ def measure(label: pl.Series, kind: str, scores: Array, weights: Array | None) -
 
 
 class LabelSums:
+    """Accumulates one label's sums over blocks, to give its association with the components."""
+
     def __init__(self, components: int) -> None:
         self.moments: Moments | None = None
         self.positions: dict[object, int] = {}
@@ -78,7 +82,7 @@ class LabelSums:
         return associations.with_groups(self.sums, self.squares), bool(1 < groups <= rows / 2)
 
     def result(self, label: str, kind: str, part: slice, variances: Array) -> LabelAssociation:
-        """For this `part` of the scores' columns, which have these `variances`."""
+        """The label's association with this `part` of the scores, which has these `variances`."""
         association, is_telling = self._association()
         if association is None:
             nothing = np.full(len(variances), np.nan)

@@ -28,7 +28,10 @@ HELD_CELLS = 130_000_000  # a larger table on disk is read again for each pass
 
 
 def to_keep(components: Setting, scaling: Scaling) -> Wanted:
-    """The estimates rise towards the eigenvalues, so the answers settle as they do."""
+    """A function that says, from estimated eigenvalues, how many components to keep.
+
+    The estimates rise towards the eigenvalues, so the answers settle as they do.
+    """
     if components == "auto":
         levels = first_levels(scaling)
         return lambda values: min(
@@ -41,7 +44,10 @@ def to_keep(components: Setting, scaling: Scaling) -> Wanted:
 
 
 def to_report(components: Setting, scaling: Scaling) -> Wanted:
-    """One more than is kept, and enough to see where the noise begins."""
+    """A function that says, from estimated eigenvalues, how many components to find.
+
+    That is one more than is kept, and enough to see where the noise begins.
+    """
     kept, real = to_keep(components, scaling), to_keep("auto", scaling)
     extra = components != "auto"
     return lambda values: max(kept(values) + extra, real(values), FEWEST)
@@ -54,7 +60,10 @@ def _pass_cost(table: Table) -> float:
 
 
 def passes_allowed(table: Table, components: Setting) -> float:
-    """As many as would cost what the whole matrix does; 0 if those would hardly be enough."""
+    """How many passes over the table an iterative solver may take.
+
+    As many as would cost what the whole matrix does; 0 if those would hardly be enough.
+    """
     side = min(table.shape)
     if is_all(components) or side < 500:
         return 0
@@ -89,6 +98,7 @@ def _pieces(table: Table) -> list[Piece]:
 
 
 def of_table(table: Table, scaling: Scaling, wanted: Wanted, passes: float) -> Spectrum | None:
+    """The leading components by Lanczos iteration over the table, or None if that fails."""
     multiply = ImplicitMatrix(_pieces(table), scaling, thread_count())
     has_other_way = min(table.shape) <= limits.SMALLER_SIDE
     passes, size = min(passes, MOST_PASSES), len(scaling.active)

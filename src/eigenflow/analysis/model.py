@@ -35,6 +35,8 @@ class Shown:
 
 @dataclass(frozen=True)
 class Model:
+    """A fitted PCA: the cleaning recipe, the projection, outlier limits and any rotation."""
+
     recipe: Recipe
     projection: Projection
     eigenvalues: Array  # all that were found, kept or not
@@ -71,6 +73,7 @@ class Model:
         return projection.eigenvectors.T * sizes / projection.scaling.divisor[:, None]
 
     def shown_scores(self, scores: Array) -> Array:
+        """The scores after any rotation."""
         if not self.rotation:
             return scores
         units = self.projection.score_units / np.sqrt(self.projection.eigenvalues)
@@ -83,7 +86,10 @@ class Model:
 
     @property
     def recipe_for_new_rows(self) -> Recipe:
-        """A gap in a new row is no reason to fit again, so the components predict it."""
+        """The cleaning recipe for new rows, with a filler where the fit refused gaps.
+
+        A gap in a new row is no reason to fit again, so the components predict it.
+        """
         if self.recipe.settings.missing != "error":
             return self.recipe
         return replace(self.recipe, filler=Filler.of_components(self.projection))
@@ -94,6 +100,7 @@ class Model:
 
     @cached_property
     def short_columns(self) -> list[str]:
+        """The columns' names, shortened for display."""
         return short_names(self.recipe.columns, NAME_LENGTH)
 
     @cached_property
@@ -104,6 +111,7 @@ class Model:
 def fit_model(
     cleaned: Cleaned, projection: Projection, spectrum: Spectrum, settings: Settings
 ) -> Model:
+    """The model of a projection, with its outlier limits and any rotation fitted."""
     outlier_model = fit_outlier_model(cleaned.table, projection, spectrum, settings.outlier_level)
     rotation = rotate(projection.loadings, settings.rotation) if settings.rotation else None
     return Model(cleaned.recipe, projection, spectrum.eigenvalues, outlier_model, rotation)

@@ -114,7 +114,10 @@ def _projection(saved: dict[str, Any], prefix: str) -> Projection:
 
 
 def _from_version_1(saved: dict[str, Any]) -> dict[str, Any]:
-    """Its rows had no weights, and its limits were normal theory's for its own components."""
+    """The fields of a version 1 model file, with those that it lacks filled in.
+
+    Its rows had no weights, and its limits were normal theory's for its own components.
+    """
     plain_numbers = {"effective_rows": saved["rows"], "inputs": saved["columns"], "spread": 1.0}
     return saved | plain_numbers | {"moved_limits": [inf, 0], "gross_excess": inf}
 
@@ -134,7 +137,7 @@ def _model(saved: dict[str, Any]) -> Model:
 
 
 def load_model(path: Path) -> Model:
-    """`path` is a model.npz, or the results folder that holds one."""
+    """Read a model from a model.npz, or from the results folder that holds one."""
     path = path / "model.npz" if path.is_dir() else path
     if not path.is_file():
         raise EigenflowError(f"There is no model at {path}. Name a folder like results/NAME.")

@@ -30,7 +30,10 @@ def clean_new_input(new: Input, model: Model, store: Store) -> Cleaned:
 
 
 def clean_new_table(table: Any, recipe: Recipe, only: list[str] | None = None) -> Cleaned:
-    """An array has the columns that the model needs, in order, or is like the fitted array."""
+    """Clean new rows that are in memory by a model's recipe.
+
+    An array has the columns that the model needs, in order, or is like the fitted array.
+    """
     is_array = not hasattr(type(table), "columns")
     is_alike = is_array and np.shape(table)[1:] == (recipe.width,) != (len(recipe.inputs),)
     how = instructions_for(recipe, Read(column_names=None if is_alike else recipe.inputs))
@@ -63,6 +66,7 @@ class Alarms:
             yield scored
 
     def record(self, account: Account) -> NewRows:
+        """The summary of the rows that were watched."""
         return NewRows(
             rows=account.rows,
             dropped_rows=account.dropped_rows,
@@ -79,6 +83,7 @@ class Alarms:
 
 
 def judge_new_rows(cleaned: Cleaned, model: Model) -> NewRows:
+    """Score new rows, and summarise those that are flagged as unusual."""
     alarms = Alarms(cleaned.table, model)
     deque(alarms.watch(new_blocks(cleaned.table, model)), maxlen=0)
     return alarms.record(cleaned.account)

@@ -30,6 +30,8 @@ FOLD_WORK = 2e9  # rows times columns times the smaller of the two; past it, one
 
 @dataclass(frozen=True)
 class OutlierModel:
+    """The limits that flag fitted and new rows, and any projection fitted without outliers."""
+
     # The components of the rows that are no gross outliers. None if that is all of them.
     projection: Projection | None
     fitted_limits: Limits
@@ -91,7 +93,10 @@ def _singleton_counts(sample: Table) -> Array:
 def _limits(
     sample: Table, projection: Projection, spectrum: Spectrum, level: float
 ) -> tuple[Limits, Limits]:
-    """Normal theory is the floor. Real rows have longer tails, and these raise the limits."""
+    """The outlier limits for fitted rows and for new rows.
+
+    Normal theory is the floor. Real rows have longer tails, and these raise the limits.
+    """
     scaling, weights = projection.scaling, sample.weights()
     is_most = sample.rows > max(scaling.rows / 2, 2)
     normal_fitted, normal_new = normal_limits(scaling, spectrum, len(projection.eigenvalues), level)

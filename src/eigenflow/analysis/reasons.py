@@ -22,7 +22,7 @@ RUN_CELLS = 1_000_000
 
 @dataclass(frozen=True)
 class Blame:
-    """For each row, up to MOST_BLAMED columns, the worst first."""
+    """For each row, up to MOST_BLAMED columns that make it unusual, the worst first."""
 
     columns: Array  # -1 where no further column is to blame
     values: Array
@@ -31,7 +31,10 @@ class Blame:
 
 
 def blame(model: Model, rows: Matrix, flagged: Array, parts: Array) -> Blame:
-    """For the `flagged` rows. `parts` are all rows' distances as multiples of their limits."""
+    """The columns most to blame for each of the `flagged` rows.
+
+    `parts` are all rows' distances as multiples of their limits.
+    """
     runs = np.array_split(flagged, len(flagged) * rows.shape[1] // RUN_CELLS + 1)
     found = [vars(_blame(model, dense(rows[run]), parts[run])).values() for run in runs]
     return Blame(*map(np.concatenate, zip(*found, strict=True)))
@@ -90,7 +93,7 @@ def in_own_units(values: Array, columns: Array, recipe: Recipe) -> Array:
 
 
 def reason_text(found: Blame, model: Model) -> pl.Series:
-    """In the input's own units, such as "depth = 41 (expected 12.3)"."""
+    """Why each row is unusual, in the input's own units: "depth = 41 (expected 12.3)"."""
     import polars as pl
 
     recipe = model.recipe

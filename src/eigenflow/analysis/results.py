@@ -19,6 +19,8 @@ class Products:
 
 @dataclass(frozen=True)
 class Decomposition:
+    """A spectrum, with the eigenvalues that noise alone would reach."""
+
     spectrum: Spectrum
     noise: Array  # the eigenvalue that each component has to beat
     is_lowered: bool = False  # whether any is less than unrelated columns would reach
@@ -36,6 +38,8 @@ class LabelAssociation:
 
 @dataclass(frozen=True)
 class Shortlist:
+    """Columns in the order chosen, with the cumulative share of variance that they explain."""
+
     columns: list[int]  # in the order chosen
     cumulative: list[float]  # the share of the table's variance, or of the target's, so far
 
@@ -50,6 +54,8 @@ class Determined:
 
 @dataclass(frozen=True)
 class Dimension:
+    """The table's rank and dimension, and the columns that follow from others."""
+
     rank: int | None
     dimension: int | None
     rank_bounded_by_rows: bool
@@ -82,7 +88,7 @@ class Screening:
 
 @dataclass(frozen=True)
 class Trial:
-    """A row of evaluation.csv."""
+    """One representation's cross-validated score: a row of evaluation.csv."""
 
     representation: str
     columns: int

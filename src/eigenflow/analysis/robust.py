@@ -17,6 +17,7 @@ from eigenflow.tables.table import Block
 
 
 def without_gross_outliers(cleaned: Cleaned, settings: Settings, store: Store) -> Cleaned:
+    """The cleaned table with its gross outliers at zero weight, if `robust` is set."""
     if not settings.robust:
         return cleaned
     table, moments = cleaned.table, measure(cleaned.table, settings.components)

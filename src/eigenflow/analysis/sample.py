@@ -13,6 +13,8 @@ SHOWN_COMPONENTS = 10
 
 @dataclass(frozen=True)
 class Sample:
+    """Some rows' ids, labels, scores and distances, for the figures and the report."""
+
     labels: dict[str, Array]  # numbers with NaN for a gap, or objects with None
     ids: Array
     positions: Array  # in the table
@@ -43,10 +45,11 @@ class Sample:
         return most_unusual(self.excess, count)
 
     def thinned(self) -> Sample:
+        """The sample with only the drawn rows and the most unusual ones."""
         return self[rows_to_keep(self.drawn, self.excess)]
 
     def fair(self) -> Sample:
-        """Without the rows that were added for being unusual."""
+        """The sample without the rows that were added for being unusual."""
         return self[np.flatnonzero(self.drawn)]
 
 
@@ -57,4 +60,5 @@ def most_unusual(excess: Array, count: int) -> Array:
 
 
 def rows_to_keep(drawn: Array, excess: Array) -> Array:
+    """Positions of the rows that were drawn, and of the most unusual ones."""
     return np.union1d(np.flatnonzero(drawn), most_unusual(excess, UNUSUAL_ROWS))

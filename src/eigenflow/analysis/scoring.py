@@ -55,6 +55,8 @@ class FewRows:
 
 @dataclass(frozen=True)
 class Scoring:
+    """What a pass over the scores found: a sample, outliers, and associations with labels."""
+
     sample: Sample
     outliers: int
     gross_outliers: int
@@ -128,6 +130,7 @@ def fitted_blocks(
 
 
 def new_blocks(table: Table, model: Model) -> Iterable[ScoredBlock]:
+    """Score new rows block by block, and flag them by the limits for new rows."""
     scored = ordered_map(
         lambda b: _scored(table, b, model, model.outlier_model.new_limits, None), table.blocks
     )
@@ -142,7 +145,10 @@ def _share_of_extremes(portions: Array) -> Array:
 
 
 def _few_rows(sample: Sample, model: Model, gross: int) -> list[FewRows]:
-    """The sample holds the most unusual rows, which any such rows must be among."""
+    """The leading components whose variance comes mostly from a few rows.
+
+    The sample holds the most unusual rows, which any such rows must be among.
+    """
     projection, found = model.projection, []
     rows = projection.scaling.rows
     most = max(gross, min(5, rows // 20))
@@ -201,6 +207,7 @@ def _sample_of(table: Table, scored: ScoredBlock, sampled: Array) -> Sample:
 
 
 def gather(table: Table, model: Model, blocks: Iterable[ScoredBlock]) -> Scoring:
+    """Summarise the scored blocks in one pass: a sample, outliers and label associations."""
     count = model.components
     sums = {n: label_sums.LabelSums(2 * count if model.rotation else count) for n in table.labels}
     sampled = dict(table.locate(sample_positions(table.rows, SAMPLE_ROWS)))

@@ -27,7 +27,7 @@ MOST_GIVEN = 100  # columns to allow for, where each takes work on the table its
 
 
 def identifiers(names: Sequence[str], sample: Array, positions: Array) -> Array:
-    """Row counters, and distinct whole numbers under a name that says "id"."""
+    """Which columns are identifiers: row counters, or distinct whole numbers named like an id."""
     start = sample[0] - positions[0]
     found = ((start == 0) | (start == 1)) & (len(sample) >= SHORTEST_COUNTER)
     found[found] = (sample[:, found] == positions[:, None] + start[found]).all(axis=0)
@@ -69,7 +69,9 @@ def _judge(
     redundant: dict[int, list[int]],
     thresholds: Selection,
 ) -> Screening:
-    """`correlate` and `scaling` cover the columns of `joint_table`.
+    """Decide whether to keep each column, with the reason, and choose a shortlist.
+
+    `correlate` and `scaling` cover the columns of `joint_table`.
 
     `rows` is how many independent ones the table is worth, and `sample` has some of them.
     `redundant` maps each exactly or rounding-dependent column to the columns it follows from.
@@ -163,7 +165,9 @@ def screen(
     redundant: dict[int, list[int]] | None = None,
     row_numbers: Array | None = None,
 ) -> Screening:
-    """Without `redundant`, the dependent columns are found here; every row then needs a target.
+    """Test each column against the target, and keep those that are relevant and not redundant.
+
+    Without `redundant`, the dependent columns are found here; every row then needs a target.
 
     `row_numbers` are the rows' places, from 0, in a larger table that they were taken from.
     """

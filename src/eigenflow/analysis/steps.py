@@ -144,7 +144,7 @@ class Analysis:
         return self.gather(self.scored_blocks())
 
     def gather(self, blocks: Blocks) -> Scoring:
-        """`scoring`, from a pass that the caller makes for reasons of its own."""
+        """Compute `scoring` from a pass that the caller makes for reasons of its own."""
         self.scoring = scoring.gather(self.table, self.model, blocks)
         return self.scoring
 
@@ -232,6 +232,7 @@ class Analysis:
 
     @property
     def above_noise(self) -> int:
+        """The number of components that stand out from noise."""
         return count_above_noise(self.spectrum.eigenvalues, self.decomposition.noise)
 
     @property

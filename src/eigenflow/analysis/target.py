@@ -44,6 +44,8 @@ def _has_target(table: Table, block: Block) -> Array:
 
 @dataclass(frozen=True)
 class TargetSample:
+    """A sample of rows with their target values, weights and groups."""
+
     positions: Array
     values: Array
     weights: Array | None
@@ -100,7 +102,10 @@ def design_effect(sample: TargetSample, classes: int) -> float:
 
 @dataclass(frozen=True, eq=False)
 class _JointBlock(Block):
-    """Joined only when it is read, so that no copy of the table is held."""
+    """A block with its target as further columns.
+
+    They are joined only when it is read, so that no copy of the table is held.
+    """
 
     table: Table | None = None
     original: Block | None = None

@@ -44,7 +44,10 @@ def _share(label: Array, scores: Array, is_number: bool) -> tuple[float, int]:
 
 
 def _holds(label: Array, scores: Array, is_number: bool, units: float, chance: float) -> bool:
-    """With all rows, and without the handful that are most extreme. `units` is per row."""
+    """Whether the label explains a significant share of the scores' variance.
+
+    It must do so with all rows, and without the handful that are most extreme. `units` is per row.
+    """
     from scipy.special import betainc
 
     extremity = np.abs(scores - np.median(scores))
@@ -94,13 +97,18 @@ def with_tracking(
 
 @dataclass(frozen=True)
 class SizeEffect:
+    """PC1's correlation with the rows' totals, and the normalisation that would remove it."""
+
     correlation: float  # of PC1 with the rows' totals
     is_logarithmic: bool  # or rather with their logarithms
     remedy: str  # the value of `normalize` that takes it out
 
 
 def size_effect(table: Table, projection: Projection, transform: str | None) -> SizeEffect | None:
-    """For counts and spectra, where a row's total is more often the method's than the sample's."""
+    """How closely PC1 follows the rows' totals, or None if it does not.
+
+    For counts and spectra, where a row's total is more often the method's than the sample's.
+    """
     width, first = len(table.columns), projection.eigenvectors[0]
     if width < 10 or table.rows < 5 or np.sum(first[first > 0] ** 2) < 0.9:
         return None

@@ -49,7 +49,7 @@ class _Outcome(NamedTuple):
 
 
 class _Fold:
-    """Everything here learns from the training rows alone."""
+    """One fold of the cross-validation. Everything here learns from the training rows alone."""
 
     def __init__(
         self, table: Table, settings: Settings, numbers: Array, sample: TargetSample, train: Array
@@ -105,6 +105,7 @@ class _Fold:
         ]
 
     def outcome(self, representation: str, components: int, test: Array) -> _Outcome:
+        """Fit the estimator to one representation of the training rows, and predict `test`."""
         started = time.perf_counter()
         features = self._features(representation, components)
         if self.is_class and self.numbers.size > LARGE_CELLS:
@@ -118,7 +119,10 @@ class _Fold:
 
 
 def _score(sample: TargetSample, is_class: bool, outcomes: list[_Outcome]) -> float:
-    """Errors are set against the variance of all rows, as a fold of a few may have next to none."""
+    """The predictions' balanced accuracy for classes, or their R squared for a number.
+
+    Errors are set against the variance of all rows, as a fold of a few may have next to none.
+    """
     from sklearn.metrics import balanced_accuracy_score
 
     rows = np.concatenate([outcome.rows for outcome in outcomes])
@@ -150,7 +154,7 @@ def _trial(name: str, folds: list[_Outcome], sample: TargetSample, is_class: boo
 
 
 def _splits(sample: TargetSample, is_class: bool, folds: int) -> list[tuple[Array, Array]]:
-    """No fold splits a group."""
+    """The training and test rows of each cross-validation fold. No fold splits a group."""
     from sklearn import model_selection as splitters
 
     stratify = is_class and np.bincount(sample.values.astype(int)).max() >= folds
@@ -167,7 +171,10 @@ def _splits(sample: TargetSample, is_class: bool, folds: int) -> list[tuple[Arra
 
 
 def cross_validate(table: Table, decomposition: Decomposition, settings: Settings) -> list[Trial]:
-    """Each fold has as many components as the user gets; the target has no say in that number."""
+    """Cross-validate an estimator on all columns, on the kept columns and on the components.
+
+    Each fold has as many components as the user gets; the target has no say in that number.
+    """
     sample = target_sample(table, sample_size(len(table.columns), most=MOST_ROWS))
     rows, is_class = len(sample.positions), bool(table.classes)
     if rows < FEWEST_ROWS:

@@ -154,7 +154,10 @@ def account_of(
     ranked: Moments | None,
     unseen: dict[str, int],
 ) -> Account:
-    """`ranked` has the moments that `top_columns` chose by."""
+    """The account of what cleaning did to the table.
+
+    `ranked` has the moments that `top_columns` chose by.
+    """
     settings, described = plan.settings, plan.parsed.files[0].descriptions
     gaps = {plan.columns[j]: int(tally.gaps[j]) for j in np.flatnonzero(tally.gaps)}
     below_top = _below_top(plan, table)

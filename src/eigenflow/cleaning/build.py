@@ -89,7 +89,10 @@ def _table(plan: Preparation, tally: Tally) -> Table:
 
 
 def _recode_by_name(plan: Preparation) -> dict[str, Any]:
-    """Ranges and a format's own labels are spelt out, since new rows may have neither."""
+    """The `recode` setting with each column under its own name.
+
+    Ranges and a format's own labels are spelt out, since new rows may have neither.
+    """
     general, own = plan.settings.general_recode, plan.parsed.files[0].style.own
     return general | own | {name: plan.recode_of(name) for name in plan.categories if name in own}
 
@@ -150,7 +153,10 @@ def _check_columns(plan: Preparation) -> None:
 def _rescaled(
     plan: Preparation, table: Table, store: Store, fitted: Recipe | None
 ) -> tuple[Table, float | None, Moments | None]:
-    """With the rows' common total, and, if some columns were left out, the moments of all."""
+    """The table after `normalize`, `transform` and `top_columns`.
+
+    Also returns the rows' common total and, if some columns were left out, the moments of all.
+    """
     settings, columns, moments = plan.settings, table.columns, None
     total = (
         fitted.total if fitted else median_total(table) if settings.normalize == "total" else None
@@ -182,7 +188,10 @@ def _coded(
 
 
 def build_table(plan: Preparation, store: Store, fitted: Recipe | None) -> Cleaned:
-    """With the `fitted` recipe, these are new rows, and nothing is learnt from them."""
+    """Clean the rows as planned, and return the table with its recipe and account.
+
+    With the `fitted` recipe, these are new rows, and nothing is learnt from them.
+    """
     name, settings = plan.parsed.name, plan.settings
     _check_columns(plan)
     tally = write_blocks(plan, store)
@@ -245,6 +254,7 @@ def _with_groups(cleaned: Cleaned, settings: Settings) -> Cleaned:
 def preparation(
     parsed: ParsedTable, settings: Settings, metadata: ParsedTable | None, fitted: Recipe | None
 ) -> Preparation:
+    """The plan for cleaning a table: each column's role and type."""
     if settings.pivot:
         settings = replace(settings, id=settings.pivot.index)
     if not fitted:
@@ -255,6 +265,7 @@ def preparation(
 def clean(
     files: list[ParsedFile], metadata: list[ParsedFile], settings: Settings, store: Store
 ) -> Cleaned:
+    """Turn parsed files and their metadata into one clean table to fit."""
     chosen = list(settings.own_recodes)
     require_columns(expanded(chosen, files[0].columns), files[0].columns, "recode")
     parsed = join_files(files, settings, store, expected=[])

@@ -71,6 +71,7 @@ def _natural(value: str) -> tuple[bool, float, str, str]:
 
 
 def fit_coding(name: str, variables: list[str], answers: list[Answers]) -> Coding:
+    """The one-hot coding of the categories, from the values that the fitted rows have."""
     counts: dict[str, Counter[str]] = {}
     for block in answers:
         for (column, value), rows in zip(block.values, block.fitted.tolist(), strict=True):
@@ -131,7 +132,7 @@ def _pieces(table: Table, block: Block, coded: Coded, store: Store) -> Iterator[
 def with_indicators(
     table: Table, answers: list[Answers], coding: Coding, store: Store
 ) -> tuple[Table, dict[str, int]]:
-    """With the values that have no indicator, and how many rows have each.
+    """The table with its categories one-hot encoded, and the row count of each unknown value.
 
     Such a row's indicators are all zero, which adds nothing to any of its scores.
     """

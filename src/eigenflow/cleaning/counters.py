@@ -17,7 +17,7 @@ def _values(parsed: ParsedTable, name: str) -> Iterator[Array]:
 
 
 def counts_rows(parsed: ParsedTable, name: str) -> bool:
-    """From 0 or 1, through all the files or afresh in each."""
+    """Whether a column counts the rows from 0 or 1, through all the files or afresh in each."""
     start, expected = None, 0.0
     for block, values in zip(parsed.blocks, _values(parsed, name), strict=True):
         start = values[0] if start is None else start
@@ -30,6 +30,7 @@ def counts_rows(parsed: ParsedTable, name: str) -> bool:
 
 
 def rises(parsed: ParsedTable, name: str) -> bool:
+    """Whether a column strictly increases, over enough rows to tell."""
     last = -np.inf
     for values in _values(parsed, name):
         if not np.all(np.diff(values, prepend=last) > 0):
@@ -39,7 +40,10 @@ def rises(parsed: ParsedTable, name: str) -> bool:
 
 
 def counters_by_value(parsed: ParsedTable) -> list[str]:
-    """The first file's mean and variance rule out nearly every column at no cost."""
+    """The numeric columns whose values only count the rows.
+
+    The first file's mean and variance rule out nearly every column at no cost.
+    """
     first = parsed.files[0]
     if parsed.rows < FEWEST_ROWS:
         return []

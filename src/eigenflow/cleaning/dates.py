@@ -16,7 +16,10 @@ _TIME = r"[T\s]\s*(\d{1,2}):(\d\d)(?::(\d\d(?:\.\d+)?))?\s*([AaPp][Mm])?\s*(?:Z|
 
 
 def as_dates(text: pl.Series, order: str) -> pl.Series:
-    """Null where a cell is no date. A time counts as it is written, whatever its zone."""
+    """Parse text as dates and times.
+
+    Null where a cell is no date. A time counts as it is written, whatever its zone.
+    """
     cell = pl.first()
     day = cell.str.replace(_TIME, "").str.replace_all(r"[-/., ]+", " ").str.strip_chars()
     starts_with_year = day.str.contains(r"^\d{4} ")
@@ -32,7 +35,7 @@ def as_dates(text: pl.Series, order: str) -> pl.Series:
 
 
 def date_of(text: str, order: str) -> pl.Series:
-    """As `as_dates`, but a year or a month alone stands for its first day."""
+    """Parse one date as `as_dates` does, but a year or a month alone stands for its first day."""
     date = as_dates(pl.Series([text]), order)
     if date.has_nulls() and text[:4].isdigit():
         with suppress(ValueError):

@@ -52,7 +52,10 @@ _SPECIAL = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|[&|~]|\w*[^\x00-\x7f\W]\w*""")
 
 
 def _calculate(function: Callable[..., Any], *operands: pl.Series) -> pl.Series:
-    """A gap in gives a gap out, while 0 / 0 gives NaN."""
+    """Apply an arithmetic function to the operands, row by row.
+
+    A gap in gives a gap out, while 0 / 0 gives NaN.
+    """
     if any(operand.dtype == pl.String for operand in operands):
         if function is operator.add and operands[0].dtype == operands[1].dtype:
             return operands[0] + operands[1]
@@ -83,7 +86,10 @@ def _weigh(function: Callable[..., pl.Series], left: pl.Series, right: pl.Series
 
 
 def _is_true(values: pl.Series) -> pl.Series:
-    """A file's True and False are text, and a condition's are 1 and 0 once derived."""
+    """Which values count as true.
+
+    A file's True and False are text, and a condition's are 1 and 0 once derived.
+    """
     return values.cast(pl.String).str.to_lowercase().is_in(["true", "1", "1.0"])
 
 
@@ -96,6 +102,8 @@ def _all_of(op: type, steps: list[Step]) -> Step:
 
 
 class Expression:
+    """A parsed `where` or `derive` expression."""
+
     def __init__(self, text: str, setting: str) -> None:
         self.text, self.setting = text, setting
         self.columns: list[str] = []
@@ -202,7 +210,7 @@ class Expression:
         return date
 
     def evaluate(self, operands: list[pl.Series], rows: int) -> pl.Series:
-        """`operands` are `self.columns`, in their order."""
+        """The expression's value for each row. `operands` are `self.columns`, in their order."""
         try:
             result = self._step(dict(zip(self.columns, operands, strict=True))).alias("")
         except TypeError:

@@ -18,10 +18,12 @@ from eigenflow.tables.table import Block, Table
 
 
 def gap_counts(columns: list[str], gaps: Array) -> str:
+    """The columns that have gaps, each with its count, as text for a message."""
     return listing([f"{columns[j]} ({gaps[j]:,})" for j in np.flatnonzero(gaps)], 12)
 
 
 def refuse_gaps(file: str, table: Table, gaps: Array) -> None:
+    """Raise an error that says where values are missing and how to treat them."""
     incomplete = ((b, np.isnan(b.values()).any(axis=1)) for b in table.blocks)
     first = next(table.id_of(b, int(rows.argmax())) for b, rows in incomplete if rows.any())
     raise EigenflowError(
@@ -41,7 +43,10 @@ def refuse_empty_columns(table: Table, moments: Moments) -> None:
 
 
 def choose_filler(table: Table, moments: Moments, method: str, rank: int | None) -> Filler | None:
-    """Fitted even to a table without gaps, since new rows may have some."""
+    """The imputer for this `missing` method, or None if the method fills nothing.
+
+    It is fitted even to a table without gaps, since new rows may have some.
+    """
     if method == "mean" or (method == "iterative" and table.is_sparse):  # which has no gaps
         return Filler.of_means(moments)
     if method != "iterative":
@@ -57,6 +62,8 @@ def choose_filler(table: Table, moments: Moments, method: str, rank: int | None)
 
 
 def fill_table(table: Table, filler: Filler, store: Store) -> tuple[Table, Moments]:
+    """The table with its gaps imputed, and its column moments after that."""
+
     def fill(block: Block) -> tuple[Block, Moments]:
         numbers = block.values()
         filled = filler.fill(numbers)
@@ -90,7 +97,7 @@ def measure_columns(table: Table) -> Moments:
 
 
 def measure_filled(cleaned: Cleaned) -> Cleaned:
-    """With its moments taken again, after its weights have changed."""
+    """The cleaned table with its moments taken again, after its weights have changed."""
     table, filler = cleaned.table, cleaned.recipe.filler
     moments = measure_columns(table)
     if not (cleaned.fill_covariance and filler):

@@ -32,7 +32,10 @@ def _is_short_count(column: Array) -> bool:
 
 
 def code_columns(table: Table, sample: Array) -> list[str]:
-    """Whole numbers with a telling name, or that run from 1 among columns that do not."""
+    """The analysed columns that look like codes.
+
+    They hold whole numbers, and have a telling name or run from 1 among columns that do not.
+    """
     if len(table.columns) > MOST_COLUMNS:
         return []
     known = [column[~np.isnan(column)] for column in sample.T]
@@ -48,7 +51,10 @@ def code_columns(table: Table, sample: Array) -> list[str]:
 
 
 def weight_columns(table: Table, moments: Moments) -> list[str]:
-    """A plain "weight" is as often a body's, unless it averages 1."""
+    """The analysed columns whose names suggest sampling weights.
+
+    A plain "weight" is as often a body's, unless it averages 1.
+    """
 
     def is_weight(name: str, mean: float) -> bool:
         joined = "_".join(words_of(name))
@@ -67,7 +73,7 @@ def weight_columns(table: Table, moments: Moments) -> list[str]:
 
 
 def _between_share(codes: Array, standardized: Array) -> float:
-    """Of the variance of all columns together, less what chance would put there."""
+    """The between-group share of all columns' variance, less what chance would put there."""
     order, counts = np.argsort(codes, kind="stable"), np.bincount(codes)
     sums = np.add.reduceat(standardized[order], np.cumsum(counts) - counts)
     total = np.sum(standardized**2)

@@ -11,7 +11,7 @@ from eigenflow.reading.profiles import TextProfile
 
 @dataclass(frozen=True)
 class LabelType:
-    """Text, whole numbers or real numbers."""
+    """A label's type: text, whole numbers or real numbers."""
 
     dtype: type[pl.DataType]
     missing: tuple[str, ...] = ()
@@ -28,6 +28,7 @@ class LabelType:
 
     @classmethod
     def text(cls, profile: TextProfile) -> LabelType:
+        """The type of a text label, with the words that mean a missing value in it."""
         # Among codes like EU and ZA, NA is North America or Namibia.
         codes = profile.has_codes and not {"TRUE", "FALSE", "YES"} & set(profile.distinct_words)
         words = [word for word in MISSING_LABELS if word != "na" or not codes]

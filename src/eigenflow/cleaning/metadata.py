@@ -13,7 +13,7 @@ RIVALRY = 0.8  # of the best column's matches. Any that counts the rows matches 
 
 
 def _matching_column(parsed: ParsedTable, table: ParsedTable, table_id: str) -> str:
-    """The one with the table's ids. Where several have them, only a name can decide."""
+    """The metadata column that has the table's ids. Among several, only a name can decide."""
     alike = [name for name in parsed.columns if name.casefold() == table_id.casefold()]
     if table_id not in table.profiles:
         return [*alike, *parsed.columns][0]
@@ -36,6 +36,8 @@ def _matching_column(parsed: ParsedTable, table: ParsedTable, table_id: str) -> 
 
 
 class Metadata:
+    """A table of labels, looked up by id."""
+
     def __init__(
         self, parsed: ParsedTable, key: str | None, table: ParsedTable, table_id: str
     ) -> None:

@@ -13,7 +13,10 @@ from eigenflow.tables.stores import Store
 
 
 def instructions_for(recipe: Recipe, read: Read) -> Instructions:
-    """`read` has what is known of the new file itself."""
+    """How to parse a new file as the fitted one was parsed.
+
+    `read` has what is known of the new file itself.
+    """
     read = recipe.settings.read.overridden(read)
     how = Instructions.of(recipe.settings, read)
     return replace(how, is_new=True, comma_usual=recipe.comma_usual)
@@ -33,6 +36,7 @@ def _needs(
 
 
 def input_columns(recipe: Recipe) -> list[str]:
+    """The columns that new rows must have, including those that others are derived from."""
     return _needs(recipe.inputs, recipe.settings.derive, set())[0]
 
 

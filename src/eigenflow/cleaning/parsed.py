@@ -65,6 +65,7 @@ class ParsedBlock:
         return matrix
 
     def place(self, row: int) -> str:
+        """A row's file and number, as text for a message."""
         return f"{self.file.name}, row {self.stored.first_row + row + 1}"
 
 
@@ -95,6 +96,8 @@ def _check_same_columns(first: ParsedFile, other: ParsedFile) -> None:
 
 
 class ParsedTable:
+    """Several parsed files as one table, with columns matched by name."""
+
     def __init__(self, files: list[ParsedFile], known_names: list[str]) -> None:
         first = _respelled(files[0], known_names)
         self.files = [first, *(_respelled(file, first.columns) for file in files[1:])]
@@ -142,7 +145,10 @@ class ParsedTable:
             )
 
     def check_codes(self, names: list[str]) -> None:
-        """One file's 02139 and another's 90210 are both codes, though only the first shows it."""
+        """Refuse a column that has zero-padded codes in one file and numbers in another.
+
+        One file's 02139 and another's 90210 are both codes, though only the first shows it.
+        """
         for file in self.files:
             for name, profile in file.profiles.items():
                 is_code = profile.zero_padded and profile.whole

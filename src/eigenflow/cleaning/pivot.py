@@ -51,7 +51,10 @@ def _per_row_labels(parsed: ParsedTable, names: list[str], rows: Array) -> dict[
 
 
 def _distinct_cells(cells: pl.Series, size: int | None) -> int:
-    """Marking them in a table of known `size` is several times quicker than hashing."""
+    """The number of distinct cells.
+
+    Marking them in a table of known `size` is several times quicker than hashing.
+    """
     if size is None:
         return cells.n_unique()
     present = np.zeros(size, bool)

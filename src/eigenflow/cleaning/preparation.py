@@ -17,6 +17,8 @@ from eigenflow.settings.keys import Settings
 
 
 class Preparation:
+    """The plan for cleaning a table: its id, and each column's role and type."""
+
     def __init__(
         self,
         parsed: ParsedTable,
@@ -24,7 +26,10 @@ class Preparation:
         metadata: ParsedTable | None,
         fitted: Recipe | None,
     ) -> None:
-        """With a `fitted` recipe, the analysed columns are its own, in its order."""
+        """Decide the id, and each column's role and type.
+
+        With a `fitted` recipe, the analysed columns are its own, in its order.
+        """
         self.parsed, self.settings, self.is_for_new_rows = parsed, settings, fitted is not None
         found, counters = roles.find_id(parsed, settings)
         self.numbered = found is None
@@ -55,6 +60,7 @@ class Preparation:
         self.bases = {} if settings.transform or settings.normalize else bases
 
     def having(self, *wanted: str) -> list[str]:
+        """The columns that have any of these roles."""
         return [name for name, role in self.roles.items() if role in wanted]
 
     def recode_of(self, name: str) -> dict[str, float | None]:
@@ -66,7 +72,10 @@ class Preparation:
         return recode
 
     def gap_words(self, name: str) -> tuple[str, ...]:
-        """Of a category. New rows' NA may be a value that the model knows, so it is kept."""
+        """The words that mean a missing value in a category.
+
+        New rows' NA may be a value that the model knows, so it is kept.
+        """
         profile = TextProfile(has_codes=True) if self.is_for_new_rows else self.profiles.get(name)
         return LabelType.text(profile or TextProfile()).missing
 
@@ -96,7 +105,10 @@ class Preparation:
         return metadata
 
     def _is_numeric_target(self, name: str) -> bool:
-        """A numeric target with stray text is an error, not a set of classes."""
+        """Whether this column is the target and is to be read as numbers.
+
+        A numeric target with stray text is an error, not a set of classes.
+        """
         kind, profile = self.settings.target_type, self.profiles[name]
         if name != self.settings.target or kind == "class":
             return False

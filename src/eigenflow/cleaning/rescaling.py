@@ -21,7 +21,7 @@ LEAVE_OUT = "Correct the row, or leave it out with `where`."
 
 
 def median_total(table: Table) -> float:
-    """Of the rows that are fitted."""
+    """The median of the fitted rows' positive totals."""
     sums = ordered_map(lambda block: row_sums(block.matrix()), table.blocks)
     totals, weights = np.concatenate(list(sums)), table.weights()
     totals = totals if weights is None else totals[weights > 0]
@@ -31,13 +31,15 @@ def median_total(table: Table) -> float:
 
 @dataclass(frozen=True)
 class Rescaling:
+    """Applies `normalize` and `transform` to a table's blocks."""
+
     name: str  # what messages call the table
     table: Table
     settings: Settings
     total: float | None
 
     def _refuse(self, block: Block, faulty: Array, problem: Callable[[int, int], str]) -> None:
-        """`faulty` marks cells, or rows."""
+        """Raise an error for the first of the cells, or rows, that `faulty` marks, if any."""
         if faulty.any():
             row, *column = np.argwhere(faulty)[0].tolist()
             place = f"{self.name}, {self.table.id_of(block, row)}"
@@ -128,6 +130,6 @@ class Rescaling:
 
 
 def most_variable(columns: list[str], moments: Moments, count: int) -> list[str]:
-    """In the table's order."""
+    """The `count` columns of largest variance, in the table's order."""
     largest = np.argsort(-moments.variance, kind="stable")[:count]
     return [columns[j] for j in np.sort(largest)]

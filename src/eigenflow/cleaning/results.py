@@ -12,6 +12,8 @@ from eigenflow.tables.table import Table
 
 @dataclass(frozen=True)
 class Recipe:
+    """All that it takes to clean new rows as the fitted rows were cleaned."""
+
     # `where`, the metadata and the target concern the fit alone: every new row is scored.
     settings: Settings
     columns: list[str]
@@ -31,7 +33,10 @@ class Recipe:
 
 @dataclass(frozen=True)
 class ColumnFacts:
-    """For every input and derived column. NaN where a measure does not apply."""
+    """The role, mean, variance and gaps of every input and derived column.
+
+    NaN where a measure does not apply.
+    """
 
     names: list[str]
     roles: list[str]
@@ -40,11 +45,14 @@ class ColumnFacts:
     gaps: Array
 
     def having(self, *roles: str) -> list[str]:
+        """The columns that have any of these roles."""
         return [name for name, role in zip(self.names, self.roles, strict=True) if role in roles]
 
 
 @dataclass(frozen=True)
 class Account:
+    """What cleaning found and did, for the summary and the report."""
+
     name: str  # what messages call the table
     rows: int
     columns: ColumnFacts
@@ -74,6 +82,8 @@ class Account:
 
 @dataclass(frozen=True)
 class Cleaned:
+    """A clean table with its moments, its recipe and the account of its cleaning."""
+
     table: Table
     moments: Moments  # each column's own
     recipe: Recipe

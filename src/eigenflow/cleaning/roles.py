@@ -60,7 +60,10 @@ def _is_whole(profile: TextProfile) -> bool:
 
 
 def _is_identifier(parsed: ParsedTable, name: str) -> bool:
-    """By its name, unless it holds fractions, as an inner diameter (ID) does."""
+    """Whether a column is an identifier.
+
+    Its name decides, unless it holds fractions, as an inner diameter (ID) does.
+    """
     profile = parsed.profiles.get(name)
     if profile and is_id_name(name):
         return profile.whole or not profile.is_numeric
@@ -68,7 +71,10 @@ def _is_identifier(parsed: ParsedTable, name: str) -> bool:
 
 
 def _counts_rows(parsed: ParsedTable, name: str, exactly: bool) -> bool:
-    """A pandas index may be shuffled or start again; a named column must count exactly."""
+    """Whether a column's range of whole numbers is that of a row counter.
+
+    A pandas index may be shuffled or start again; a named column must count exactly.
+    """
     for file in parsed.files:
         profile = file.profiles.get(name)
         if profile is None or not _is_whole(profile):

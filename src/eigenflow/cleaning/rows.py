@@ -20,6 +20,8 @@ from eigenflow.tables.stores import Columns
 
 @dataclass
 class Rows:
+    """One block's rows once prepared: numbers, labels, categories and weights."""
+
     labels: Columns  # the id, then the labels
     numbers: Matrix | None  # None if the parsed block serves as it is
     others: Matrix  # numeric columns that are excluded
@@ -104,6 +106,7 @@ def _category(block: ParsedBlock, name: str, text: Columns) -> pl.Series:
 
 
 def prepare_rows(plan: Preparation, block: ParsedBlock) -> Rows:
+    """A block's rows with their ids, metadata and derived columns, filtered by `where`."""
     text, unmatched = _completed(plan, block)
     positions = np.arange(block.rows)
     if plan.where:

@@ -28,7 +28,10 @@ def _confirm(word: str) -> str:
 
 
 def _codes_at_one_end(values: Array, counts: Array) -> Array:
-    """`values` are a column's distinct ones, from the end in question inwards."""
+    """The values at one end of a column that look like missing-value codes, such as 999.
+
+    `values` are a column's distinct ones, from the end in question inwards.
+    """
     is_code = np.isin(np.abs(values[:5]), GAP_CODES)
     for count in range(int(np.argmin(np.append(is_code, False))), 0, -1):
         rest, times = values[count:], counts[:count].sum()
@@ -68,6 +71,7 @@ def _gap_codes(column: Array) -> Array:
 
 
 def check_gap_codes(name: str, table: Table, sample: Array, settings: Settings) -> None:
+    """Refuse values that look like missing-value codes, such as 999."""
     if table.precisions:
         sample = np.where(np.abs(sample) < 1e4, sample.astype(float).round(3), np.rint(sample))
     lowest, highest = np.fmin.reduce(sample), np.fmax.reduce(sample)
@@ -144,7 +148,10 @@ def _computed_summary(table: Table, moments: Moments) -> tuple[int, str] | None:
 
 
 def check_summary_rows(name: str, table: Table, moments: Moments) -> None:
-    """A spreadsheet's line of totals would pass for one huge sample, and take over PC1."""
+    """Refuse a closing row that is a total or another statistic of the rows above it.
+
+    A spreadsheet's line of totals would pass for one huge sample, and take over PC1.
+    """
     last_blocks = {block.file: block for block in table.blocks}.values()
     named = next(filter(None, (_named_summary(table, block) for block in last_blocks)), None)
     computed = _computed_summary(table, moments)
@@ -161,6 +168,7 @@ def check_summary_rows(name: str, table: Table, moments: Moments) -> None:
 
 
 def check_matrix(name: str, table: Table) -> None:
+    """Refuse a table that looks like a correlation or covariance matrix."""
     size = len(table.columns)
     if not 3 <= size == table.rows <= LARGEST_MATRIX:
         return
@@ -181,6 +189,7 @@ def check_matrix(name: str, table: Table) -> None:
 
 
 def suspect_sample(table: Table) -> Array:
+    """A sample of the rows, for the checks to look at."""
     size = sample_size(len(table.columns), cost=4, fewest=60, most=table.rows)
     return table.take(sample_positions(table.rows, size))
 
@@ -188,6 +197,7 @@ def suspect_sample(table: Table) -> Array:
 def check_data(
     name: str, table: Table, moments: Moments, sample: Array, settings: Settings
 ) -> None:
+    """Run each check for what is not data, unless `accept` overrules it."""
     if not table.columns:
         return
     if "correlation_matrix" not in settings.accept:
@@ -199,6 +209,7 @@ def check_data(
 
 
 def unmatched_metadata(name: str, own_id: str, metadata: str, its_id: str) -> EigenflowError:
+    """The error for metadata that matches no row of the table."""
     return EigenflowError(
         f"No row of {name} has a match in {metadata}: the table has ids like '{own_id}', and the "
         f"metadata has ids like '{its_id}'. Spell them alike, or name the right columns with `id` "

@@ -10,7 +10,7 @@ FEW_CLASSES = 12
 
 
 def looks_like_classes(values: Collection[Any], rows: int) -> bool:
-    """Text does, and so do a few whole numbers that repeat. `values` are the distinct ones."""
+    """Whether a target's distinct `values` are classes: text, or a few repeating whole numbers."""
     if any(isinstance(value, str | bytes) for value in values):
         return True
     is_few = len(values) <= max(2, min(FEW_CLASSES, rows / 2))

@@ -12,6 +12,7 @@ from eigenflow.tables.table import Table
 
 
 def check_weights(block: ParsedBlock, name: str, weights: Array, positions: Array) -> None:
+    """Refuse a weight that is missing, negative or infinite."""
     is_faulty = ~(weights >= 0) | np.isinf(weights)
     if is_faulty.any():
         row = is_faulty.argmax()
@@ -24,7 +25,7 @@ def check_weights(block: ParsedBlock, name: str, weights: Array, positions: Arra
 
 
 def with_relative_weights(name: str, table: Table, store: Store) -> Table:
-    """With the largest weight at 1."""
+    """The table with its weights divided by the largest."""
     weights = table.weights()
     if weights is None:
         return table

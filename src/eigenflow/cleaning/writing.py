@@ -27,6 +27,8 @@ NAMED_ROWS = 20
 
 @dataclass
 class Tally:
+    """The counts and moments that are gathered while blocks are cleaned."""
+
     moments: Moments  # of the analysed columns
     others: Moments  # of the excluded numbers
     numeric_labels: Moments
@@ -149,6 +151,7 @@ def _prepared(plan: Preparation, store: Store, parsed: ParsedBlock) -> tuple[Blo
 
 
 def write_blocks(plan: Preparation, store: Store) -> Tally:
+    """Prepare and store every block, and return the tally of them all."""
     parsed = plan.parsed.blocks
     prepared = ordered_map(lambda block: _prepared(plan, store, block), parsed)
     total, first_row = None, 0

@@ -9,6 +9,8 @@ from eigenflow.maths.blocks import Array
 
 @dataclass(frozen=True)
 class Adequacy:
+    """The Kaiser-Meyer-Olkin measure (KMO) and Bartlett's test of sphericity."""
+
     kmo: float
     kmo_by_column: Array
     chi2: float
@@ -17,7 +19,7 @@ class Adequacy:
 
 
 def adequacy(correlations: Array, rows: float) -> Adequacy:
-    """The matrix must have full rank."""
+    """KMO and Bartlett's test of a correlation matrix, which must have full rank."""
     from scipy.special import chdtrc  # slow to import
 
     width, inverse = len(correlations), np.linalg.inv(correlations)

@@ -11,6 +11,8 @@ from eigenflow.maths.scaling import DOUBLE_PRECISION, Scaling
 
 @dataclass(frozen=True)
 class Association:
+    """Each component's r or eta squared with a label, and its adjusted R squared."""
+
     value: Array  # per component: Pearson's r, or eta squared
     adjusted: Array  # the share of variance explained, less what chance alone would give
 
@@ -22,7 +24,10 @@ def _adjusted(share: Array, rows: float, parameters: int) -> Array:
 
 
 def with_number(moments: Moments) -> Association:
-    """`moments` are the cross moments of the scores, with the label as their last column."""
+    """Each component's Pearson correlation with a numeric label.
+
+    `moments` are the cross moments of the scores, with the label as their last column.
+    """
     lengths = np.sqrt(moments.products.diagonal().clip(0))
     with np.errstate(all="ignore"):
         r = (moments.products[-1, :-1] / lengths[:-1] / lengths[-1]).clip(-1, 1)
@@ -43,7 +48,7 @@ def group_sums(
 
 
 def with_groups(sums: Array, squares: Array) -> Association:
-    """From what `group_sums` gives."""
+    """Each component's eta squared with a categorical label, from what `group_sums` gives."""
     weights, totals = sums[:, 0], sums[:, 1:]
     centre = totals.sum(axis=0) ** 2 / weights.sum()
     with np.errstate(all="ignore"):

@@ -34,6 +34,7 @@ def thread_count() -> int:
 
 
 def single_thread() -> AbstractContextManager[object]:
+    """A context in which BLAS uses one thread."""
     return _blas().limit(limits=1)
 
 
@@ -63,6 +64,7 @@ def ordered_map[Item, Result](
 
 
 def run_all[Item](function: Callable[[Item], object], items: Iterable[Item]) -> None:
+    """Call `function` on every item, on threads, and discard the results."""
     deque(ordered_map(function, items), maxlen=0)
 
 
@@ -78,4 +80,5 @@ def thread_shares(length: int, width: int) -> list[slice]:
 
 
 def cached_rows(width: int, at_least: int) -> int:
+    """How many rows of this width fit in the processor's cache, but no fewer than `at_least`."""
     return max(at_least, CACHE_CELLS // width)

@@ -8,17 +8,24 @@ from eigenflow.maths.spectrum import TIE, Spectrum
 
 
 def is_all(setting: int | float | str) -> bool:
+    """Whether a `components` setting asks for all of them."""
     return setting == "all" or (isinstance(setting, float) and setting == 1)
 
 
 def count_for_fraction(spectrum: Spectrum, fraction: float) -> int | None:
-    """None if it takes more components than a partial spectrum holds."""
+    """The fewest components that explain this fraction of the variance.
+
+    None if it takes more components than a partial spectrum holds.
+    """
     reached = np.cumsum(spectrum.eigenvalues) / spectrum.total >= fraction - TIE
     return int(np.argmax(reached)) + 1 if reached.any() else None
 
 
 def count_to_keep(setting: int | float | str, spectrum: Spectrum, noise: Array | None) -> int:
-    """No more than the spectrum holds. `noise` is needed for "auto" only."""
+    """The number of components that a `components` setting keeps.
+
+    No more than the spectrum holds. `noise` is needed for "auto" only.
+    """
     held = len(spectrum.eigenvectors)
     if setting == "auto":
         assert noise is not None

@@ -12,6 +12,7 @@ Correlate = Callable[[Array, Array], Array]
 
 
 def from_moments(moments: Moments) -> Correlate:
+    """A function that gives the correlations between two sets of columns, from cross-products."""
     lengths = np.sqrt(moments.variance * moments.divisor)
 
     def correlate(left: Array, right: Array) -> Array:

@@ -26,6 +26,8 @@ MOST_TRIALS = 150  # in a large table, the columns for which an inexact equation
 
 @dataclass(frozen=True)
 class Dependency:
+    """A column that follows from others: exactly, up to rounding, or nearly."""
+
     column: int
     kind: str
     equation: Equation
@@ -153,6 +155,7 @@ class _Search:
         return float(fit.combination**2 @ self.error[: fit.column + 1])
 
     def exact(self, fit: _Regression, leeway: float) -> bool:
+        """Record an exact dependency if the fit is one, and return whether it is."""
         error = self.error_of(fit)
         if not fit.kept or fit.residual > min(error * leeway, MOST_ERROR):
             return False
@@ -234,6 +237,8 @@ class _Search:
 
 @dataclass(frozen=True)
 class Dependencies:
+    """The dependencies that a search found, and the dimension that they leave."""
+
     found: list[Dependency]  # in column order
     dimension: int
     rows_ran_out: bool  # the rows, not the columns, bound the rank
@@ -266,7 +271,10 @@ def _find_exact(search: _Search, rank: int | None, leeway: float) -> tuple[list[
 
 
 def _are_independent(matrix: Array, scaling: Scaling) -> bool:
-    """A quick look, which spares the search in most tables. The last few always come close."""
+    """Whether a Cholesky factorization shows the columns to be linearly independent.
+
+    This spares the search in most tables. The last few always come close, so they are left out.
+    """
     from scipy.linalg import cholesky  # slow to import, but twice as quick as NumPy's
 
     try:
@@ -285,7 +293,9 @@ def find_dependencies(
     near: float | None = None,
     is_large: bool = False,
 ) -> Dependencies:
-    """`rounding_variance` is asked about the columns that need it.
+    """Find the columns that are linear in earlier ones: exactly, up to rounding, or nearly.
+
+    `rounding_variance` is asked about the columns that need it.
 
     A known `rank` settles borderline cases, so that the exact dependencies agree with it.
     """

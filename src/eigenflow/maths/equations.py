@@ -15,6 +15,8 @@ PRINTING_LOSS = 1e-5  # the share of variance that shortening the numbers may co
 
 @dataclass(frozen=True)
 class Equation:
+    """A column as a linear function of others, with the R squared of the fit."""
+
     terms: list[int]
     coefficients: list[float]
     intercept: float
@@ -22,7 +24,7 @@ class Equation:
 
 
 def _shortened(value: float, digits: int) -> float:
-    """Rounded to `digits`, unless the value is a short decimal already, like 273.15."""
+    """The value rounded to `digits`, unless it is a short decimal already, like 273.15."""
     natural = float(f"{value:.7g}")
     if digits < 7 and abs(natural - value) <= 1e-11 * abs(value):
         return natural
@@ -67,7 +69,7 @@ def fit_equation(
 
 
 def abridged(equation: Equation) -> Equation:
-    """Of a long one, only what is printed."""
+    """The equation with only the coefficients that are printed, if it is a long one."""
     if len(equation.terms) <= MOST_TERMS:
         return equation
     first = [_shortened(value, 7) for value in equation.coefficients[:MOST_TERMS]]
@@ -75,7 +77,10 @@ def abridged(equation: Equation) -> Equation:
 
 
 def long_equation(terms: list[int], slopes: Array, means: Array, deviations: Array) -> Equation:
-    """An exact one, from its standardized `slopes`. The subject's mean and deviation come last."""
+    """An exact equation in the columns' own units, from its standardized `slopes`.
+
+    The subject's mean and deviation come last.
+    """
     coefficients = (slopes * deviations[-1] / deviations[:-1]).tolist()
     intercept = float(means[-1] - means[:-1] @ coefficients)
     is_zero = abs(intercept) < 1e-6 * deviations[-1]
@@ -84,6 +89,8 @@ def long_equation(terms: list[int], slopes: Array, means: Array, deviations: Arr
 
 @dataclass(frozen=True)
 class Check:
+    """How well an equation fits actual rows, with and without the most extreme ones."""
+
     rows: int  # the complete ones
     r2: float
     usual_r2: float  # without the few rows that weigh most
@@ -96,7 +103,10 @@ def _r2(errors: Array, values: Array) -> float:
 
 
 def check_equation(equation: Equation, departures: Array, usual: Array) -> Check:
-    """Against rows of its terms and then its subject, given as departures from `usual` values."""
+    """Measure how well an equation fits some rows.
+
+    The rows hold its terms and then its subject, given as departures from `usual` values.
+    """
     signs = np.append(np.negative(equation.coefficients), 1)
     errors = departures @ signs + (usual @ signs - equation.intercept)
     is_complete = ~np.isnan(errors)

@@ -78,7 +78,7 @@ def from_gram(
     wanted: int | None = None,
     vector_count: Wanted = len,
 ) -> Spectrum:
-    """As `from_moments`, for a wide table and its `gram_matrix`."""
+    """The spectrum of a wide table, from its `gram_matrix`. Otherwise as `from_moments`."""
     rows, rank = scaling.rows, None
     values, vectors = eigenpairs(gram, wanted if len(gram) > 1000 else None)
     count = min(wanted or rows, rows - 1)

@@ -48,7 +48,10 @@ def _combined(distances: Array, usual: Array) -> Array:
 
 
 def _stands_apart(table: Array, suspects: Array) -> bool:
-    """The other rows are judged held out too, or overfitting alone would open a gap."""
+    """Whether a clear gap in distance separates the suspects from the other rows.
+
+    The other rows are judged held out too, or overfitting alone would open a gap.
+    """
     others = np.setdiff1d(np.arange(len(table)), suspects)
     distances = np.zeros((len(table), 2))
     for fold in range(FOLDS):
@@ -81,7 +84,7 @@ def _resistant_units(table: Array, scale: bool) -> Array:
 
 
 def gross_outliers(table: Array, scale: bool) -> Array:
-    """Their positions, in order."""
+    """The sorted positions of the rows that are gross outliers."""
     rows, nothing = len(table), np.empty(0, int)
     if rows < FEWEST_ROWS or not np.ptp(table, axis=0).any():
         return nothing

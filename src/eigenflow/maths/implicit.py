@@ -14,14 +14,17 @@ Piece = tuple[Callable[[], Matrix], Array]  # gives some rows; and their `row_fa
 
 @dataclass(frozen=True)
 class ImplicitMatrix:
-    """Over the non-constant columns."""
+    """The covariance or correlation matrix of the non-constant columns, as a linear operator."""
 
     pieces: Sequence[Piece]
     scaling: Scaling
     threads: int
 
     def _of_piece(self, piece: Piece, columns: Array) -> Array:
-        """Both products are taken while a run of rows is in the cache."""
+        """One piece's part of the matrix product with `columns`.
+
+        Both products are taken while a run of rows is in the cache.
+        """
         scaling, rows, squares = self.scaling, piece[0](), piece[1][:, None] ** 2
         if is_sparse(rows) and scaling.near_zero:
             scores = (rows @ columns - scaling.mean @ columns) * squares

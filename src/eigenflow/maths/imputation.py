@@ -63,11 +63,12 @@ class Filler:
 
     @classmethod
     def of_means(cls, moments: Moments) -> Filler:
+        """A filler that imputes each column's mean."""
         return cls(moments.mean, np.ones(len(moments.mean)), np.zeros((len(moments.mean), 0)), 1.0)
 
     @classmethod
     def of_components(cls, projection: Projection) -> Filler:
-        """Probabilistic PCA, for a model that was fitted with no filler of its own."""
+        """A filler by probabilistic PCA, for a model that was fitted with no filler of its own."""
         scaling, values = projection.scaling, projection.eigenvalues
         spare = max(len(scaling.active) - len(values), 1)
         noise = max((scaling.variances.sum() - values.sum()) / spare, 1e-6 * values[-1])
@@ -99,6 +100,7 @@ class Filler:
     def covariance(
         self, table: Array, weights: Array | None, varies: Array, is_wide: bool
     ) -> FillCovariance:
+        """The covariance of the errors in this table's filled cells, summed over its rows."""
         gaps, width = np.isnan(table) & varies, table.shape[1]
         weights = np.ones(len(table)) if weights is None else weights
         variances = gaps * np.broadcast_to(self.noise, width)
@@ -188,7 +190,10 @@ def _best_rank(table: Array, known: Array, weights: Array, most: int) -> int:
 def fit_filler(
     sample: Array, weights: Array | None, moments: Moments, varies: Array, rank: int | None
 ) -> Filler:
-    """`sample` has NaN in its gaps; `moments` describe the known cells of the whole table."""
+    """Fit a factor model that imputes missing values.
+
+    `sample` has NaN in its gaps; `moments` describe the known cells of the whole table.
+    """
     weights = np.ones(len(sample)) if weights is None else weights
     sample, weights = sample[weights > 0], weights[weights > 0] / weights[weights > 0].mean()
     deviation = np.where(varies, np.sqrt(moments.variance), 1.0)

@@ -84,7 +84,10 @@ def _iterate(
 
 
 def _is_too_slow(progress: list[tuple[int, float]], passes: float) -> bool:
-    """Convergence speeds up as it goes, so this allows for three times the pace so far."""
+    """Whether the iteration is unlikely to converge within so many `passes`.
+
+    Convergence speeds up as it goes, so this allows for three times the pace so far.
+    """
     if not progress or progress[-1][0] - progress[0][0] < 3:
         return False
     (start, first), (now, last) = progress[0], progress[-1]
@@ -99,7 +102,9 @@ def leading_eigenpairs(
     pass_cost: float,
     width: int = BLOCK,
 ) -> tuple[Array, Array] | None:
-    """In falling order, with the vectors as rows. None if it takes more than so many `passes`.
+    """The leading eigenvalues and eigenvectors, by block Lanczos iteration.
+
+    In falling order, with the vectors as rows. None if it takes more than so many `passes`.
 
     `pass_cost` is in operations. A block sees no more copies of an eigenvalue than it is wide, so
     if it sees that many, a wider one looks again.
@@ -114,7 +119,10 @@ def leading_eigenpairs(
 
 
 def of_matrix(matrix: Array, wanted: Wanted) -> tuple[Array, Array] | None:
-    """None if reducing the whole matrix would be quicker."""
+    """The leading eigenpairs of a symmetric matrix in memory, by Lanczos iteration.
+
+    None if reducing the whole matrix would be quicker.
+    """
     size = len(matrix)
     return leading_eigenpairs(
         lambda vectors: vectors @ matrix, size, wanted, max(size / 12, 100), 30 * size**2

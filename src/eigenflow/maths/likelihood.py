@@ -21,17 +21,20 @@ def _spectral(projection: Projection, along: Array, elsewhere: float) -> Array:
 
 
 def covariance(projection: Projection, noise: float) -> Array:
+    """The model's covariance matrix, in the columns' own units."""
     units = projection.scaling.divisor
     return _spectral(projection, projection.eigenvalues, noise) * units * units[:, None]
 
 
 def precision(projection: Projection, noise: float) -> Array:
+    """The model's precision matrix (inverse covariance), in the columns' own units."""
     units = projection.scaling.divisor
     inverse = _spectral(projection, 1 / projection.eigenvalues, 1 / noise if noise else 0)
     return inverse / units / units[:, None]
 
 
 def log_density(projection: Projection, noise: float, table: Array) -> Array:
+    """Each row's log-likelihood under the model."""
     scaling, values = projection.scaling, projection.eigenvalues
     t2, q = projection.scores_and_distances(table)[:, -2:].T
     total = t2 + np.log(2 * np.pi * values).sum() + 2 * np.log(scaling.divisor).sum()

@@ -31,7 +31,9 @@ MOST_ROWS = 262_144  # between merges; it keeps the sums of bytes exact in float
 
 @dataclass(frozen=True)
 class Moments:
-    """The mean is held as origin + offset: one float cannot hold a small spread far from zero.
+    """The counts, weights, means and centred products of a set of rows.
+
+    The mean is held as origin + offset: one float cannot hold a small spread far from zero.
 
     `products` is the matrix of centred cross-products, or only its diagonal. With the diagonal
     alone, columns may have gaps, so there are counts and weights for each.
@@ -60,7 +62,7 @@ class Moments:
 
     @property
     def divisor(self) -> Array:
-        """What turns products into covariances: n - 1, if the weights are all 1."""
+        """The divisor that turns products into covariances: n - 1, if the weights are all 1."""
         divisor = self.weight - self.weight_squares / np.maximum(self.weight, TINY)
         return np.where(self.counts > 1, np.maximum(divisor, TINY), 1)
 
@@ -74,9 +76,11 @@ class Moments:
         return np.maximum(squares, 0) / self.divisor
 
     def diagonal(self) -> Moments:
+        """These moments with only each column's sum of squares."""
         return replace(self, products=self.products.diagonal()) if self.has_products else self
 
     def take(self, columns: Array) -> Moments:
+        """The moments of these columns."""
         chosen = columns if self.products.ndim == 1 else np.ix_(columns, columns)
         counts, weight, squares, origin, offset = (a[columns] for a in [*vars(self).values()][:5])
         return Moments(counts, weight, squares, origin, offset, self.products[chosen])
@@ -105,7 +109,10 @@ def _unweighted(counts: Array, origin: Array, offset: Array, products: Array) ->
 
 
 def _near_mean(block: Array) -> Array:
-    """Close enough to the mean that the correction afterwards cancels no digits that matter."""
+    """A rough mean of each column, from a few of the rows.
+
+    It is close enough that the correction afterwards cancels no digits that matter.
+    """
     return block[:: max(1, len(block) // 64)].mean(axis=0, dtype=np.float64)
 
 
@@ -167,7 +174,10 @@ def _weighted(block: Array, weights: Array, cross: bool) -> Moments:
 def streamed_moments[Item](
     load: Callable[[Item], tuple[Matrix, Array | None]], items: Iterable[Item], width: int
 ) -> Moments:
-    """With the whole matrix of cross-products. `load` gives rows without gaps, and any weights."""
+    """The moments of a stream of blocks, with the whole matrix of cross-products.
+
+    `load` gives rows without gaps, and any weights.
+    """
 
     def measure(item: Item) -> Moments:
         block, weights = load(item)
@@ -189,6 +199,8 @@ def streamed_moments[Item](
 
 
 def cross_moments(table: Matrix, weights: Array | None = None) -> Moments:
+    """The moments of a table without gaps, with the whole matrix of cross-products."""
+
     def load(rows: slice) -> tuple[Array, Array | None]:
         return row_range(table, rows), None if weights is None else weights[rows]
 
@@ -215,7 +227,10 @@ def _column_moments(block: Array) -> Moments:
 
 @np.errstate(all="ignore")
 def _sparse_moments(block: Matrix, weights: Array) -> Moments:
-    """The stored entries are centred like any others. The zeros all lie at the same distance."""
+    """Each column's moments, from a sparse block.
+
+    The stored entries are centred like any others. The zeros all lie at the same distance.
+    """
     total, width = weights.sum(), block.shape[1]
     values = block.data.astype(float, copy=False)
     origin = weights @ with_entries(block, values) / max(total, TINY)

@@ -30,7 +30,10 @@ def _tall_noise(rng: np.random.Generator, freedom: int, variances: Array) -> Arr
 
 
 def _wide_noise(rng: np.random.Generator, freedom: int, variances: Array) -> Array:
-    """The largest columns one by one; the rest as one Wishart matrix with their two moments."""
+    """A simulated Gram matrix of independent normal columns with these variances.
+
+    The largest columns are drawn one by one; the rest as one Wishart matrix with their two moments.
+    """
     leading, rest = variances[: 2 * freedom], variances[2 * freedom :]
     columns = rng.standard_normal((freedom, len(leading)))
     columns *= np.sqrt(leading / np.einsum("ij,ij->j", columns, columns))
@@ -63,7 +66,7 @@ def _draws(freedom: int, falling_variances: bytes) -> Array:
 
 
 def _uneven_noise(rng: np.random.Generator, sizes: Array, variances: Array) -> Array:
-    """As `_tall_noise` and `_wide_noise`, for rows that count by these falling `sizes`."""
+    """A simulated matrix of noise products, for rows that count by these falling `sizes`."""
     if len(variances) >= len(sizes):
         roots = np.sqrt(sizes / sizes.sum())
         centring = (np.eye(len(sizes)) - np.outer(roots, roots)) * roots
@@ -79,7 +82,7 @@ def _evenly_spaced(values: Array, count: float) -> Array:
 
 
 def _stretched(levels: Array, count: int) -> Array:
-    """From a smaller simulation's components to this many."""
+    """A smaller simulation's levels, interpolated to `count` components."""
     return np.interp(np.linspace(0, 1, count), np.linspace(0, 1, len(levels)), levels)
 
 
@@ -95,7 +98,7 @@ def simulated_levels(rows: int, variances: Array) -> Array:
 
 
 def uneven_levels(sizes: Array, scaling: Scaling) -> Array:
-    """For rows of unequal weight or noise, whose largest eigenvalues reach further by chance."""
+    """Noise levels for rows of unequal weight or noise, whose largest eigenvalues reach further."""
     variances = np.sort(_columns(scaling))[::-1]
     side = min(len(sizes) - 1, len(variances))
     shrink, rng = min(1, SIMULATED_SIDE / side), np.random.default_rng(SEED)
@@ -109,7 +112,10 @@ def uneven_levels(sizes: Array, scaling: Scaling) -> Array:
 def shuffled_levels(
     rows: Array, owners: Array, is_indicator: Array, weights: Array | None
 ) -> Array:
-    """The same from the `rows` themselves. Columns of one owner are shuffled together."""
+    """Noise levels from permuting each column of the `rows`.
+
+    Columns of one owner are shuffled together.
+    """
     rng, columns = np.random.default_rng(SEED), np.ascontiguousarray(rows.T, float)
     shares = np.ones(len(rows)) if weights is None else weights
     columns, shares = columns[:, shares > 0], shares[shares > 0] / shares.sum()
@@ -129,12 +135,16 @@ def shuffled_levels(
 
 
 def _columns(scaling: Scaling) -> Array:
-    """Their variances. A category's indicators are worth one column less than their number."""
+    """The variances of the columns to simulate.
+
+    A category's indicators are worth one column less than their number.
+    """
     variances = scaling.variances
     return np.ones(max(round(variances.sum()), 1)) if scaling.scale else variances
 
 
 def first_levels(scaling: Scaling) -> Array:
+    """The simulated noise levels for a table of this shape, before any is lowered."""
     return simulated_levels(max(round(scaling.effective_rows), 2), _columns(scaling))
 
 
@@ -156,6 +166,7 @@ def _jointly(levels: Array, eigenvalues: Array, rows: int, variances: Array) -> 
 
 
 def count_above_noise(eigenvalues: Array, levels: Array) -> int:
+    """How many leading eigenvalues in a row exceed their noise levels."""
     above = eigenvalues > levels[: len(eigenvalues)] * (1 + 1e-9)
     return len(above) if above.all() else int(np.argmin(above))
 

@@ -14,7 +14,10 @@ def has_ceiling(rows: Array) -> bool:
 
 
 def normalized(rows: Matrix, method: str, total: float | None) -> Matrix:
-    """`total` is what the method of that name makes each row add up to."""
+    """The rows normalised by `method`.
+
+    `total` is what the method of that name makes each row add up to.
+    """
     if method in BY_TOTAL:
         factors = (total or 1) / row_sums(rows)
         parts = rows.data * per_entry(rows, factors) if is_sparse(rows) else rows * factors[:, None]

@@ -21,6 +21,8 @@ MOST_STRAYS = 0.06
 
 @dataclass(frozen=True)
 class Limits:
+    """Upper limits for a row's T squared, its Q, and the constant columns that it moves."""
+
     t2: float
     q: float
     moved: float = inf  # how many of the columns that were constant may differ
@@ -35,7 +37,10 @@ class Limits:
 
 
 def without_strays(values: Array) -> Array:
-    """Where the bulk has a normal tail, values far past its end are no part of it."""
+    """The values without any that lie far beyond the rest.
+
+    Where the bulk has a normal tail, values far past its end are no part of it.
+    """
     roots = np.cbrt(values)  # nearly normal for a sum of squares (Wilson and Hilferty)
     low, middle, high = np.quantile(roots, [0.16, 0.5, 0.84])
     deviation = max(high - middle, middle - low)
@@ -74,14 +79,17 @@ def singleton_counts(table: Array) -> Array:
 
 
 def moved_limit(alone: Array, level: float) -> float:
-    """0, unless fitted rows often have `singleton_counts` above 0, as in sparse counts."""
+    """How many constant columns a new row may differ in without being flagged.
+
+    0, unless fitted rows often have `singleton_counts` above 0, as in sparse counts.
+    """
     if np.count_nonzero(alone) < max(3, level * len(alone)):
         return 0
     return max(float(np.quantile(alone, 1 - level / 2, method="higher")), 1)
 
 
 def _quantile(mean: float, variance: float, third: float, probability: float) -> float:
-    """From three central moments, by Wilson and Hilferty's cube-root approximation."""
+    """A quantile from three central moments, by Wilson and Hilferty's cube-root approximation."""
     if variance <= (1e-9 * mean) ** 2:
         return inf  # every row is equally far away, so none stands out
     z, skew = NormalDist().inv_cdf(probability), third / variance**1.5
@@ -101,7 +109,10 @@ def _spread(values: Array, slots: int) -> tuple[float, float]:
 
 
 def _fitted_q_limit(n: int, left: Array, probability: float) -> float:
-    """A fitted row's squared coordinates are a Dirichlet share of each of the n - 1 directions."""
+    """The limit for a fitted row's Q, under normal theory.
+
+    A fitted row's squared coordinates are a Dirichlet share of each of the n - 1 directions.
+    """
     m = n - 1
     second, third = _spread(left / left.sum(), m)
     moments = 1 / m, 2 * second / (m * (m + 2)), 8 * third / (m * (m + 2) * (m + 4))
@@ -130,7 +141,10 @@ def _new_row_variances(eigenvalues: Array, rows: int, columns: int) -> Array:
 
 
 def _new_row_variances_of_leading(spectrum: Spectrum, rows: int, columns: int) -> Array:
-    """The same where only the leading eigenvalues are known, taken as spikes over noise (Paul)."""
+    """The variance of new rows along each direction, from only the leading eigenvalues.
+
+    These are taken as spikes over noise (Paul).
+    """
     count, ratio = len(spectrum.eigenvalues), columns / rows
     noise = max(spectrum.left_after(count) / (columns - count), 1e-300)
     middle = np.maximum(spectrum.eigenvalues / noise - 1 - ratio, 2 * sqrt(ratio)) / 2

@@ -13,6 +13,8 @@ from eigenflow.maths.spectrum import TRUSTED, Spectrum
 
 @dataclass(frozen=True)
 class Projection:
+    """The kept components, with the scaling that takes rows to their scores."""
+
     scaling: Scaling
     eigenvalues: Array  # of the kept components
     eigenvectors: Array  # a row per kept component, zero in constant columns
@@ -20,12 +22,14 @@ class Projection:
 
     @classmethod
     def of(cls, scaling: Scaling, spectrum: Spectrum, count: int, whiten: bool) -> Projection:
+        """The projection on a spectrum's first `count` components."""
         eigenvectors = np.zeros((count, len(scaling.origin)))
         eigenvectors[:, scaling.active] = spectrum.eigenvectors[:count]
         return cls(scaling, spectrum.eigenvalues[:count], eigenvectors, whiten)
 
     @cached_property
     def score_units(self) -> Array:
+        """The divisor of each component's scores: its standard deviation if whitened, else 1."""
         return np.sqrt(self.eigenvalues) if self.whiten else np.ones(len(self.eigenvalues))
 
     @property
@@ -123,5 +127,5 @@ class Projection:
         return self.eigenvectors[:, self.scaling.active].T * np.sqrt(self.eigenvalues)
 
     def correlations(self) -> Array:
-        """Of each non-constant column (rows) with each component."""
+        """The correlation of each non-constant column (rows) with each component."""
         return np.clip(self.loadings / np.sqrt(self.scaling.variances)[:, None], -1, 1)

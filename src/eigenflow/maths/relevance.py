@@ -18,6 +18,8 @@ MOST_BINS = 8
 
 @dataclass(frozen=True)
 class Evidence:
+    """For each test, the share of variance explained and the p-value."""
+
     share: Array
     chance: Array
 
@@ -93,7 +95,7 @@ def _binned(tables: Array, ordered: bool) -> list[Evidence]:
 
 
 def curved(sample: Array, columns: Array, target: Array, is_class: bool) -> Evidence:
-    """Any relation, of any shape, between binned columns and the binned target."""
+    """Test for a relation of any shape between each binned column and the binned target."""
     count = int(np.clip(np.sqrt(len(sample) / 5), 3, MOST_BINS))
     groups = target.astype(int) if is_class else _bins(target[:, None], count)[:, 0].astype(int)
     width = int(groups.max()) + 1

@@ -17,13 +17,18 @@ GAP_CONFIDENCE = 0.975
 
 @dataclass(frozen=True)
 class Resampler:
+    """Bootstrap resamples, held as changes in how often each unit (row or group) counts."""
+
     counts: Array  # resamples x units: how much more often than once each unit is drawn
     units: Array  # for each row, its group's position, or its own
     shares: Array  # the rows' weights, which add up to 1
 
     @classmethod
     def of(cls, units: Array, weights: Array, taken: Array) -> Resampler:
-        """`taken` is each unit's chance to be here. The many that it stands for vary less."""
+        """Draw bootstrap resamples of the units.
+
+        `taken` is each unit's chance to be here. The many that it stands for vary less.
+        """
         count = int(units.max()) + 1
         drawn = np.random.default_rng(SEED).integers(count, size=(RESAMPLES, count))
         drawn += count * np.arange(RESAMPLES)[:, None]
@@ -42,7 +47,7 @@ class Resampler:
 
 @dataclass(frozen=True)
 class Resampled:
-    """Each array has an entry for every resample."""
+    """The leading components' statistics under the bootstrap, with an entry for every resample."""
 
     shares: Array
     loadings: Array  # chosen columns x components, signed like the table's own
@@ -59,7 +64,10 @@ def resample(
     variances: Array,
     chosen: Array,
 ) -> Resampled:
-    """`rows` are centred and scaled. `stretch` is a cell's pull on its column's squared scale."""
+    """Bootstrap the leading components' shares of the variance and their loadings.
+
+    `rows` are centred and scaled. `stretch` is a cell's pull on its column's squared scale.
+    """
     count, scores = len(eigenvalues), rows @ eigenvectors.T
     own_loadings = eigenvectors[:, chosen].T * eigenvalues
     change = resampler.shifts(scores[:, :, None] * scores[:, None, :])

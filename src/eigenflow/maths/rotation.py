@@ -14,17 +14,20 @@ PROMAX_POWER = 4
 
 @dataclass(frozen=True)
 class Rotation:
+    """A varimax or promax rotation: the matrix `turn` that multiplies the loadings."""
+
     method: str
     turn: Array
 
     @property
     def correlations(self) -> Array:
-        """Between the rotated components."""
+        """The correlations between the rotated components."""
         if self.method == "varimax":
             return np.eye(len(self.turn))
         return np.linalg.inv(self.turn.T @ self.turn)
 
     def scores(self, unit_scores: Array) -> Array:
+        """The rotated components' scores, from unrotated scores of unit variance."""
         return unit_scores @ np.linalg.inv(self.turn).T
 
 
@@ -40,7 +43,7 @@ def _unit_rows(loadings: Array) -> Array:
 
 
 def climb(loadings: Array, turns: Array, steps: int, tolerance: float) -> Array:
-    """From each of a stack of orthogonal `turns` up to a maximum of the varimax criterion."""
+    """Iterate each of a stack of orthogonal `turns` to a local maximum of the varimax criterion."""
     unit = _unit_rows(loadings)
     for _ in range(steps):
         turned = unit @ turns
@@ -54,7 +57,10 @@ def climb(loadings: Array, turns: Array, steps: int, tolerance: float) -> Array:
 
 
 def _varimax(loadings: Array) -> Array:
-    """The criterion has local maxima, so the climb starts from many seeded places."""
+    """The orthogonal matrix that maximises the varimax criterion.
+
+    The criterion has local maxima, so the climb starts from many seeded places.
+    """
     width, count = loadings.shape
     starts = int(np.clip(WORK / (width * count**2), 2, MOST_STARTS))
     turns = nearest_orthogonal(np.random.default_rng(SEED).normal(size=(starts, count, count)))
@@ -73,6 +79,7 @@ def promax_step(varimax_loadings: Array) -> Array:
 
 
 def rotate(loadings: Array, method: str) -> Rotation:
+    """The varimax or promax rotation of the loadings, with its components ordered and signed."""
     turn = _varimax(loadings)
     sums = np.sum((loadings @ turn) ** 2, axis=0)
     turn = turn[:, np.argsort(-(sums / sums.sum()).round(10), kind="stable")]

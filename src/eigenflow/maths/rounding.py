@@ -46,7 +46,10 @@ def rounding_variance(sample: Array, precision: Array) -> Array:
 
 
 def _whole_variance(values: Array, leading: Array) -> float:
-    """Whole numbers are exact, unless their last digits are all zeros, as in 6462880."""
+    """The rounding variance of a column of whole numbers.
+
+    Whole numbers are exact, unless their last digits are all zeros, as in 6462880.
+    """
     for digits in range(1, min(int(leading.max()), 16)):
         steps = 10.0 ** np.maximum(leading - digits, 0)
         if not np.any(values % steps):

@@ -21,7 +21,7 @@ SMALL_OFFSET = 1000  # in standard deviations
 
 @dataclass(frozen=True)
 class Scaling:
-    """For every column, constant ones included."""
+    """The centre and scale of every column, constant ones included."""
 
     rows: int  # those with any weight. They bound the rank
     effective_rows: float  # what tests and noise levels count
@@ -45,6 +45,7 @@ class Scaling:
 
     @cached_property
     def varies(self) -> Array:
+        """For each column, whether it varies by more than floating-point error."""
         return self.deviation > self.resolution
 
     @cached_property
@@ -59,6 +60,7 @@ class Scaling:
 
     @cached_property
     def divisor(self) -> Array:
+        """What each centred column is divided by: 1 if it is unscaled or constant."""
         return np.where(self.varies & self.scale, self.deviation / self.spread, 1.0)
 
     @property
@@ -85,7 +87,7 @@ class Scaling:
         return centred
 
     def standardized(self, block: Array) -> Array:
-        """Unit variance whatever `scale` says, with constant columns at zero."""
+        """The block as z-scores whatever `scale` says, with constant columns at zero."""
         centred = self.centred(block)
         centred *= self.factors(True)
         return centred

@@ -15,14 +15,20 @@ def _most_steps(cells: int) -> int:
 
 
 def _next_of_kin(is_open: Array, owners: Array, last: int | None) -> Array:
-    """The columns of one owner, which are a category's indicators, are chosen one after another."""
+    """Which open columns have the same owner as the last one chosen.
+
+    The columns of one owner, which are a category's indicators, are chosen one after another.
+    """
     return is_open & (last is not None and owners == last)
 
 
 def for_variance(
     eigenvalues: Array, eigenvectors: Array, total: float, wanted: float, owners: Array
 ) -> tuple[list[int], list[float]]:
-    """Columns, and the share of the whole variance that those so far reproduce by regression."""
+    """Choose columns by forward selection, to reproduce the `wanted` share of the variance.
+
+    Returns them, and the share of the whole variance that those so far reproduce by regression.
+    """
     shares = eigenvalues / total
     columns = eigenvectors * np.sqrt(shares)[:, None]  # each in the components' coordinates
     own = np.einsum("ij,ij->j", columns, columns)
@@ -59,7 +65,9 @@ def for_variance(
 def for_target(
     matrix: Array, shared: Array, rows: int, slack: float, owners: Array
 ) -> tuple[list[int], list[float]]:
-    """Columns, and the R squared of those so far, averaged over the target's columns.
+    """Choose columns by forward selection, to predict the target.
+
+    Returns them, and the R squared of those so far, averaged over the target's columns.
 
     `matrix` has the columns' correlations, and `shared` theirs with uncorrelated targets. The list
     ends where the R squared to expect on new rows comes within `slack` of the best.
@@ -93,7 +101,10 @@ def for_target(
 
 
 def by_factors(loadings: Array, variances: Array, steps: int) -> list[int]:
-    """As `for_variance`, from the leading components alone. The rest is each column's own."""
+    """Choose columns as `for_variance` does, from the leading components alone.
+
+    The rest of the variance is taken as each column's own.
+    """
     own = np.maximum(variances - np.sum(loadings**2, axis=1), SPENT * variances)
     sizes, unknown = np.sum(loadings**2, axis=0), np.eye(loadings.shape[1])
     chosen: list[int] = []

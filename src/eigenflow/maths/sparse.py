@@ -18,17 +18,19 @@ def dense(matrix: Matrix) -> Array:
 
 
 def compressed(data: Array, indices: Array, starts: Array, width: int) -> Matrix:
+    """A CSR array from its entries, their columns, and where each row starts."""
     from scipy.sparse import csr_array
 
     return csr_array((data, indices, starts), (len(starts) - 1, width))
 
 
 def with_entries(matrix: Matrix, data: Array) -> Matrix:
+    """A sparse matrix of the same pattern, with `data` as its entries."""
     return compressed(data, matrix.indices, matrix.indptr, matrix.shape[1])
 
 
 def row_range(matrix: Matrix, rows: slice) -> Matrix:
-    """Without a copy, which SciPy's own slicing would make."""
+    """A run of rows, without the copy that SciPy's own slicing would make."""
     if not is_sparse(matrix):
         return matrix[rows]
     starts = matrix.indptr[rows.start : rows.stop + 1]
@@ -47,6 +49,7 @@ def entry_slices(matrix: Matrix, entries: int) -> list[slice]:
 
 
 def per_entry(matrix: Matrix, by_row: Array) -> Array:
+    """Each row's value, repeated for each of the row's stored entries."""
     return np.repeat(by_row, np.diff(matrix.indptr))
 
 
@@ -57,7 +60,7 @@ def row_sums(matrix: Matrix) -> Array:
 
 
 def canonical(matrix: Matrix) -> Matrix:
-    """The caller's own matrix is never changed."""
+    """The matrix as CSR with sorted, distinct entries. The caller's own is never changed."""
     rows = matrix.tocsr()
     if not rows.has_canonical_format:
         rows = rows.copy() if rows is matrix else rows
@@ -67,6 +70,7 @@ def canonical(matrix: Matrix) -> Matrix:
 
 
 def beside(matrix: Matrix, columns: Array) -> Matrix:
+    """The matrix with these columns appended, sparse if it is."""
     if not is_sparse(matrix):
         return np.hstack([matrix, columns])
     from scipy.sparse import csr_array, hstack

@@ -28,10 +28,12 @@ class Spectrum:
 
     @property
     def is_complete(self) -> bool:
+        """Whether it holds every eigenvalue up to the rank."""
         return len(self.eigenvalues) == self.rank
 
     @property
     def shares(self) -> Array:
+        """Each component's explained variance ratio."""
         return self.eigenvalues / self.total
 
     def left_after(self, count: int) -> float:
@@ -58,7 +60,10 @@ def signed(
     rank: int | None,
     scores: Array | None = None,
 ) -> Spectrum:
-    """The entry of largest magnitude is positive; in a tie the first column decides."""
+    """A spectrum whose eigenvectors, and any scores, have a fixed sign.
+
+    The entry of largest magnitude is positive; in a tie the first column decides.
+    """
     eigenvectors, signs = np.ascontiguousarray(eigenvectors), np.ones(len(eigenvectors))
     for k, vector in enumerate(eigenvectors):
         sizes = np.abs(vector)
@@ -71,14 +76,20 @@ def signed(
 
 
 def orthonormal(spectrum: Spectrum) -> Spectrum:
-    """For the vectors of a Gram matrix that holds more than its rows do."""
+    """The spectrum with its eigenvectors made orthonormal.
+
+    This is for the vectors of a Gram matrix that holds more than its rows do.
+    """
     q, r = np.linalg.qr(spectrum.eigenvectors.T)
     vectors = (q * np.where(r.diagonal() < 0, -1, 1)).T
     return replace(spectrum, eigenvectors=np.ascontiguousarray(vectors), scores=None)
 
 
 def eigenpairs(matrix: Array, wanted: int | None = None) -> tuple[Array, Array]:
-    """In falling order, with the vectors as rows: all of them, or at least the `wanted` first."""
+    """The eigenvalues and eigenvectors of a symmetric matrix.
+
+    In falling order, with the vectors as rows: all of them, or at least the `wanted` first.
+    """
     size = len(matrix)
     if wanted and size > max(1000, 20 * wanted):
         found = of_matrix(matrix, lambda _: wanted)
@@ -163,7 +174,7 @@ def from_moments(moments: Moments, scaling: Scaling, wanted: int | None = None) 
 def from_leading(
     found: tuple[Array, Array] | None, scaling: Scaling, strict: bool
 ) -> Spectrum | None:
-    """From the first eigenvalues and vectors, if they were found.
+    """A spectrum from the leading eigenvalues and vectors, or None if they were not found.
 
     If `strict`, None where unscaled ones are so small that only a full decomposition has all their
     digits.
@@ -180,7 +191,10 @@ def from_leading(
 
 
 def cholesky_rank(unit_matrix: Array, scaling: Scaling) -> int:
-    """From the correlations or the standardized rows' Gram matrix, which this overwrites."""
+    """The numerical rank, by pivoted Cholesky factorization.
+
+    It takes the correlations or the standardized rows' Gram matrix, and overwrites it.
+    """
     from scipy.linalg.lapack import dpstrf  # slow to import
 
     size, largest = len(unit_matrix), float(np.linalg.norm(unit_matrix))  # a close upper bound

@@ -9,6 +9,8 @@ from eigenflow.maths.blocks import Array
 
 
 class Transform(NamedTuple):
+    """An elementwise function, its inverse, and the `floor` that its input must exceed."""
+
     apply: Callable[[Array], Array]
     inverse: Callable[[Array], Array]
     floor: int  # values must lie above this

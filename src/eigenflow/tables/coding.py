@@ -10,12 +10,14 @@ from eigenflow.maths.blocks import Array
 
 @dataclass(frozen=True)
 class Coding:
+    """The one-hot coding of a table's categories, with the row count of each value."""
+
     variables: list[str]  # the table's own analysed columns, numbers and categories, in order
     counts: dict[str, dict[str, int]]  # for each category, the fitted rows that have each value
 
     @cached_property
     def columns(self) -> list[str]:
-        """With each category's indicators in its place."""
+        """The columns' names, with each category's indicators in its place."""
         return [
             column
             for name in self.variables
@@ -45,7 +47,7 @@ class Coding:
 
     @cached_property
     def free_columns(self) -> Array:
-        """All but each category's commonest value, which follows from its others.
+        """The positions of all columns but each category's commonest value, which its others imply.
 
         Categories come first, and those of many values before those that they might determine.
         """

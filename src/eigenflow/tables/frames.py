@@ -29,7 +29,10 @@ def write_csv(path: Path, frames: Iterable[pl.DataFrame]) -> None:
 
 
 def frame_of(labels: Columns, results: Mapping[str, Any]) -> pl.DataFrame:
-    """A label that has a result's name, such as PC1, gets an underscore after it."""
+    """One frame of the labels and then the results.
+
+    A label that has a result's name, such as PC1, gets an underscore after it.
+    """
     taken = {*labels, *results}
     own = {unused_name(name, taken) if name in results else name: c for name, c in labels.items()}
     return pl.DataFrame({**own, **results})

@@ -76,6 +76,7 @@ def _rebuilt(value: Any, folder: Path, arrays: list[Array], build: Builder) -> A
 
 
 def save_record(path: Path, record: Any, tags: Mapping[type, str] | None = None) -> None:
+    """Write a record to one file: a JSON description, followed by its arrays."""
     arrays: list[Array] = []
     description = json.dumps(_described(record, path.parent, arrays, tags or {})).encode()
     with path.open("wb") as file:
@@ -99,7 +100,10 @@ def _next_array(file: IO[bytes], path: Path, mapped: bool) -> Array:
 
 
 def load_record(path: Path, build: Builder = _by_import_path, mapped: bool = True) -> Any:
-    """Unless `mapped`, the file is read at once, and may then change without harm."""
+    """Read a record that `save_record` wrote.
+
+    Unless `mapped`, the file is read at once, and may then change without harm.
+    """
     arrays, end = [], path.stat().st_size
     with path.open("rb") as file:
         while file.tell() < end:

@@ -26,5 +26,5 @@ def write_rows(path: Path, header: Sequence[str], rows: Iterable[Iterable[object
 
 
 def unguarded(cell: str) -> str:
-    """A name as it was before it was written."""
+    """A name as it was before a quote was added to guard it from spreadsheets."""
     return cell[1:] if cell.startswith("'") and _cell(cell[1:]) == cell else cell

@@ -42,6 +42,7 @@ class Coded:
     width: int
 
     def expanded(self, rows: Any) -> Array:
+        """These rows as a dense matrix, with the categories' indicators."""
         numbers, codes = numbers_of(self.numbers, rows), numbers_of(self.codes, rows)
         dtype = numbers.dtype if len(self.numeric) else np.uint8
         matrix = np.zeros((self.width + 1, len(codes)), dtype)
@@ -96,7 +97,7 @@ def _fixed_point(block: Array) -> tuple[Array, Array] | None:
 
 
 def save_numbers(path: Path, block: Array) -> None:
-    """An .npy file, followed by the columns' powers of ten if it is in fixed point."""
+    """Write an .npy file, followed by the columns' powers of ten if it is in fixed point."""
     block = narrowest(block)
     values, powers = _fixed_point(block) or (block, np.empty(0))
     with path.open("wb") as file:
@@ -105,6 +106,7 @@ def save_numbers(path: Path, block: Array) -> None:
 
 
 def numbers_of(stored: StoredNumbers, rows: Any = slice(None), columns: Any = slice(None)) -> Array:
+    """These rows and columns of stored numbers, as a dense array."""
     return dense(matrix_of(stored, rows, columns))
 
 
@@ -113,7 +115,7 @@ def _is_all(index: Any) -> bool:
 
 
 def matrix_of(stored: StoredNumbers, rows: Any = slice(None), columns: Any = slice(None)) -> Matrix:
-    """Sparse if it is stored so."""
+    """These rows and columns of stored numbers, sparse if they are stored so."""
     if isinstance(stored, Picked):
         return matrix_of(stored.numbers, stored.rows[rows], columns)
     if isinstance(stored, Sparse):
@@ -128,7 +130,7 @@ def matrix_of(stored: StoredNumbers, rows: Any = slice(None), columns: Any = sli
 
 
 def _mapped(path: Path) -> tuple[Array, Array | None]:
-    """With the columns' powers of ten, if it is in fixed point."""
+    """A memory-mapped .npy file, with the columns' powers of ten if it is in fixed point."""
     mapped = np.load(path, mmap_mode="r")
     end = mapped.offset + mapped.nbytes
     has_powers = path.stat().st_size > end
@@ -136,7 +138,10 @@ def _mapped(path: Path) -> tuple[Array, Array | None]:
 
 
 def columns_of(stored: StoredColumns | None, names: list[str], only: str | None = None) -> Columns:
-    """`names` are those of all the stored columns, in their order."""
+    """Stored text columns, by name.
+
+    `names` are those of all the stored columns, in their order.
+    """
     if stored is None:
         return {}
     if not isinstance(stored, Path):
@@ -151,11 +156,12 @@ def columns_of(stored: StoredColumns | None, names: list[str], only: str | None 
 
 @dataclass(frozen=True)
 class Store:
-    """With no folder, nothing touches the disk."""
+    """Keeps blocks of numbers and text in a folder. With no folder, nothing touches the disk."""
 
     folder: Path | None = None
 
     def within(self, name: str) -> Store:
+        """A store in a subfolder of this one."""
         return Store(self.folder / name) if self.folder else self
 
     def _path(self, name: str) -> Path:

@@ -38,6 +38,8 @@ COPIED_CELLS = 16_000_000
 
 @dataclass(frozen=True, eq=False)
 class Block:
+    """A run of a table's rows: their stored numbers, labels and weights."""
+
     rows: int
     first_row: int
     numbers: StoredNumbers  # untouched numbers stay where parsing put them
@@ -50,10 +52,14 @@ class Block:
     groups: Array | None = None  # likewise
 
     def values(self, rows: Any = slice(None), columns: Any = slice(None)) -> Array:
+        """These rows and columns as a dense array."""
         return dense(self.matrix(rows, columns))
 
     def matrix(self, rows: Any = slice(None), columns: Any = slice(None)) -> Matrix:
-        """Sparse if the table is. A whole block of such a table is too large for `values`."""
+        """These rows and columns, sparse if the table is.
+
+        A whole block of such a table is too large for `values`.
+        """
         return matrix_of(self.numbers, rows, columns)
 
     def row_weights(self) -> Array | None:
@@ -62,6 +68,8 @@ class Block:
 
 @dataclass(frozen=True)
 class Table:
+    """Blocks of rows that share their columns, with ids, labels and any weights."""
+
     columns: list[str]
     blocks: list[Block]
     id: str = "row"
@@ -85,7 +93,7 @@ class Table:
         return self.coding.owners if self.coding else np.arange(len(self.columns))
 
     def scaling(self, moments: Moments, scale: bool) -> Scaling:
-        """That of the matrix which is decomposed."""
+        """The centres and scales of the matrix that is decomposed."""
         scaling = Scaling.of(moments, self.precision, scale)
         return replace(scaling, spread=self.coding.spread(moments.mean)) if self.coding else scaling
 
@@ -105,6 +113,7 @@ class Table:
         return np.arange(self.rows) if weights is None else np.flatnonzero(weights)
 
     def id_of(self, block: Block, row: int) -> str:
+        """A row's id, after the id column's name, as text for a message."""
         return f"{self.id} {self.labels_of(block)[self.id][row]}"
 
     @property
@@ -113,18 +122,20 @@ class Table:
 
     @property
     def precision(self) -> Array:
+        """Each column's relative floating-point precision."""
         if not self.precisions:
             return np.full(len(self.columns), DOUBLE_PRECISION)
         return np.array([self.precisions.get(name, DOUBLE_PRECISION) for name in self.columns])
 
     @property
     def base_values(self) -> Array:
+        """For each column, the base that was subtracted from its stored values, or 0."""
         if not self.bases:
             return np.zeros(len(self.columns))
         return np.array([float(self.bases.get(name, 0)) for name in self.columns])
 
     def copy(self) -> Table:
-        """Of a table in memory, with numbers that its caller cannot change."""
+        """A copy of a table in memory, with numbers that its caller cannot change."""
         blocks = [replace(b, numbers=_held(b.matrix().copy())) for b in self.blocks]
         return replace(self, blocks=blocks)
 
@@ -142,15 +153,16 @@ class Table:
 
     @property
     def is_large(self) -> bool:
-        """On both sides."""
+        """Whether both its rows and its columns are too many for a full spectrum."""
         return min(self.shape) > limits.FULL_SPECTRUM_SIDE
 
     @property
     def has_matrix(self) -> bool:
+        """Whether its cross-products, or its Gram matrix, are computed."""
         return not self.is_large or self.affords_matrix(self.is_sparse)
 
     def affords_matrix(self, is_sparse: bool) -> bool:
-        """Its cross-products, or its Gram matrix."""
+        """Whether its cross-products, or its Gram matrix, are affordable."""
         side, work = min(self.shape), self.rows * len(self.columns) * min(self.shape)
         is_too_sparse = self.is_large and work > limits.SPARSE_MATRIX_WORK and is_sparse
         return side <= limits.MATRIX_SIDE and not is_too_sparse
@@ -180,9 +192,11 @@ class Table:
         return Table(self.columns, blocks, precisions=self.precisions, coding=self.coding)
 
     def of_files(self, files: list[int]) -> Table:
+        """The table with only the blocks that came from these files."""
         return replace(self, blocks=[block for block in self.blocks if block.file in files])
 
     def unfilled(self) -> Table:
+        """The table with its gaps as they were before imputation."""
         blocks = [b if b.unfilled is None else replace(b, numbers=b.unfilled) for b in self.blocks]
         return replace(self, blocks=blocks)
 
@@ -223,7 +237,7 @@ class Table:
         return matrix
 
     def weights(self, blocks: list[Block] | None = None) -> Array | None:
-        """To go with `stacked`."""
+        """The row weights of these blocks, or of the whole table, to go with `stacked`."""
         own = [block.row_weights() for block in blocks or self.blocks]
         return None if own[0] is None else np.concatenate(own)  # type: ignore[arg-type]
 
@@ -236,6 +250,7 @@ class Table:
                 yield block, positions[start:stop] - block.first_row
 
     def take(self, positions: Array, columns: Any = slice(None)) -> Array:
+        """The rows at these sorted positions, as a dense array."""
         return np.vstack([block.values(rows, columns) for block, rows in self.locate(positions)])
 
 
@@ -252,7 +267,7 @@ def _held(numbers: Matrix) -> StoredNumbers:
 def table_of(
     numbers: Matrix, columns: list[str], precisions: dict[str, float], weights: Array | None = None
 ) -> Table:
-    """An array as it is, without ids or labels."""
+    """A table of an array as it is, without ids or labels."""
     block = Block(
         numbers.shape[0], 0, _held(numbers), weights=None if weights is None else weights[:, None]
     )
@@ -268,6 +283,7 @@ def joined(first: Table, second: Table) -> Table:
 
 
 def check_range(columns: list[str], mean: Array, deviation: Array) -> None:
+    """Refuse columns whose values are too large or too small to square."""
     if len(outside := out_of_range(mean, deviation)):
         raise EigenflowError(
             f"The values of {listing([columns[j] for j in outside])} are too large or too small "

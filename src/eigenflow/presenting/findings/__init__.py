@@ -5,6 +5,7 @@ from eigenflow.presenting.findings import columns, components, meaning, rows, ta
 
 
 def findings(analysis: Analysis) -> list[str]:
+    """The sentences that state an analysis's main results, in the order shown."""
     kinds = [
         components.size_effect,
         table.dimension,

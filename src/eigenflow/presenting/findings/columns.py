@@ -23,6 +23,7 @@ def _scores(analysis: Analysis) -> str:
 
 
 def shortlist(analysis: Analysis) -> Iterator[str]:
+    """Say which few columns reproduce the variance, or predict the target."""
     table, found = analysis.table, analysis.shortlisted
     names, width = list(found), len(table.variables)
     if not names or width == 1:
@@ -41,6 +42,7 @@ def shortlist(analysis: Analysis) -> Iterator[str]:
 
 
 def redundancy(analysis: Analysis) -> Iterator[str]:
+    """Say which columns are constant or follow from others."""
     columns, found = analysis.table.columns, analysis.dimension
     if names := analysis.constant_columns:
         yield f"{subject(len(names), 'column', 'is', 'are')} constant: {in_words(names)}."
@@ -66,6 +68,7 @@ def redundancy(analysis: Analysis) -> Iterator[str]:
 
 
 def target(analysis: Analysis) -> Iterator[str]:
+    """Say how many columns are related to the target and not redundant."""
     table = analysis.table
     if not (table.target and analysis.screening):
         return

@@ -12,6 +12,7 @@ from eigenflow.presenting.findings.wording import agreeing, in_words, subject
 
 
 def size_effect(analysis: Analysis) -> Iterator[str]:
+    """Warn if PC1 is little more than the rows' totals."""
     if size := analysis.scoring.size:
         kind = "library size or sampling effort" if size.remedy == "total" else "overall level"
         totals = "the logarithms of their totals" if size.is_logarithmic else "their totals"
@@ -23,6 +24,7 @@ def size_effect(analysis: Analysis) -> Iterator[str]:
 
 
 def kept(analysis: Analysis) -> Iterator[str]:
+    """Say how many components stand out from noise, and what the kept ones explain."""
     count, above = analysis.model.components, analysis.above_noise
     setting, shares = analysis.settings.components, analysis.spectrum.shares
     text = agreeing(
@@ -57,6 +59,7 @@ def kept(analysis: Analysis) -> Iterator[str]:
 
 
 def units(analysis: Analysis) -> Iterator[str]:
+    """Warn if a few unscaled columns hold most of the variance."""
     scaling = analysis.model.projection.scaling
     if scaling.scale or analysis.cleaned.recipe.settings.normalize:  # then all share one unit
         return
@@ -74,6 +77,7 @@ def units(analysis: Analysis) -> Iterator[str]:
 
 
 def few_rows(analysis: Analysis) -> Iterator[str]:
+    """Warn of components that rest on a few rows."""
     for found in analysis.scoring.few_rows[:2]:
         ids = in_words(found.ids + [""] * (found.rows - len(found.ids)))
         remedy = (
@@ -90,6 +94,7 @@ def few_rows(analysis: Analysis) -> Iterator[str]:
 
 
 def labels(analysis: Analysis) -> Iterator[str]:
+    """Say which labels the components track."""
     ranking = analysis.scoring.ranking
     tracked = [(label, label.tracked_by) for label in ranking if label.tracked_by is not None]
     for label, k in tracked[:3]:

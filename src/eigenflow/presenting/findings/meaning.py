@@ -25,6 +25,7 @@ def _sides(analysis: Analysis, k: int, columns: Array, most: int) -> str:
 
 
 def description(analysis: Analysis, k: int) -> str:
+    """A sentence that names the columns which make up component `k`."""
     shown = analysis.model.shown
     name, sizes, shares = shown.names[k], np.abs(shown.loadings[:, k]), shown.contributions[:, k]
     order = shown.ranked(k)
@@ -54,7 +55,10 @@ def close_runs(analysis: Analysis) -> list[list[int]]:
 
 
 def drivers(analysis: Analysis) -> Iterator[str]:
-    """A component that noise could have given has no meaning to describe."""
+    """Describe the leading components by the columns that make them up.
+
+    A component that noise could have given has no meaning to describe.
+    """
     model, real = analysis.model, 1 if analysis.spectrum.rank == 1 else analysis.above_noise
     count = min(model.components, SHOWN_COMPONENTS) if model.rotation and real else min(real, 2)
     if len(model.varying_columns) > 1:
@@ -62,6 +66,7 @@ def drivers(analysis: Analysis) -> Iterator[str]:
 
 
 def too_close(analysis: Analysis) -> Iterator[str]:
+    """Warn of an unstable rotation, and of components that cannot be told apart."""
     model, runs = analysis.model, close_runs(analysis)
     if names := [model.shown.names[k] for k in analysis.certainty.unsettled]:
         yield (
@@ -95,6 +100,7 @@ def _span(low: float, high: float) -> str:
 
 
 def share_intervals(analysis: Analysis) -> Iterator[str]:
+    """State the 95% intervals for the leading components' shares of the variance."""
     ends = analysis.certainty.shares[: min(analysis.above_noise, 2)]
     if len(ends) and analysis.spectrum.rank != 1:
         parts = [f"PC{k + 1} {_span(low, high)}" for k, (low, high) in enumerate(ends)]
@@ -103,6 +109,7 @@ def share_intervals(analysis: Analysis) -> Iterator[str]:
 
 
 def rotation(analysis: Analysis) -> Iterator[str]:
+    """Say what the rotation achieved, with KMO and Bartlett's test."""
     model = analysis.model
     if not model.rotation or model.components == 1:
         return
@@ -128,6 +135,7 @@ def rotation(analysis: Analysis) -> Iterator[str]:
 
 
 def rare_values(analysis: Analysis) -> Iterator[str]:
+    """Warn of components that rest on rare values of categories."""
     model, coding = analysis.model, analysis.table.coding
     if not coding:
         return

@@ -9,6 +9,7 @@ from eigenflow.presenting.findings.wording import agreeing, in_words, subject
 
 
 def unusual(analysis: Analysis) -> Iterator[str]:
+    """Say how many fitted rows are flagged as unusual, and which the most."""
     count, sample = analysis.scoring.outliers, analysis.scoring.sample
     if not count:
         # A few rows that make a component are unusual, though the limits cannot show it.
@@ -37,6 +38,7 @@ def unusual(analysis: Analysis) -> Iterator[str]:
 
 
 def unfitted_values(filled: int, unseen: dict[str, int]) -> list[str]:
+    """Sentences on the new rows' filled gaps, and their values unseen in fitting."""
     notes = []
     if filled:
         notes.append(f"{subject(filled, 'missing value', 'was', 'were')} filled in the new rows.")
@@ -67,4 +69,5 @@ def new_rows_sentence(name: str, new: NewRows) -> str:
 
 
 def new_rows(analysis: Analysis) -> Iterator[str]:
+    """Say how many rows of each new table are flagged as unusual."""
     return (new_rows_sentence(stem, new) for stem, new in analysis.new_rows.items())

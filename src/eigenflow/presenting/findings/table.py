@@ -9,6 +9,7 @@ from eigenflow.presenting.findings.wording import agreeing, in_words, subject
 
 
 def dimension(analysis: Analysis) -> Iterator[str]:
+    """State the table's size and its dimension."""
     found, columns = analysis.dimension, len(analysis.table.variables)
     rows = counted(analysis.account.rows, "row")
     size = f"The table has {rows} and {counted(columns, 'analysed column')}."
@@ -48,11 +49,13 @@ def dimension(analysis: Analysis) -> Iterator[str]:
 
 
 def unsearched(analysis: Analysis) -> Iterator[str]:
+    """Say if only some columns were searched for near and rounded relations."""
     if count := analysis.dimension.searched:
         yield f"Only the first {count:,} columns were searched for near and rounded relations."
 
 
 def weights(analysis: Analysis) -> Iterator[str]:
+    """State the weighted rows' effective number, and how many have no weight."""
     if name := analysis.account.weights:
         scaling, gross = analysis.model.projection.scaling, analysis.account.gross_rows or 0
         text = (
@@ -65,6 +68,7 @@ def weights(analysis: Analysis) -> Iterator[str]:
 
 
 def text_columns(analysis: Analysis) -> Iterator[str]:
+    """Point out text columns that outnumber the analysed ones."""
     names, table = analysis.account.text_labels, analysis.table
     if len(names) > len(table.variables) and not table.coding:
         yield (
@@ -74,6 +78,7 @@ def text_columns(analysis: Analysis) -> Iterator[str]:
 
 
 def groups(analysis: Analysis) -> Iterator[str]:
+    """Say if a label was found to mark groups of replicates."""
     if analysis.account.groups_were_found and (name := analysis.table.groups):
         tests = "the tests allow for that, and no fold splits a group"
         yield (
@@ -84,6 +89,7 @@ def groups(analysis: Analysis) -> Iterator[str]:
 
 
 def left_out(analysis: Analysis) -> Iterator[str]:
+    """Say which columns were not analysed, and how many rows have no metadata."""
     facts = analysis.account.columns
     parts = [
         f"{subject(len(names), 'column', one, many)} ({in_words(names)})"
@@ -102,6 +108,7 @@ def left_out(analysis: Analysis) -> Iterator[str]:
 
 
 def doubtful_columns(analysis: Analysis) -> Iterator[str]:
+    """Warn of analysed columns that look like codes or sampling weights."""
     if names := analysis.account.code_like:
         looks = agreeing(len(names), "looks like a code", "look like codes")
         yield (
@@ -117,6 +124,7 @@ def doubtful_columns(analysis: Analysis) -> Iterator[str]:
 
 
 def changes(analysis: Analysis) -> Iterator[str]:
+    """Say how many rows cleaning dropped, and how many gaps it filled."""
     account, done = analysis.account, []
     if account.dropped_rows:
         done.append(f"dropped {counted(account.dropped_rows, 'row')}")

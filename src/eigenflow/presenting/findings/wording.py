@@ -7,6 +7,7 @@ from eigenflow.base.names import short_names
 
 
 def in_words(items: Sequence[str], most: int = 4) -> str:
+    """A list such as "a, b and c", which ends in a count if it has over `most` items."""
     items = [*short_names(items[:most], 80), *items[most:]]
     if len(items) > most:
         items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
@@ -14,9 +15,10 @@ def in_words(items: Sequence[str], most: int = 4) -> str:
 
 
 def agreeing(count: int, one: str, many: str) -> str:
+    """The singular or the plural form, to agree with `count`."""
     return one if count == 1 else many
 
 
 def subject(count: int, noun: str, one: str, many: str) -> str:
-    """Such as "1 row is", or "2 rows are"."""
+    """A counted noun with its verb, such as "1 row is" or "2 rows are"."""
     return f"{counted(count, noun)} {agreeing(count, one, many)}"
