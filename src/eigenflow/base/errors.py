@@ -78,7 +78,7 @@ def killed_by(stage: str, number: int) -> str:
 
 
 def percent(share: float) -> str:
-    """Never rounds up to the whole, or down to nothing."""
+    """A share as a percentage that never rounds up to the whole, or down to nothing."""
     if 0.9995 <= share < 1 - 1e-12:
         return "over 99.9%"
     return "under 0.1%" if 0 < share < 0.0005 else f"{share:.1%}".replace("100.0", "100")

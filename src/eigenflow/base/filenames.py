@@ -35,20 +35,23 @@ def stem_of(name: str) -> str:
 
 
 def without_secrets(text: str) -> str:
-    """Its addresses lose their password and their query, where access tokens go."""
+    """The text without its addresses' passwords and queries, where access tokens go."""
     text = re.sub(r"(?<=://)\S*@(?=[^\s@/]+(/|\s|$))", lambda m: _after_password(m[0]), text)
     return re.sub(r"(\w+://[^\s?#]*)[?#]\S*?(?=['\",)\]}]*(\s|$))", r"\1", text)
 
 
 def _after_password(start: str) -> str:
-    """An @ in the path or the query ends no password, unless a colon shows that one has begun."""
+    """What to keep of an address up to an @: nothing if that ends a password, and else all.
+
+    An @ in the path or the query ends no password, unless a colon shows that one has begun.
+    """
     host = re.split(r"[/?#]", start)[0]
     has_password = host == start or "@" in host or re.search(r":(?!\d+$)", host)
     return "" if has_password else start
 
 
 def shareable(source: Any) -> Any:
-    """Pages get passed around, so they show neither secrets nor absolute paths."""
+    """A source or its settings without secrets or absolute paths, since pages get passed around."""
     if isinstance(source, list):
         return [shareable(item) for item in source]
     if isinstance(source, dict):

@@ -22,7 +22,10 @@ def is_id_name(name: str) -> bool:
 
 
 def may_number_rows(name: str) -> bool:
-    """`caseid` does, but `lipid` does not, so the values have to settle it."""
+    """Whether the name could be that of a column that numbers the rows.
+
+    `caseid` is one, but `lipid` is not, so the values have to settle it.
+    """
     lower = name.lower().rstrip(".")
     return lower.endswith("id") or (
         lower.endswith(tuple(_NUMBERING)) and bool(_NUMBERING & set(words_of(name)[-1:]))
@@ -55,17 +58,20 @@ def repeated_names(names: Iterable[str]) -> list[str]:
 
 
 def shape_of(name: str) -> str:
-    """The same for all names of a series, such as S1 and S12."""
+    """The name with each run of digits as 0, which is the same for a series such as S1 and S12."""
     return re.sub(r"\d+", "0", name)
 
 
 def text_width(text: str) -> int:
-    """In Latin letters. East Asian ones are twice as wide."""
+    """The text's width in Latin letters. East Asian ones are twice as wide."""
     return len(text) if text.isascii() else sum(1 + (east_asian_width(c) in "WF") for c in text)
 
 
 def shortened(name: str, most: int) -> str:
-    """On one line, and cut in the middle, since long names often differ only at their ends."""
+    """The name on one line, and cut to about `most` letters.
+
+    The cut is in the middle, since long names often differ only at their ends.
+    """
     name = name if name.isprintable() else "".join(c if c.isprintable() else " " for c in name)
     if (width := text_width(name)) <= most:
         return name
@@ -74,7 +80,7 @@ def shortened(name: str, most: int) -> str:
 
 
 def _differing_parts(names: list[str]) -> list[str]:
-    """Without the words that all start with, and those that all end with."""
+    """The names without the words that all start with, and those that all end with."""
     ends = []
     for texts in (names, [name[::-1] for name in names]):
         shared = commonprefix(texts)[: min(map(len, texts)) - 1]
@@ -87,7 +93,7 @@ def _differing_parts(names: list[str]) -> list[str]:
 
 
 def short_names(names: Sequence[str], most: int) -> list[str]:
-    """Shortened so that different names stay different, and keep the part in which they differ."""
+    """The names, shortened so that different ones keep the part in which they differ."""
     whole = "".join(names)
     if max(map(len, names), default=0) <= most and whole.isascii() and whole.isprintable():
         return list(names)

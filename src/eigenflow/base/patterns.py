@@ -28,7 +28,10 @@ def _matches(entry: str, names: Sequence[str], position: dict[str, int]) -> list
 
 
 def _rejoined(entries: Sequence[str], names: Sequence[str], known: Container[str]) -> Iterator[str]:
-    """The command line cuts a list at its commas, and so cuts any name that has one."""
+    """The entries, with the pieces of any name that has commas put together again.
+
+    The command line cuts a list at its commas, and so cuts any name that has one.
+    """
     with_commas = {_squeezed(name): name for name in names if "," in name}
     longest = max((name.count(",") + 1 for name in with_commas), default=1)
     start = 0

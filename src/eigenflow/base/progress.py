@@ -21,7 +21,10 @@ def announce(activity: str) -> None:
 
 
 def track[Item](items: Iterable[Item], total: int | None, activity: str) -> Iterable[Item]:
-    """Whole lines, since jobs share a terminal and a log. With no total, blocks are counted."""
+    """The items, with progress printed as they are taken.
+
+    It prints whole lines, since jobs share a terminal and a log. With no total, blocks are counted.
+    """
     if _prefix is None or total == 1:
         return items
     from tqdm import tqdm

@@ -11,7 +11,7 @@ _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def printable(text: str) -> str:
-    """With no address's secrets, and with escape sequences shown instead of obeyed."""
+    """The text without addresses' secrets, and with escape sequences shown instead of obeyed."""
     return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], without_secrets(text))
 
 

@@ -62,7 +62,7 @@ def as_weights(sample_weight: Any, rows: int) -> Array | None:
 
 
 def _exact_columns(table: Any, positions: list[int]) -> dict[int, Array]:
-    """As Python's numbers, since validation may have made floats of integers."""
+    """These columns as Python's numbers, since validation may have made floats of integers."""
     if not positions:
         return {}
     if is_frame(table):
@@ -73,7 +73,10 @@ def _exact_columns(table: Any, positions: list[int]) -> dict[int, Array]:
 
 @contextmanager
 def all_or_nothing(estimator: Any) -> Iterator[None]:
-    """A fit that fails must not leave the old model under the new columns' names."""
+    """Restore the estimator's attributes if the block fails.
+
+    A fit that fails must not leave the old model under the new columns' names.
+    """
     before = dict(vars(estimator))
     try:
         yield
@@ -115,7 +118,10 @@ def as_numbers(
 
 
 def require_finite(estimator: Any, derived: Array, numbers: Array) -> None:
-    """`derived` holds sums over `numbers`, which a gap or an infinity would have spoilt."""
+    """Raise scikit-learn's error if `numbers` has a gap or an infinity.
+
+    `derived` holds sums over `numbers`, which a gap or an infinity would have spoilt.
+    """
     with np.errstate(invalid="ignore"):
         total = derived.sum(dtype=np.float64)
     if not np.isfinite(total):

@@ -299,7 +299,7 @@ class PCA(TransformerMixin, BaseEstimator):
 
     @property
     def singular_values_(self) -> Array:
-        """Of the centred, and perhaps scaled, table."""
+        """The kept singular values of the centred, and perhaps scaled, table."""
         return np.sqrt(self.explained_variance_ * (self.n_samples_ - 1))
 
     @property

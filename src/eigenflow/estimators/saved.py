@@ -13,7 +13,10 @@ from eigenflow.maths.blocks import Array
 
 
 def prepared_rows(recipe: Recipe, table: Any) -> Array:
-    """One row out for each row in: the table is already wide, and no row is dropped."""
+    """The table's numbers, cleaned by a saved model's recipe.
+
+    One row out for each row in: the table is already wide, and no row is dropped.
+    """
     if not is_frame(table) and np.shape(table)[1:] not in [(len(recipe.inputs),), (recipe.width,)]:
         raise ValueError(
             f"X has the shape {np.shape(table)}, but the model has {len(recipe.inputs)} columns."

@@ -18,7 +18,7 @@ from eigenflow.tables.table import Table, is_wide, joined
 
 @dataclass(frozen=True)
 class FittedRows:
-    """Cross-products, or, where the components are found without them, the rows themselves."""
+    """What a PCA keeps of its rows: their cross-products or, if it needs none, the rows."""
 
     table: Table  # without blocks, once the cross-products can stand for them
     moments: Moments
@@ -87,7 +87,7 @@ class Solution:
     is_partial: bool
 
     def __getstate__(self) -> dict[str, Any]:
-        """Unless more rows are to come, a pickle holds only what scoring needs."""
+        """The state to pickle: only what scoring needs, unless more rows are to come."""
         if self.is_partial:
             return vars(self)
         projection = self.solved.projection

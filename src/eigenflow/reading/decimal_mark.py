@@ -16,7 +16,10 @@ CELLS_FOR_A_GUESS = 5000
 
 
 class DecimalMark:
-    """Measurements decide it; failing them, excluded columns; then labels. Keys have no say."""
+    """A file's decimal mark, as a guess that its cells confirm or change.
+
+    Measurements decide it; failing them, excluded columns; then labels. Keys have no say.
+    """
 
     def __init__(self, raw: RawTable, header: Header, how: Instructions) -> None:
         self._raw, self._header, self._given = raw, header, how.read.decimal
@@ -42,7 +45,7 @@ class DecimalMark:
         return cells
 
     def reconsider(self, raw: RawTable) -> bool:
-        """Lets every cell of the file decide. True if that changes the mark."""
+        """Decide the mark from every cell of the file. True if that changes it."""
         header = self._header
 
         def marks_of(cells: Cells, _: int) -> list[Marks]:

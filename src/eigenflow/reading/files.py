@@ -40,7 +40,10 @@ READERS: dict[str, Callable[[list[Path], Instructions], RawTable]] = {
 
 
 def parse_file(files: list[Path], how: Instructions, store: Store) -> ParsedFile:
-    """`files` are the table's, then any that hold its labels or names."""
+    """Read and store a table with the reader for its format.
+
+    `files` are the table's, then any that hold its labels or names.
+    """
     path = files[0]
     if folders := [file for file in files if not file.is_file()]:
         raise EigenflowError(

@@ -25,7 +25,7 @@ def _beside_digit(mark: str) -> str:
 
 
 def _places(cells: Cells, silent: Collection[int], pattern: str) -> Array:
-    """Of the cells that match and were written out, outside the `silent` columns."""
+    """The positions of the written-out cells that match, outside the `silent` columns."""
     has_say = ~np.isin(cells.textual, list(silent))
     if not has_say.any():
         return np.empty(0, int)

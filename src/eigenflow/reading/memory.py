@@ -27,7 +27,7 @@ def is_pandas(table: Any) -> bool:
 
 
 def column_name(label: object) -> str:
-    """A pandas column may be labelled by a number, or by a tuple of levels."""
+    """A pandas column's label as text. It may be a number, or a tuple of levels."""
     return " ".join(map(str, label)).strip() if isinstance(label, tuple) else str(label).strip()
 
 
@@ -38,7 +38,10 @@ def _has_own_index(frame: Any) -> bool:
 
 
 def _from_columns(names: list[str], columns: list[pl.Series], how: Instructions) -> RawTable:
-    """Plain numbers held as text are codes, unless the whole frame is text."""
+    """A raw table from polars columns.
+
+    Plain numbers held as text are codes, unless the whole frame is text.
+    """
     frame = pl.DataFrame({str(j): column for j, column in enumerate(columns)})
     blocks = (frame[rows] for rows in slices(len(frame), max(block_rows(len(names)), 2000)))
     spared = [str(j) for j, name in enumerate(names) if name in (how.labels or ())]
@@ -99,7 +102,10 @@ def _raw_table(table: Any, how: Instructions, only: Collection[str] | None) -> R
 
 
 def parse_in_memory(table: Any, how: Instructions, only: list[str] | None = None) -> ParsedFile:
-    """With `only`, a frame's other columns and its index are never looked at."""
+    """Parse a frame, an array or a sparse matrix as if it were a file.
+
+    With `only`, a frame's other columns and its index are never looked at.
+    """
     wanted = None if only is None else {name.casefold() for name in only}
     if wanted:  # a column of vectors goes by the name that its parts share
         wanted |= {name.rpartition("_")[0] for name in wanted if name.rpartition("_")[2] == "1"}

@@ -24,7 +24,10 @@ def number_pattern(decimal: str) -> str:
 
 
 def bare(text: pl.Series) -> pl.Series:
-    """Without currency and percent signs, and with a plain minus for "−1", "(1)" and "0.5-"."""
+    """The cells without currency and percent signs.
+
+    The minus of "−1", "(1)" and "0.5-" becomes a plain one.
+    """
     text = text.str.replace_all(_SYMBOLS, "").str.replace("−", "-", literal=True)
     return text.str.replace(r"^(?:\((.+)\)|(.*\d[.,]\d+)-)$", "-$1$2")
 
@@ -56,7 +59,10 @@ class Style:
     def with_own(
         self, recodes: dict[str, dict[str, float | None]], answers: dict[str, dict[str, float]]
     ) -> Style:
-        """`answers` are the codes that a format gives for a column's words."""
+        """This style, with the recodes that apply to single columns.
+
+        `answers` are the codes that a format gives for a column's words.
+        """
         own = {}
         for name in recodes | answers:
             recode, words = self.recode | recodes.get(name, {}), answers.get(name, {})
@@ -73,7 +79,7 @@ class Style:
         return replace(self, own=own)
 
     def may_be_numbers(self, text: pl.Series) -> pl.Series:
-        """A quick test, which every cell passes that `numbers` understands or nearly does."""
+        """Which cells may be numbers: a quick test for all that `numbers` reads, or nearly does."""
         words = "|".join(map(pl.escape_regex, [*MISSING[1:], *self.recode]))
         digits = rf"[^\pL\d]*\d[\d.,{_SPACES}]*(e[+-]?\d+)?\D{{0,5}}"
         return text.str.contains(rf"(?i)^({digits}|[+-]?(inf|infinity|nan)|{words})$")

@@ -18,7 +18,10 @@ from eigenflow.tables.stores import Store
 
 
 def parse(opener: Callable[[], RawTable], name: str, how: Instructions, store: Store) -> ParsedFile:
-    """`opener` starts the table from its beginning."""
+    """Settle a table's header and decimal mark, turn it if asked to, and store its blocks.
+
+    `opener` starts the table from its beginning.
+    """
     raw = opener()
     turns = how.transpose and not raw.is_turned
     header = BEFORE_TURNING if turns else Header.of(raw, how)

@@ -18,7 +18,7 @@ _FLAGGED = (
 
 
 def _distinct(cells: pl.Series) -> list:
-    """All of them, or EXAMPLES if there are more."""
+    """The distinct cells in order, or EXAMPLES of them if there are more."""
     few = cells.head(1000).unique()
     return (few if len(few) >= EXAMPLES else cells.unique()).sort().head(EXAMPLES).to_list()
 
@@ -46,7 +46,7 @@ class TextProfile:
 
     @classmethod
     def of(cls, text: pl.Series, style: Style) -> tuple[TextProfile, int | None]:
-        """With the row of the first cell that is no finite number."""
+        """A column's profile, and the row of its first cell that is no finite number."""
         if len(text) > 1000 and text.head(1000).n_unique() < 100:
             distinct = text.unique().drop_nulls().sort()
             if 0 < len(distinct) <= 1000 and (own := _of_category(tuple(distinct), *style.recode)):
@@ -106,7 +106,7 @@ class TextProfile:
 
     @property
     def is_numeric(self) -> bool:
-        """Meant as numbers, perhaps with stray text. Codes such as 007 are not."""
+        """Whether the cells are meant as numbers, even with stray text. Codes like 007 are not."""
         # A few classes such as "<5" and "10 mg" are words, unless plain numbers stand among them.
         flags_count = self.numbers or len(self.distinct_words) == EXAMPLES
         meant = self.numbers + self.with_other_mark + (self.flagged if flags_count else 0)
@@ -118,6 +118,6 @@ class TextProfile:
 
 @lru_cache(maxsize=256)  # a category has the same few values in block after block
 def _of_category(distinct: tuple[str, ...], *recoded: str) -> TextProfile | None:
-    """None if any of them may be a number."""
+    """The profile of a column's distinct words. None if any of them may be a number."""
     cells, style = pl.Series(distinct), Style(recode=dict.fromkeys(recoded))
     return None if style.may_be_numbers(cells).any() else TextProfile.of(cells, style)[0]

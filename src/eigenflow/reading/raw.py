@@ -41,7 +41,10 @@ class Cells:
         return self.numbers.shape[0]
 
     def with_decimal(self, decimal: str | None) -> Cells:
-        """Readers write typed numbers with a point. Here they get the mark of the other cells."""
+        """These cells, with the typed numbers in the decimal mark of the others.
+
+        Readers write typed numbers with a point.
+        """
         if decimal != "," or self.is_typed is None:
             return self
         with_commas = self.text.str.replace(".", ",", literal=True)

@@ -75,7 +75,10 @@ def _add_columns(file: ParsedFile, raw: RawTable, block: Converted, lines: Array
 def store_table(
     raw: RawTable, name: str, header: Header, style: Style, as_text: set[int], store: Store
 ) -> tuple[ParsedFile, set[int]]:
-    """With the columns that were stored as numbers, and may be labels after all."""
+    """Convert and store every block.
+
+    Returns the parsed file, and the columns that were stored as numbers but may be labels.
+    """
     names, textual = header.names, header.as_text | as_text
     style = style.with_own(header.recodes, {names[j]: own for j, own in raw.answers.items()})
     conversion = Conversion.plan(first_cells(raw, textual), style, names, header.keys, textual)

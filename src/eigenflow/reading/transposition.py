@@ -73,7 +73,10 @@ class _Strip:
 
 
 def _holds_names(column: pl.Series, style: Style, header: list[str]) -> bool:
-    """Words do. So do distinct whole numbers (gene ids) and an even series (wavelengths)."""
+    """Whether the first column names the measurements.
+
+    Words do. So do distinct whole numbers (gene ids) and an even series (wavelengths).
+    """
     parsed = Style(style.decimal).numbers(column)
     if not header[0] or parsed.is_text.mean() > 0.5:
         return True
@@ -139,7 +142,7 @@ def _samples(header: list[str], strips: list[_Strip], first: int, how: Instructi
 
 
 def _strips(raw: RawTable, style: Style, how: Instructions) -> tuple[list[_Strip], list[str]]:
-    """With the place of each of the file's rows."""
+    """The file as strips of rows, and each row's place for messages."""
     request = Request(BEFORE_TURNING.as_text, decimal=style.decimal)
     strips, places = [], list[str]()
     for strip, lines in walk(raw, request, lambda cells, _: _Strip.of(cells, style, how)):

@@ -55,7 +55,7 @@ def _explain(error: jsonschema.ValidationError, config: Any, subject: str | None
 
 
 def _without_blanks(entry: Any) -> Any:
-    """A key with nothing after it takes its default."""
+    """The entry without keys that have nothing after them, so that these take their defaults."""
     if not isinstance(entry, dict):
         return entry
     return {key: value for key, value in entry.items() if value is not None}
@@ -73,7 +73,10 @@ def _conflict(settings: Settings) -> str | None:
 
 
 def check_config(config: dict[str, Any], subject: str | None = None) -> list[Settings]:
-    """Each data set's settings. `subject` is what messages call a data set."""
+    """Check a config, and return each data set's settings.
+
+    `subject` is what messages call a data set.
+    """
     if isinstance(config.get("datasets"), list):
         config = config | {"datasets": list(map(_without_blanks, config["datasets"]))}
     errors = list(jsonschema.Draft202012Validator(schema()).iter_errors(config))

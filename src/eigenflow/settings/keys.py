@@ -9,7 +9,7 @@ from eigenflow.settings.kinds import COLUMN, COLUMNS, SHARE, SWITCH, Kind, choic
 
 @dataclass(frozen=True)
 class Read:
-    """What is not set is found from the file."""
+    """How to read a file. What is not set is found from the file."""
 
     format: str | None = key(
         choice(
@@ -132,7 +132,7 @@ _COUNT = kinds.count("a count", minimum=1)
 
 @dataclass(frozen=True)
 class Settings:
-    """One data set's."""
+    """One data set's settings."""
 
     name: str = key(kinds.FOLDER_NAME, "")
     source: list[File] = key(FILES, list)
@@ -207,12 +207,12 @@ class Settings:
 
     @property
     def own_recodes(self) -> dict[str, dict[str, float | None]]:
-        """The rest, by a column's name or a pattern."""
+        """The part of `recode` that is for some columns, by a column's name or a pattern."""
         return {entry: own for entry, own in self.recode.items() if isinstance(own, dict)}
 
     @property
     def named_labels(self) -> list[str]:
-        """Those that other settings make labels too."""
+        """The columns that `labels` names, and any that `groups` makes a label too."""
         groups = [] if self.groups in (None, NO_GROUPS, self.id) else [str(self.groups)]
         return list(dict.fromkeys([*self.labels, *groups]))
 

@@ -41,7 +41,7 @@ def default_of(setting: Field[Any]) -> Any:
 
 
 def build[Section](section: type[Section], entry: Mapping[str, Any]) -> Section:
-    """A key with nothing after it takes its default."""
+    """A section's settings from a config entry. A key with nothing after it takes its default."""
     kinds = {setting.name: setting.metadata["kind"] for setting in fields(section)}  # type: ignore[arg-type]
     return section(**{k: kinds[k].convert(v) for k, v in entry.items() if v is not None})
 

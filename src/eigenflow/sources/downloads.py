@@ -16,7 +16,7 @@ RETRIES = 2
 
 
 class Unreachable(EigenflowError):
-    """The file may exist, but cannot be had here and now."""
+    """The error for a file that may exist, but cannot be had here and now."""
 
 
 def is_offline() -> bool:
@@ -47,7 +47,10 @@ def _wrong_checksum(origin: object, file: Download) -> EigenflowError:
 
 
 def _packing(path: Path) -> dict[str, Any]:
-    """Some servers call a .gz file's own packing its transfer's. The checksum is of the .gz."""
+    """The request options that keep a compressed file packed while it is downloaded.
+
+    Some servers call a .gz file's own packing its transfer's. The checksum is of the .gz.
+    """
 
     def leave_packed(response: Any, **_: Any) -> None:
         response.raw.headers.pop("Content-Encoding", None)
@@ -58,7 +61,7 @@ def _packing(path: Path) -> dict[str, Any]:
 
 
 def fetch(file: Download) -> Path:
-    """The file appears whole or not at all."""
+    """The cached file, which is fetched first if need be. It appears whole or not at all."""
     import pooch  # slow to import, and a run with nothing to do never gets here
     import requests
 

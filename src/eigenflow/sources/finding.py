@@ -32,7 +32,10 @@ class Source:
 
     @property
     def key(self) -> str:
-        """Depends on this file alone, so that adding others does not disturb its jobs."""
+        """A short name for this source in the workflow's paths.
+
+        It depends on this file alone, so that adding others does not disturb its jobs.
+        """
         origin = self.files[0] if isinstance(self.files[0], str) else self.files[0].sha256
         digest = hashlib.sha256(os.fsencode(origin)).hexdigest()[:8]
         return f"{re.sub(r'[^A-Za-z0-9_-]', '_', self.stem)[:40]}-{digest}"
@@ -128,7 +131,7 @@ def find_sources(entries: list[File], read: Read) -> list[Source]:
 
 
 def files_of(path: str | os.PathLike[str]) -> list[Path]:
-    """Those of the one table at this path."""
+    """The files of the one table at this path."""
     first, *others = find_sources([File(os.fspath(path))], Read())
     if others:
         raise EigenflowError(f"{path} stands for {len(others) + 1} files. Name one at a time.")

@@ -46,7 +46,10 @@ def name_of(value: object, digits: int = 15) -> str:
 
 
 def groups_of(label: Array, chosen: dict[str, str]) -> Groups:
-    """The most frequent values get a colour each; `chosen` colours come first."""
+    """A label's values as coloured groups.
+
+    The most frequent values get a colour each; `chosen` colours come first.
+    """
     known, own = is_known(label), {name.casefold(): colour for name, colour in chosen.items()}
     counts = Counter(label[known].tolist())
     values = sorted(counts)

@@ -78,7 +78,7 @@ def scree(analysis: Analysis) -> Figure:
 
 
 def loading_word(analysis: Analysis) -> str:
-    """Correlated components' loadings are no correlations."""
+    """The words for a loading in a figure. Correlated components' loadings are no correlations."""
     rotation = analysis.model.rotation
     return "loading on" if rotation and rotation.method == "promax" else "correlation with"
 

@@ -52,10 +52,11 @@ def _save_inherited(position: int) -> None:
 
 
 def save_figures(entries: list[Entry], analysis: Analysis, folder: Path, processes: int) -> None:
-    """Matplotlib holds Python's lock, so the work is shared among forked processes.
+    """Draw each figure and save it in the folder.
 
-    Forking is safe only on Linux, and while no other Python thread runs, as one does in a notebook.
-    Drawing uses no polars, whose idle threads therefore do no harm.
+    Matplotlib holds Python's lock, so the work is shared among forked processes. Forking is safe
+    only on Linux, and while no other Python thread runs, as one does in a notebook. Drawing uses no
+    polars, whose idle threads therefore do no harm.
     """
     processes = min(processes, os.cpu_count() or 1)
     if (

@@ -26,7 +26,7 @@ def name_points(
     size: float = 8,
     radii: Array | None = None,
 ) -> None:
-    """Earlier names go first. One for which there is no room is left out."""
+    """Write each name beside its point, earlier ones first. One that has no room is left out."""
     axes.margins(max(axes.margins()[0], 0.08))  # type: ignore[index]
     axes.autoscale_view()
     # The figure is not laid out yet, so the axes' size is a cautious guess.

@@ -15,7 +15,10 @@ ACROSS = 6
 
 
 def _mosaic(axes: Axes, pictures: Array, shape: list[int], gap: int, **options: Any) -> None:
-    """`pictures` is rows x columns x pixels. One image draws much faster than a grid of axes."""
+    """Draw a grid of pictures as one image, which is much faster than a grid of axes.
+
+    `pictures` is rows x columns x pixels.
+    """
     down, across = pictures.shape[:2]
     tiles = np.pad(
         pictures.reshape(down, across, *shape),

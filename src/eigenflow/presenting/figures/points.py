@@ -24,7 +24,10 @@ FEWEST_FOR_SPREAD = 4
 
 
 def _density(axes: Axes, x: Array, y: Array, colours: Array, strength: float) -> None:
-    """Each cell takes the colour of one of its rows, and darkens with their number."""
+    """Draw the rows as a grid of coloured cells.
+
+    Each cell takes the colour of one of its rows, and darkens with their number.
+    """
     spans = [(v.min(), v.max()) if np.ptp(v) else (v[0] - 0.5, v[0] + 0.5) for v in (x, y)]
     column, row = (
         np.minimum(((v - low) / (high - low) * BINS).astype(int), BINS - 1)
@@ -68,7 +71,10 @@ def cloud(
     kinds: Array | None = None,
     strength: float = 1,
 ) -> None:
-    """A point's area grows with the rows that share it. Rows of different `kinds` share none."""
+    """Draw the rows as points, or as a density if they are many.
+
+    A point's area grows with the rows that share it. Rows of different `kinds` share none.
+    """
     rgba = np.broadcast_to(to_rgba_array(colours), (len(points), 4))
     rng = np.random.default_rng(SEED)  # so that no class is drawn last
     if is_dense(points):
@@ -93,7 +99,7 @@ def cloud(
 
 
 def beyond_frame(axes: Axes, shown: Array, others: Array, colours: Array | str) -> None:
-    """Rows that lie far outside are marked on the edge."""
+    """Mark the rows that lie far outside the frame on its edge."""
     if len(others):
         margin = 0.04 * np.ptp(shown, axis=0)
         edge = others.clip(shown.min(axis=0) - margin, shown.max(axis=0) + margin)
@@ -103,7 +109,7 @@ def beyond_frame(axes: Axes, shown: Array, others: Array, colours: Array | str) 
 
 
 def _outline(axes: Axes, points: Array, colour: str) -> None:
-    """The mean, and one standard deviation around it in each direction."""
+    """Draw the points' mean, and an ellipse one standard deviation around it."""
     variances, directions = np.linalg.eigh(np.cov(points.T))
     turn = np.linspace(0, 2 * np.pi, 60)
     circle = np.column_stack([np.cos(turn), np.sin(turn)]) * np.sqrt(variances.clip(0))
@@ -116,7 +122,10 @@ def _outline(axes: Axes, points: Array, colour: str) -> None:
 def _name_groups(
     axes: Axes, points: Array, codes: Array, names: list[str], colours: list[str]
 ) -> None:
-    """The largest first, and each only where its own rows are the most common."""
+    """Write the groups' names at their centres.
+
+    The largest go first, and each only where its own rows are the most common.
+    """
     unit, placed = points / (np.ptp(points, axis=0) + 1e-300), list[tuple[Array, float]]()
     sizes = np.bincount(codes, minlength=len(names))[: len(names)]
     for code in np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)].tolist():
@@ -146,7 +155,10 @@ def mark_groups(
 
 
 def shades_of(axes: Axes, values: Array, title: str) -> ScalarMappable:
-    """With their colour bar, whose ends are pointed where values lie past them."""
+    """The colour scale for these values. This also draws its colour bar.
+
+    The bar's ends are pointed where values lie past them.
+    """
     low, high = colour_range(values)
     shades = ScalarMappable(Normalize(low, high), colormaps["viridis"].with_extremes(bad=GREY))
     past = int(np.nanmin(values) < low) + 2 * int(np.nanmax(values) > high)

@@ -36,7 +36,10 @@ def _no_height(axes: Axes) -> None:
 
 
 def components_for(analysis: Analysis, label: str | None) -> list[int]:
-    """The first two, unless the label follows a later one. Then that, and its next closest."""
+    """The components to plot for a label.
+
+    They are the first two, unless the label follows a later one: then that, and its next closest.
+    """
     for own in analysis.scoring.ranking:
         if own.label == label and (own.tracked_by or 0) > 1:
             others = own.adjusted[: analysis.scoring.sample.scores.shape[1]].copy()

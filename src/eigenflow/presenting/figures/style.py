@@ -52,7 +52,7 @@ def canvas(
 
 
 def column_names(analysis: Analysis, columns: Iterable[int], most: int) -> list[str]:
-    """Of these varying columns, distinct even from those that a figure does not show."""
+    """Short names for these varying columns, distinct even from those that are not shown."""
     every = analysis.model.varying_columns
     own = [every[j] for j in columns]
     if len(every) > 5000:
@@ -62,7 +62,7 @@ def column_names(analysis: Analysis, columns: Iterable[int], most: int) -> list[
 
 
 def name_rows(axes: Axes, names: list[str], most: int = 28, size: float = 9) -> None:
-    """One name per row, the first on top."""
+    """Label the vertical axis with one name per row, the first on top."""
     axes.set_yticks(range(len(names)), short_names(names, most), fontsize=size)
     axes.set_ylim(len(names) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)

@@ -41,14 +41,14 @@ def components(analysis: Analysis) -> Iterator[dict[str, Any]]:
 
 
 def _numbers(*values: float) -> list[str]:
-    """With enough digits to tell the first two apart."""
+    """The values as text, with enough digits to tell the first two apart."""
     closeness = abs(values[0]) / max(abs(values[0] - values[1]), 1e-12 * abs(values[0]), 1e-300)
     digits = 4 + int(np.log10(max(closeness, 1)))
     return [f"{float(f'{value:.{digits}g}'):.15g}" for value in values]
 
 
 def _blamed(analysis: Analysis, row: int, names: list[str]) -> Iterator[tuple[str, str]]:
-    """Each column's value, and how that compares."""
+    """For each column blamed for an unusual row, its value and how that compares."""
     sample, recipe, scaling = (
         analysis.scoring.sample,
         analysis.model.recipe,

@@ -23,7 +23,7 @@ MOST_BYTES = 1_300_000
 
 
 def plotly_script() -> Markup:
-    """The library's own bundle, found without the cost of importing its Python side."""
+    """Plotly's JavaScript bundle, found without the cost of importing its Python side."""
     spec = find_spec("plotly")
     assert spec and spec.origin
     return Markup((Path(spec.origin).parent / "package_data" / "plotly.min.js").read_text("utf-8"))
@@ -34,7 +34,10 @@ def _rounded(values: Array, digits: int) -> list[float | None]:
 
 
 def _label(name: str, label: Array, rows: Array, chosen: dict[str, str]) -> dict[str, Any]:
-    """Its numbers; or its values, the coloured ones first, and each row's position among them."""
+    """A label as the explorer takes it.
+
+    That is its numbers; or its values, the coloured ones first, and each row's position among them.
+    """
     if is_gradient(label):
         return {"name": name, "numbers": _rounded(label[rows], 10), "range": colour_range(label)}
     groups = groups_of(label, chosen)
@@ -84,7 +87,7 @@ def _with_rows(analysis: Analysis, count: int, unusual: Array) -> dict[str, Any]
 
 
 def explorer_data(analysis: Analysis, unusual: Array) -> dict[str, Any]:
-    """With as many rows as there is room for, and the sample's `unusual` ones."""
+    """The explorer's data: as many rows as there is room for, and the sample's `unusual` ones."""
     count = min(
         MOST_ROWS, analysis.account.rows, MOST_BYTES // (4 * len(analysis.table.labels) + 1)
     )

@@ -40,7 +40,10 @@ def _listing(header: list[str], rows: Iterable[Iterable[Any]], total: int, file:
 
 
 def loadings(analysis: Analysis) -> Listing:
-    """Each column under the component that it loads on most; those that load on none come last."""
+    """The table of loadings, with each column under the component that it loads on most.
+
+    Those that load on none come last.
+    """
     model = analysis.model
     names, values = model.shown.names[:SHOWN_COMPONENTS], model.shown.loadings[:, :SHOWN_COMPONENTS]
     sizes, homes = np.abs(values).max(axis=1), np.abs(values).argmax(axis=1)

@@ -19,7 +19,10 @@ FIGURE_BYTES = 2_200_000
 
 
 def _pictures(captions: list[Caption], folder: Path) -> dict[str, str]:
-    """If there is no room for all, those that settings can multiply give way."""
+    """The figures as embedded pictures, by name.
+
+    If there is no room for all, those that settings can multiply give way.
+    """
     pictures, room = {}, FIGURE_BYTES
     for figure in sorted(captions, key=lambda c: c.name.startswith(("pair_", "scores_by_"))):
         source = embedded(folder / f"{figure.name}.png")
@@ -35,7 +38,10 @@ def _records(sheet: Sheet) -> list[dict[str, Any]]:
 def write_report(
     path: Path, analysis: Analysis, captions: list[Caption], figures: Path, has_index: bool
 ) -> None:
-    """`figures` is the folder in which the captions' figures have been drawn."""
+    """Write one data set's report as a single HTML file.
+
+    `figures` is the folder in which the captions' figures have been drawn.
+    """
     unusual = analysis.scoring.sample.most_unusual(explanations.LISTED_ROWS)
     files = [*usual_files(analysis.settings, analysis.new_rows), *files_for_data(analysis)]
     render(

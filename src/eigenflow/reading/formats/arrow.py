@@ -31,7 +31,7 @@ def _partition(path: Path) -> dict[str, str | None]:
 
 
 def _range_index(pandas: dict[str, Any]) -> dict[str, range]:
-    """Of an index that counts, pandas stores only the ends."""
+    """The values of each named pandas index that counts, of which only the ends are stored."""
     ranges = (index for index in pandas.get("index_columns", []) if isinstance(index, dict))
     return {str(i["name"]): range(i["start"], i["stop"], i["step"]) for i in ranges if i["name"]}
 

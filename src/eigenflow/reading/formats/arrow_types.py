@@ -37,7 +37,7 @@ def _converted(field: Any, column: Any) -> pl.Series:
 
 
 def _is_simple(field: Any) -> bool:
-    """In Feather, polars is safe with these, and with lists of them."""
+    """Whether polars can safely read this Feather column: a simple type, or a list of one."""
     is_list = pa.types.is_list(field.type) or pa.types.is_fixed_size_list(field.type)
     dtype = field.type.value_type if is_list else field.type
     return bool(_SIMPLE.fullmatch(str(dtype))) and not _is_unusual(field)

@@ -24,7 +24,7 @@ SAMPLE_BYTES = 2 << 20
 
 
 def _find_separator(sample: bytes) -> str:
-    """The one that cuts the most rows into the same number of cells, and those into numbers."""
+    """The separator that cuts the most rows into equally many cells, and those into numbers."""
 
     def merit(separator: str) -> float:
         text, mark = (tabbed(sample), "\t") if separator == SPACES else (sample, separator)
@@ -78,14 +78,17 @@ def _sample(head: bytes) -> bytes:
 
 
 def _leading_comments(head: bytes) -> int:
-    """How many lines to pass over unread. The last two are left for the layout to judge."""
+    """How many opening comment lines to skip. The last two are left for the layout to judge."""
     lines = (line.decode().strip() for line in io.BytesIO(head))
     count = next((n for n, line in enumerate(lines) if line and not COMMENT.match(line)), 0)
     return max(count - 2, 0)
 
 
 def _without_doubled_tabs(rows: list[list[str]]) -> list[list[str]]:
-    """Where tabs only line the cells up, the fullest rows have different numbers of them."""
+    """The rows without the empty cells of tabs that only line the columns up.
+
+    The sign of such tabs is that the fullest rows have different numbers of them.
+    """
     filled = [[cell for cell in row if cell] for row in rows]
     most = max(map(len, filled), default=0)
     fullest = [row for row, cells in zip(rows, filled, strict=True) if len(cells) == most]
@@ -98,7 +101,10 @@ def _without_doubled_tabs(rows: list[list[str]]) -> list[list[str]]:
 def _without_footer(
     blocks: Iterator[bytes], parser: BlockParser, notes: list[str]
 ) -> Iterator[bytes]:
-    """Remarks at a block's end are held back, and dropped if no row follows them."""
+    """The blocks without the remarks below the table.
+
+    Remarks at a block's end are held back, and dropped if no row follows them.
+    """
     held, remarks = b"", list[Row]()
     for block in blocks:
         block, remarks = held + block if held else block, []

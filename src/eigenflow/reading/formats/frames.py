@@ -52,7 +52,7 @@ def frame_cells(frame: pl.DataFrame, request: Request) -> Cells:
 
 
 def vector_lengths(frame: pl.LazyFrame, spared: Collection[str]) -> dict[str, int]:
-    """The columns whose cells are lists of numbers, all of one length."""
+    """The list length of each column whose cells are lists of numbers, all of one length."""
     lengths = {}
     for j, (name, dtype) in enumerate(frame.collect_schema().items()):
         if not isinstance(dtype, pl.List | pl.Array) or name in spared:
@@ -85,7 +85,10 @@ def frames_table(
     rows: int,
     vectors: list[int | None] | None = None,
 ) -> RawTable:
-    """`vectors` has a length for each column that is to be spread over that many."""
+    """A raw table with a block for each polars frame.
+
+    `vectors` has a length for each column that is to be spread over that many.
+    """
     notes, names = [], [name.strip() for name in names]
     if vectors and any(vectors):
         columns: list[tuple[str, pl.DataType]] = []

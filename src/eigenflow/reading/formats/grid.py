@@ -9,7 +9,10 @@ from eigenflow.reading.raw import Cells, LineError, trimmed
 
 
 def _without_doubled(flat: pl.Series, lengths: Array, width: int) -> tuple[pl.Series, Array]:
-    """A row that is too long, but has just enough filled cells, loses its empty ones."""
+    """The cells and the rows' lengths, without the empty cells of doubled tabs.
+
+    A row that is too long, but has just enough filled cells, loses its empty ones.
+    """
     rows, is_filled = np.repeat(np.arange(len(lengths)), lengths), flat.is_not_null().to_numpy()
     is_doubled = (lengths > width) & (np.bincount(rows, is_filled, len(lengths)) == width)
     return flat.filter(is_filled | ~is_doubled[rows]), np.where(is_doubled, width, lengths)
@@ -24,7 +27,10 @@ def grid_cells(
     tabs: bool = False,
     is_typed: Array | None = None,
 ) -> Cells:
-    """`flat` holds the cells row after row. Rows with nothing in them are skipped."""
+    """Check rows of text cells against the table's width, and turn them into columns.
+
+    `flat` holds the cells row after row. Rows with nothing in them are skipped.
+    """
     flat = trimmed(flat)
     if tabs and lengths.max(initial=0) > width:
         flat, lengths = _without_doubled(flat, lengths, width)

@@ -27,7 +27,7 @@ def _column(node: Any) -> pl.Series:
 
 
 def _table(group: Any) -> dict[str, pl.Series]:
-    """The index, then the columns."""
+    """An AnnData table of names as series: the index, then the columns."""
     index, names = group.attrs["_index"], list(group.attrs["column-order"])
     key = unused_name("cell" if index == "_index" else index, names)
     return {key: _column(group[index]).cast(pl.String)} | {n: _column(group[n]) for n in names}

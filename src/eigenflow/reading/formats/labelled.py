@@ -36,7 +36,10 @@ def _load(path: Path, is_spss: bool) -> tuple[list[pl.Series], Any]:
 
 
 def _as_period(column: pl.Series, style: str | None) -> pl.Series:
-    """Stata counts months and the like from 1960. The library converts only days and times."""
+    """A Stata column of weeks, months, quarters or half-years as text, such as 2020q1.
+
+    Stata counts these from 1960, and the library converts only days and times.
+    """
     found = re.match(r"%-?t([hqmw])", style or "")
     if not (found and column.dtype.is_numeric()):
         return column

@@ -16,7 +16,7 @@ def text_of(column: Any) -> pl.Series:
 
 
 def _vectors(column: Any) -> pl.Series | None:
-    """A pandas column whose cells are all lists of numbers, as embeddings are."""
+    """A pandas column of equally long lists of numbers as a polars one. None for any other."""
     if not all(isinstance(cell, list | tuple | np.ndarray) for cell in column.dropna()):
         return None
     known = column.notna().to_numpy()

@@ -20,7 +20,7 @@ def _written(row: Row, separator: str, quoting: Any) -> bytes:
 
 
 def _pattern(row: Row, separator: str) -> bytes:
-    """Its line, however the cells are quoted or padded."""
+    """A regular expression for the row's line, however the cells are quoted or padded."""
     cells = [re.escape(cell.strip('" ')).replace('"', '"+') for cell in row]
     if separator == " ":
         return ('[ \t"]*+' + '[ \t"]++'.join(filter(None, cells)) + '[ \t"]*+\n').encode()
@@ -31,9 +31,10 @@ def _pattern(row: Row, separator: str) -> bytes:
 def without_repeats(
     blocks: Iterator[bytes], header: list[Row], line: bytes, separator: str, notes: list[str]
 ) -> Iterator[bytes]:
-    """Empties the lines of each repeat: the names, and the lower rows that directly follow them.
+    """The blocks, with the lines of each repeated header emptied.
 
-    `line` is how the file first wrote the names.
+    A repeat is the names, and the header's lower rows that directly follow them. `line` is how the
+    file first wrote the names.
     """
     spellings = {line, *(_written(header[0], separator, quoting) for quoting in QUOTINGS)}
     count, is_unfinished = 0, False

@@ -58,7 +58,10 @@ def _check_extent(archive: zipfile.ZipFile, member: str) -> None:
 
 
 def check_size(path: Path) -> None:
-    """A sheet is loaded whole, empty cells included, so both sizes are checked beforehand."""
+    """Refuse a workbook that unpacks to too many bytes, or has a sheet of too many cells.
+
+    A sheet is loaded whole, empty cells included, so this is checked beforehand.
+    """
     if not zipfile.is_zipfile(path):
         return
     with zipfile.ZipFile(path) as archive:

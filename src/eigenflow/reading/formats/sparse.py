@@ -32,7 +32,10 @@ def _check_size(rows: int, columns: int) -> None:
 def _cells(
     load: Callable[[], Matrix], labels: list[pl.Series], first_row: int, request: Request
 ) -> Cells:
-    """The labels come first. Any column of the matrix that is wanted as text is taken out of it."""
+    """A block's cells: its labels, then the matrix's columns.
+
+    Any column of the matrix that is wanted as text is taken out of it.
+    """
     matrix, count = load(), len(labels)
     if is_sparse(matrix) and not np.isfinite(matrix.data).all():
         entry = int(np.argmin(np.isfinite(matrix.data)))
@@ -58,7 +61,7 @@ def matrix_table(
     rows: int,
     is_single: bool,
 ) -> RawTable:
-    """The first label, if there is any, is the id."""
+    """A raw table from a matrix's blocks and its rows' labels. Any first label is the id."""
     taken = set(names)
     header = [*(unused_name(name, taken) for name in labels), *names]
 
@@ -138,7 +141,10 @@ def _lines(path: Path, expected: int, what: str) -> list[list[str]]:
 
 
 def read_matrix_market(files: list[Path], how: Instructions) -> RawTable:
-    """With a 10x folder's features and barcodes after the matrix, the cells are the rows."""
+    """Read a Matrix Market file.
+
+    With a 10x folder's features and barcodes after the matrix, the cells are the rows.
+    """
     from scipy.io import mmread
     from scipy.sparse import coo_array
 

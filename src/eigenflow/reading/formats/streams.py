@@ -67,7 +67,10 @@ def _encoding_of(raw: bytes) -> str:
 
 
 def _read_block(stream: IO[bytes]) -> bytes:
-    """Where looking ahead is free, it ends with a line. That saves copying the block to cut it."""
+    """The stream's next block, which ends with a line if looking ahead is free.
+
+    That saves copying the block to cut it.
+    """
     size = BLOCK_BYTES
     if isinstance(getattr(stream, "raw", None), io.FileIO):
         start = stream.tell()
@@ -120,7 +123,7 @@ def _open_quote(data: bytes, end: int) -> int | None:
 
 
 def record_end(data: bytes) -> int:
-    """Just past the last line end that is outside quotes, or 0."""
+    """The position just past the last line end that is outside quotes, or 0."""
     end = last = data.rfind(b"\n") + 1
     while (start := _open_quote(data, end)) is not None:
         end = data.rfind(b"\n", 0, start) + 1
@@ -128,7 +131,10 @@ def record_end(data: bytes) -> int:
 
 
 def record_blocks(path: Path, encoding: str | None, notes: list[str]) -> Iterator[bytes]:
-    """Every block ends with a line feed, and has no other kind of line end."""
+    """The file as blocks of whole records in UTF-8.
+
+    Every block ends with a line feed, and has no other kind of line end.
+    """
     rest, first, after_return = b"", True, False
     for data in _utf8(path, encoding, notes):
         if after_return:

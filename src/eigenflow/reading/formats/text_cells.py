@@ -25,7 +25,7 @@ csv.field_size_limit(2**31 - 1)
 
 
 def tabbed(block: bytes) -> bytes:
-    """Runs of spaces as single tabs."""
+    """The block with each run of spaces between cells as a single tab."""
     if b'"' in block:
         return b"\n".join(b"\t".join(_TOKEN.findall(line)) for line in block.split(b"\n"))
     codes = np.frombuffer(block.replace(b" ", b"\t"), np.uint8)
@@ -44,7 +44,10 @@ def records_of(block: bytes, separator: str) -> Iterator[tuple[list[str], int]]:
 
 
 def _count(block: bytes, character: str) -> int:
-    """Several times quicker than `bytes.count`, and other threads can run meanwhile."""
+    """How often the character occurs in the block.
+
+    This is several times quicker than `bytes.count`, and other threads can run meanwhile.
+    """
     codes = np.frombuffer(block, np.uint8)
     parts = slices(len(codes), CACHE_BYTES * 4)
     return sum(int(np.count_nonzero(codes[part] == ord(character))) for part in parts)
@@ -78,7 +81,7 @@ class BlockParser:
         return replace(cells, marks="".join(mark for mark in marks if mark.encode() in block))
 
     def _typed(self, block: bytes, request: Request) -> Cells | None:
-        """The quick way, for a tidy block. None if anything needs a closer look."""
+        """A tidy block's cells, parsed the quick way. None if anything needs a closer look."""
         comma, quoted = request.decimal == ",", b'"' in block
         if comma and self.separator == ",":
             return None

@@ -90,7 +90,7 @@ def _completed(
 def _table_rows(
     rows: Iterator[Row], width: int, header: list[Row], notes: list[str]
 ) -> Iterator[Row]:
-    """Without repeats of the header's rows, and without the remarks below the last row."""
+    """The rows without repeats of the header, and without the remarks below the last one."""
     held, repeats, follows_names = list[Row](), 0, False
     for row in rows:
         is_names = row in header[:1]

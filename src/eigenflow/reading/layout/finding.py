@@ -50,7 +50,10 @@ def _header_size(rows: list[Row], how: Instructions) -> int:
 
 
 def _names(header: Row, body: list[Row], length: int, notes: list[str]) -> list[str]:
-    """`length` is the usual number of cells in a row. With no `header`, the names are made up."""
+    """The columns' names, from the header or, without one, made up.
+
+    `length` is the usual number of cells in a row.
+    """
     width = max((_extent(row) for row in body if len(row) == length), default=0)
     if not header:
         notes.append(f"The file has no header, so its columns are named V1 to V{width}.")
@@ -67,13 +70,13 @@ def _names(header: Row, body: list[Row], length: int, notes: list[str]) -> list[
 
 
 def _could_be_a_sample(names: Row, body: list[Row]) -> bool:
-    """A few small whole numbers could, among rows of whole numbers."""
+    """Whether a sample could equal the header: a few small whole numbers, among rows of such."""
     is_small = len(names) <= 8 and all(n.isdigit() and len(n) < 3 for n in names[: _extent(names)])
     return is_small and any(row != names and "".join(row).isdigit() for row in body)
 
 
 def find_layout(rows: list[Row], how: Instructions) -> Layout:
-    """`rows` are the file's first rows."""
+    """Find the header, the columns' names and the start of the data in a file's first `rows`."""
     if not any(map(any, rows)):
         raise EigenflowError("The file is empty: it has no header and no rows.")
     start = table_start(rows, how.read)

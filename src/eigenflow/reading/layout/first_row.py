@@ -31,7 +31,7 @@ def _masked(cell: str) -> str:
 
 
 def _by_words(row: Row, words: list[int], body: list[Row]) -> bool | None:
-    """None if they do not tell."""
+    """Whether the row is a header, judged by its words. None if they do not tell."""
     compared = body[:COMPARED_ROWS]
     for j in words:
         if (below := column_of(compared, j)) and all(map(is_number, below)):
@@ -62,13 +62,16 @@ def _is_axis(numbers: list[float], body: list[Row]) -> bool:
 
 
 def _stands_out(word: str, below: list[str]) -> bool:
-    """As "site" does above s01 and s02, or above a few classes that come again and again."""
+    """Whether a word is unlike the cells below it.
+
+    "site" is, above s01 and s02, or above a few classes that come again and again.
+    """
     is_category = word not in below and 3 * len(set(below)) <= len(below)
     return is_category or all(map(has_digit, below))
 
 
 def _by_numbers(row: Row, words: list[int], body: list[Row]) -> bool | None:
-    """None if they could be either."""
+    """Whether the row is a header, judged by its numbers. None if they could be either."""
     numbers = _numbers(row)
     is_ordered, is_whole = _is_ordered(numbers), all(number.is_integer() for number in numbers)
     if numbers == list(range(len(numbers))) or (words and is_ordered and _is_axis(numbers, body)):
@@ -86,7 +89,7 @@ def _by_numbers(row: Row, words: list[int], body: list[Row]) -> bool | None:
 
 
 def is_header(row: Row, body: list[Row]) -> bool:
-    """Asks if it could be either."""
+    """Whether the first row holds names. If it could be names or data, an error asks which."""
     words = [j for j, cell in enumerate(row) if not (is_number(cell) or is_gap(cell))]
     if not body:
         return bool(words)

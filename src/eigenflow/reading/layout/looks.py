@@ -25,7 +25,7 @@ def is_number(cell: str) -> bool:
 
 
 def is_amount(cell: str) -> bool:
-    """A number, however it is dressed: $5, <0.5, 104 b."""
+    """Whether the cell is a number, however it is dressed: $5, <0.5, 104 b."""
     return is_number(cell) or bool(_DRESSED.fullmatch(cell))
 
 
@@ -38,7 +38,7 @@ def value_of(number: str) -> float:
 
 
 def column_of(rows: list[Row], position: int) -> list[str]:
-    """Its filled cells."""
+    """The filled cells of one column."""
     return [row[position] for row in rows if position < len(row) and row[position]]
 
 
@@ -47,7 +47,7 @@ def _decimals(number: str) -> int:
 
 
 def is_unlike_data(row: Row, body: list[Row]) -> bool:
-    """Whether most of its numbers lie far outside their columns, or have many more digits."""
+    """Whether most of the row's numbers lie far outside their columns, or have many more digits."""
     verdicts = []
     for j, cell in enumerate(row[:JUDGED_COLUMNS]):
         below = list(filter(is_number, column_of(body[:60], j)))

@@ -10,7 +10,7 @@ COMMENT = re.compile(r"(#|!|%|//)(?!\d)")
 
 
 def _past_comments(rows: list[Row]) -> int:
-    """The last of a run of comments may be the header."""
+    """The position of the first row past the opening comments, whose last may be the header."""
     present = [i for i, row in enumerate(rows) if any(row)]
     count = next((n for n, i in enumerate(present) if not COMMENT.match(rows[i][0])), 0)
     if count < 2:
@@ -20,13 +20,13 @@ def _past_comments(rows: list[Row]) -> int:
 
 
 def _past_titles(rows: list[Row]) -> int:
-    """Titles fill fewer cells than the header below them."""
+    """The position of the first row past any titles, which fill fewer cells than the header."""
     present = [i for i, row in enumerate(rows) if any(row)]
     lower = [rows[i] for i in present[len(present) // 2 :][:20]]
     width = len({j for row in lower for j, cell in enumerate(row) if cell})
 
     def fullness(i: int) -> int:
-        """An empty corner counts as a name, and a comment for less than its words."""
+        """How many cells a row fills. An empty corner counts, and a comment counts for less."""
         has_corner = not rows[i][0] and filled(rows[i]) == width - 1
         return filled(rows[i]) + has_corner - width * rows[i][0].startswith("# ")
 

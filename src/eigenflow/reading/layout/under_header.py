@@ -22,12 +22,12 @@ MOST_ROWS = 6
 
 
 def _names_the_index(row: Row, numeric: list[int]) -> bool:
-    """pandas ends a header of several rows with one that holds nothing else."""
+    """Whether the row holds only the index's name, as pandas ends a header of several rows."""
     return bool(row[0]) and not has_digit(row[0]) and not any(row[j] for j in numeric)
 
 
 def _resembles_samples(body: list[Row], position: int, numeric: list[int]) -> bool:
-    """For a row without numbers: its name's pattern, or one of its words, comes again."""
+    """Whether a row without numbers is like later ones, in its name's pattern or in a word."""
     row, later_names = body[position], column_of(body[position + 1 :], 0)
     if 0 not in numeric and has_digit(row[0]) and shape_of(row[0]) in map(shape_of, later_names):
         return True
@@ -35,7 +35,10 @@ def _resembles_samples(body: list[Row], position: int, numeric: list[int]) -> bo
 
 
 def _is_sample_of_gaps(body: list[Row], position: int, numeric: list[int]) -> bool:
-    """A header's row may be as empty, where it names the index or has dashes for "no unit"."""
+    """Whether a row without numbers is a sample whose values are all missing.
+
+    A header's row may be as empty, where it names the index or has dashes for "no unit".
+    """
     row, cells = body[position], {body[position][j] for j in numeric}
     if 0 in numeric or not cells <= {"", "-"}:
         return all(map(is_gap, cells))
@@ -64,7 +67,10 @@ def _past_numeric_names(body: list[Row], position: int, numeric: list[int]) -> i
 
 
 def _question_rows(body: list[Row]) -> int:
-    """Above answers in words: the rows of long texts that no later row repeats in any column."""
+    """How many rows of question texts stand above answers in words.
+
+    They have long texts, and no later row repeats any of their cells.
+    """
     later = body[MOST_ROWS:]
     columns = map(set, zip(*(row[:JUDGED_COLUMNS] for row in later), strict=False))
     answers = {j: own for j, own in enumerate(columns) if len(own) <= len(later) / 3}
@@ -77,7 +83,10 @@ def _question_rows(body: list[Row]) -> int:
 
 
 def rows_under_header(body: list[Row], answers: set[str]) -> int:
-    """How many there are. `answers` are the words that stand for numbers, in lower case."""
+    """How many of the body's first rows belong to the header.
+
+    `answers` are the words that stand for numbers, in lower case.
+    """
 
     def is_value(cell: str) -> bool:
         return is_amount(cell) or cell.lower() in answers
