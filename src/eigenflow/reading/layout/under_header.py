@@ -29,7 +29,7 @@ def _names_the_index(row: Row, numeric: list[int]) -> bool:
 def _resembles_samples(body: list[Row], position: int, numeric: list[int]) -> bool:
     """Whether a row without numbers is like later ones, in its name's pattern or in a word."""
     row, later_names = body[position], column_of(body[position + 1 :], 0)
-    if 0 not in numeric and has_digit(row[0]) and shape_of(row[0]) in map(shape_of, later_names):
+    if has_digit(row[0]) and shape_of(row[0]) in map(shape_of, later_names):
         return True
     return any(not is_gap(row[j]) and row[j] in column_of(body[MOST_ROWS:], j) for j in numeric)
 
