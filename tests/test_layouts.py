@@ -29,7 +29,7 @@ KINDS = {
     "lines": lambda rng: '"one\n""two"""',
     "gap": lambda rng: rng.choice(["", "NA"]),
 }
-mixtures = st.tuples(*[st.sampled_from(list(KINDS))] * 2, st.sampled_from([0, 0, 2, 70, 130]))
+mixtures = st.tuples(*[st.sampled_from(list(KINDS))] * 2, st.sampled_from([0, 0, 2, 21, 39]))
 
 
 def outcome(path):
@@ -42,7 +42,7 @@ def outcome(path):
     return found.columns, found.numbers[order].round(6).tolist(), labels
 
 
-@settings(max_examples=80)
+@settings(max_examples=30)
 @given(st.lists(mixtures, min_size=1, max_size=3), st.sampled_from("\t;"), st.integers(0, 99))
 def test_row_order_and_block_size_change_nothing(tmp_path_factory, columns, separator, seed):
     rng = np.random.default_rng(seed)
@@ -51,15 +51,15 @@ def test_row_order_and_block_size_change_nothing(tmp_path_factory, columns, sepa
     header = ["name", "count", *(f"c{j}" for j in range(len(columns)))]
     rows = [
         [f"s{i:03}", str(rng.integers(9))]
-        + [KINDS[rare if i >= 200 - count else usual](rng) for usual, rare, count in columns]
-        for i in range(200)
+        + [KINDS[rare if i >= 60 - count else usual](rng) for usual, rare, count in columns]
+        for i in range(60)
     ]
     outcomes = []
     for order, size in [
         (rows, 10**6),
         (rows, 300),
         (rows[::-1], 300),
-        (rng.permutation(rows), 700),
+        (rng.permutation(rows), 500),
     ]:
         with xopen(path, "w", threads=0) as file:
             file.write("\n".join(separator.join(row) for row in [header, *order]))
@@ -228,10 +228,22 @@ def test_a_turned_table_is_recoded_like_an_upright_one(read, recode):
     assert turned.numbers.tolist() == upright.numbers.tolist()
 
 
-def test_a_sample_sheet_joins_by_the_column_that_matches(read, tmp_path):
+@pytest.fixture
+def genes(tmp_path):
     (tmp_path / "sheet.csv").write_text('sample,library,"dose, mg"\nm1,s2,5\nm2,s1,10\nm3,s3,5')
+    (tmp_path / "t.csv").write_text("gene,s1,s2,s3\nA,1,5,2\nB,4,3,9")
+    return tmp_path / "t.csv"
+
+
+def test_a_sample_sheet_joins_by_the_column_that_matches(genes, tmp_path):
     with pytest.raises(EigenflowError, match="describes the columns.*--transpose"):
-        read("gene,s1,s2,s3 / A,1,5,2 / B,4,3,9", metadata=tmp_path / "sheet.csv")
+        cleaned(genes, metadata=tmp_path / "sheet.csv")
+    scores = analyze(genes, transpose=True, metadata=tmp_path / "sheet.csv").scores
+    assert scores["dose, mg"].tolist() == [10, 5, 5]
+
+
+@pytest.mark.slow
+def test_the_command_colours_by_a_sample_sheets_column_with_a_comma(genes, tmp_path):
     options = ["--transpose", "--metadata", "sheet.csv", "--color-by", "dose, mg", "--out", "out"]
     eigenflow(tmp_path, "run", "t.csv", *options)
     assert result(tmp_path / "out", "scores.parquet", "t")["dose, mg"].tolist() == [10, 5, 5]

@@ -3,12 +3,21 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support import ROOT, configure, eigenflow, result, snakemake, survey
+from support import ROOT, eigenflow, survey
 
 from eigenflow import PCA, analyze
+from eigenflow.analysis.model_file import save_model
 from eigenflow.base.errors import EigenflowError
 
 PCS = ["PC1", "PC2"]
+
+
+def fit(folder, table, **settings):
+    """Save only the model in `folder`, since figures take seconds, and return the scores."""
+    analysis = analyze(table, **settings)
+    folder.mkdir(parents=True)
+    save_model(analysis._analysis.model, folder / "model.npz")
+    return analysis.scores
 
 
 @pytest.fixture(scope="module")
@@ -29,17 +38,15 @@ def fitted(tmp_path_factory):
     }
     shared = {"missing": "iterative", "components": 2}
     pivot = {"index": "id", "columns": "variable", "values": "value"}
-    configure(
-        folder,
-        {"source": "t.csv", "target": "group", **recipe, **shared},
-        {"name": "long", "source": "long.csv", "pivot": pivot, **shared},
-    )
-    snakemake(folder, "results/x/model.npz", "results/long/model.npz")
-    return folder, table
+    scores = {
+        "x": fit(folder / "results/x", folder / "t.csv", target="group", **recipe, **shared),
+        "long": fit(folder / "results/long", folder / "long.csv", pivot=pivot, **shared),
+    }
+    return folder, table, scores
 
 
 def test_new_rows_pass_through_the_whole_recipe(fitted, tmp_path):
-    folder, table = fitted
+    folder, table, own = fitted
     new = table[2:7].drop(columns="group").iloc[:, ::-1].rename(columns=str.upper).assign(extra=1.5)
     new.to_csv(tmp_path / "new.csv", sep=";", decimal=",", index=False)
     assert "Filled 2 missing values" in eigenflow(
@@ -47,21 +54,21 @@ def test_new_rows_pass_through_the_whole_recipe(fitted, tmp_path):
     )
     scores = pd.read_csv(tmp_path / "s.csv")
     assert list(scores) == ["id", *PCS, "t2", "q", "outlier", "reason"]
-    np.testing.assert_allclose(scores[PCS], result(folder, "scores.parquet")[PCS][2:7], atol=1e-12)
+    np.testing.assert_allclose(scores[PCS], own["x"][PCS][2:7], atol=1e-12)
 
 
 def test_one_long_row_with_an_absent_cell(fitted, tmp_path):
-    folder, _ = fitted
+    folder, _, own = fitted
     pd.read_csv(folder / "long.csv").query("id == 's002'").to_csv(tmp_path / "new.csv", index=False)
     eigenflow(tmp_path, "project", folder / "results/long", "new.csv", "-o", "s.parquet")
     np.testing.assert_allclose(
         pd.read_parquet(tmp_path / "s.parquet")[PCS],
-        result(folder, "scores.parquet", "long")[PCS][2:3],
+        own["long"][PCS][2:3],
     )
 
 
 def test_missing_columns_are_named_and_the_input_is_safe(fitted, tmp_path):
-    folder, table = fitted
+    folder, table, _ = fitted
     table.drop(columns=["c", "smokes"]).to_csv(tmp_path / "new.csv", index=False)
     output = eigenflow(
         tmp_path, "project", folder / "results/x", "new.csv", "-o", "s.csv", check=False
@@ -74,10 +81,10 @@ def test_missing_columns_are_named_and_the_input_is_safe(fitted, tmp_path):
 
 
 def test_python_loads_the_model_with_its_recipe(fitted):
-    folder, table = fitted
+    folder, table, own = fitted
     pca = PCA.load(folder / "results/x").set_output(transform="pandas")
     scores = pca.transform(table[table.columns[::-1]])
-    np.testing.assert_allclose(scores, result(folder, "scores.parquet")[PCS], atol=1e-12)
+    np.testing.assert_allclose(scores, own["x"][PCS], atol=1e-12)
     rebuilt = pca.inverse_transform(scores)
     assert np.abs(rebuilt[:, 0] - table.a).mean() < 0.5 * table.a.std()
     np.testing.assert_allclose(pca.transform(rebuilt), scores, atol=1e-9)
@@ -102,8 +109,7 @@ def test_a_newer_or_damaged_model_is_refused(fitted, tmp_path):
 
 def test_new_rows_remember_a_decimal_comma_but_not_skipped_lines(tmp_path):
     (tmp_path / "t.tsv").write_text("title\na\tb\n450\t10,5\n470\t11,5\n390\t9,5\n")
-    configure(tmp_path, {"source": "t.tsv", "read": {"skip_rows": 1}})
-    snakemake(tmp_path, "results/x/model.npz")
+    fit(tmp_path / "results/x", tmp_path / "t.tsv", read={"skip_rows": 1})
     (tmp_path / "new.tsv").write_text("a\tb\n4.500\t10\n")
     command = ("project", "results/x", "new.tsv", "-o", "s.csv")
     assert "'4.500' could separate decimals or thousands" in eigenflow(
@@ -115,7 +121,7 @@ def test_new_rows_remember_a_decimal_comma_but_not_skipped_lines(tmp_path):
 
 def test_a_gap_in_new_rows_needs_no_refit_and_alarms_are_told(tmp_path):
     table = survey(200)
-    analyze(table).save(tmp_path / "saved")
+    own = fit(tmp_path / "saved", table)
     new = table[:10].copy()
     new.loc[0, "b"], new.loc[5:, "e"] = np.nan, 90
     new.to_csv(tmp_path / "new.csv", index=False)
@@ -123,4 +129,4 @@ def test_a_gap_in_new_rows_needs_no_refit_and_alarms_are_told(tmp_path):
     assert "5 of the 10 new rows" in output and "e (5)" in output and "Filled 1 missing" in output
     scores = pd.read_csv(tmp_path / "s.csv")
     assert scores.reason[5].startswith("e = 90 (expected") and not scores.outlier[0]
-    assert abs(scores.PC1[0] - analyze(table).scores.PC1.iloc[0]) < 0.3
+    assert abs(scores.PC1[0] - own.PC1.iloc[0]) < 0.3

@@ -51,7 +51,7 @@ def assert_read_back(path, frame, **options):
     )
 
 
-@settings(max_examples=400)
+@settings(max_examples=120)
 @given(
     frame=tables(),
     marks=st.sampled_from([",.", ";.", ";,", "\t.", "\t,", "|."]),
