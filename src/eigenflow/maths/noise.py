@@ -11,9 +11,12 @@ from eigenflow.maths.spectrum import Spectrum
 # Noise eigenvalues depend on the ratio of rows to columns, so larger tables are simulated at this
 # size with the same ratio.
 SIMULATED_SIDE = 200
-GAP = 2  # how many times the noise behind it an overshadowed component must be
 MARGIN = 3  # standard deviations above the simulated mean
-JOINT_MARGIN = 1
+# What a component needs to count behind larger ones.
+CLEARANCE = 1.5  # times the most that the columns' own noise could put along it
+GAP = 2  # times the next eigenvalue: real tables have many tiny factors that blend into noise
+LEAST_SHARE, LEAST_ROWS = 0.001, 0.25  # of the variance, and of what one row adds to it
+MODELLED = 50  # components from which the columns' own noise is estimated
 
 
 def _wishart_root(rng: np.random.Generator, size: int, freedom: float) -> Array:
@@ -148,64 +151,51 @@ def first_levels(scaling: Scaling) -> Array:
     return simulated_levels(max(round(scaling.effective_rows), 2), _columns(scaling))
 
 
-def _jointly(levels: Array, eigenvalues: Array, rows: int, variances: Array) -> Array:
-    """Lower levels for a run of components that beat chance together, though none does alone.
-
-    Unscaled, a few large columns leave each leading eigenvalue much room, but their sum little.
-    """
-    found = count_above_noise(eigenvalues, levels)
-    if min(rows - 1, len(variances)) > SIMULATED_SIDE:
-        return levels
-    draws = _draws(rows - 1, np.sort(variances)[::-1].tobytes())[:, found : len(eigenvalues)]
-    values, lower = eigenvalues[found : found + draws.shape[1]], _level(draws, JOINT_MARGIN)
-    together = np.cumsum(values) > _level(np.cumsum(draws, axis=1), MARGIN)
-    ends = np.flatnonzero(together[: count_above_noise(values, lower)])
-    if len(ends):
-        levels[found : found + ends[-1] + 1] = lower[: ends[-1] + 1]
-    return levels
-
-
 def count_above_noise(eigenvalues: Array, levels: Array) -> int:
     """How many leading eigenvalues in a row exceed their noise levels."""
     above = eigenvalues > levels[: len(eigenvalues)] * (1 + 1e-9)
     return len(above) if above.all() else int(np.argmin(above))
 
 
-def noise_levels(scaling: Scaling, spectrum: Spectrum, levels: Array | None = None) -> Array:
-    """Simulated levels, lowered where large components overshadow a clear smaller one.
+def unique_variances(spectrum: Spectrum, rows: int) -> Array:
+    """Each column's variance that the other columns cannot predict (Guttman's anti-image).
 
-    The simulation treats all variance as noise, the large components' too. So the later components
-    get a second look, against only the variance that is left behind them.
+    It is one over the diagonal of the inverse covariance matrix. The components that few rows
+    cannot pin down enter with their mean eigenvalue, as in probabilistic PCA.
     """
-    rows, variances = max(round(scaling.effective_rows), 2), scaling.variances
-    rank = len(spectrum.eigenvalues)
-    plain = first_levels(scaling)
-    is_plain = levels is None or np.array_equal(levels, plain)
-    levels = (plain if levels is None else levels)[:rank]
-    levels = np.pad(levels, (0, rank - len(levels)), constant_values=levels[-1])
-    if is_plain and not scaling.scale:
-        levels = _jointly(levels, spectrum.eigenvalues, rows, variances)
-    found = count_above_noise(spectrum.eigenvalues, levels)
-    if not 0 < found < len(spectrum.eigenvectors):
+    width, found = spectrum.eigenvectors.shape[1], len(spectrum.eigenvalues)
+    count = min(len(spectrum.eigenvectors), MODELLED, rows // 3, found - (found < width))
+    squares = spectrum.eigenvectors[:count] ** 2
+    precision = (1 / spectrum.eigenvalues[:count]) @ squares
+    if count < width:
+        rest = spectrum.left_after(count) / (width - count)
+        precision += np.maximum(1 - squares.sum(axis=0), 0) / rest
+    return rows / (rows - count) / precision
+
+
+def noise_levels(scaling: Scaling, spectrum: Spectrum, levels: Array | None = None) -> Array:
+    """The eigenvalue that each component has to beat: the simulated `levels`, or lower ones.
+
+    The simulation counts all variance as noise, the large components' too, which can hide a clear
+    smaller one. So a component also counts, with all before it, if it stands clear of the columns'
+    unique variances and of the next component, and holds a share worth the name.
+    """
+    rows, values = max(round(scaling.effective_rows), 2), spectrum.eigenvalues
+    levels = for_each(values, first_levels(scaling) if levels is None else levels)
+    width, found = len(_columns(scaling)), count_above_noise(values, levels)
+    most = min(len(spectrum.eigenvectors), len(values) - 1, min(rows - 1, width) // 2)
+    if found >= most:
         return levels
-    sides = sorted([rows - 1, len(_columns(scaling))])
-    values = spectrum.padded(sides[0])
-    squares = spectrum.eigenvectors[:found] ** 2
-    own = 1.5 if scaling.scale else GAP
-    left, free = (
-        variances - values[:found] @ squares,
-        (variances if scaling.scale else 1) - squares.sum(axis=0),
-    )
-    for k in range(
-        found, min(len(spectrum.eigenvectors), rank - (not spectrum.is_complete), sides[0] // 2)
-    ):
-        # The upper edge of a noise spectrum with this mean (Marchenko and Pastur).
-        edge = values[k + 1 :].mean() * (1 + np.sqrt((sides[0] - k - 1) / (sides[1] - k - 1))) ** 2
-        # One noisy column can stand out as well, but not from its own variance. The earlier
-        # components took some of that with them, which dividing by `free` restores.
-        level = max(GAP * values[k + 1], GAP * edge, own * np.max(left / np.maximum(free, 0.05)))
-        if values[k] > level:
-            levels[found:] = level
-        left -= values[k] * spectrum.eigenvectors[k] ** 2
-        free -= spectrum.eigenvectors[k] ** 2
+    edge = (1 + np.sqrt(width / rows)) ** 2  # of a noise spectrum (Marchenko and Pastur)
+    along = spectrum.eigenvectors[:most] ** 2 @ unique_variances(spectrum, rows)
+    needed = np.maximum(CLEARANCE * edge * along, GAP * values[1 : most + 1])
+    needed = np.maximum(needed, max(LEAST_SHARE, LEAST_ROWS / rows) * spectrum.total)
+    clear = np.flatnonzero(values[:most] > needed)
+    if len(clear) and clear[-1] >= found:
+        levels[found:] = needed[clear[-1]]
     return levels
+
+
+def for_each(eigenvalues: Array, levels: Array) -> Array:
+    """A level for each eigenvalue. The last one serves for any that have none."""
+    return levels[np.minimum(np.arange(len(eigenvalues)), len(levels) - 1)]
