@@ -51,11 +51,9 @@ def _resampler(table: Table, scored: Sample) -> tuple[Array, Resampler] | None:
 
     Otherwise it takes the most unusual rows for certain, since so much of the doubt is theirs.
     """
-    weights, counted = table.weights(), table.counted_rows()
+    weights, counted = table.weights(), table.fitted_sample(table.rows)
     size = sample_size(len(table.columns), cost=2, fewest=60, most=MOST_UNITS)
-    if table.groups:
-        by_block = (group_codes(table, block) for block in table.blocks)
-        codes = np.concatenate([own for own in by_block if own is not None])
+    if (codes := group_codes(table)) is not None:
         _, first, units = np.unique(codes[counted], return_index=True, return_inverse=True)
         drawn = np.sort(first)[
             sample_positions(len(first), max(size * len(first) // len(units), 50))

@@ -22,9 +22,7 @@ def _has_uneven_rows(table: Table) -> bool:
     """
     if table.is_normalized or table.coding or len(table.columns) < FEWEST_COUNTS or not table.rows:
         return table.is_normalized
-    rows = table.take(
-        sample_positions(table.rows, sample_size(len(table.columns), cost=16, fewest=20))
-    )
+    rows = table.take(table.sample(sample_size(len(table.columns), cost=16, fewest=20)))
     if rows.min() < 0 or has_ceiling(rows):
         return False
     return float(np.mean(rows == 0)) > 0.1 or not np.any(rows % 1)
@@ -32,7 +30,7 @@ def _has_uneven_rows(table: Table) -> bool:
 
 def _row_sizes(table: Table, scaling: Scaling, are_uneven: bool) -> Array:
     """How much each fitted row counts."""
-    weights, counted = table.weights(), table.counted_rows()
+    weights, counted = table.weights(), table.fitted_sample(table.rows)
     weights = np.ones(table.rows) if weights is None else weights
     if not are_uneven:
         return weights[counted]
@@ -46,8 +44,12 @@ def _levels(table: Table, scaling: Scaling) -> Array:
     # Rare values coincide by chance as normal columns never do, so few rows are shuffled.
     is_small = table.rows <= SHUFFLED_ROWS and table.rows * len(table.columns) ** 2 <= SHUFFLE_WORK
     if table.coding and is_small:
-        rows = table[:, :] * scaling.varies
-        levels = shuffled_levels(rows, table.owners, table.coding.is_indicator, table.weights())
+        order, weights = table.sample(table.rows), table.weights()
+        rows, weights = (
+            table.take(order) * scaling.varies,
+            None if weights is None else weights[order],
+        )
+        levels = shuffled_levels(rows, table.owners, table.coding.is_indicator, weights)
     else:
         levels, are_uneven = first_levels(scaling), _has_uneven_rows(table)
         if are_uneven or any(block.weights is not None for block in table.blocks):

@@ -11,7 +11,7 @@ from eigenflow.maths.blocks import Array
 from eigenflow.maths.dependencies import SHORT, Dependencies, Dependency, find_dependencies
 from eigenflow.maths.equations import abridged, check_equation
 from eigenflow.maths.moments import Moments
-from eigenflow.maths.sampling import sample_positions, sample_size
+from eigenflow.maths.sampling import sample_size
 from eigenflow.maths.scaling import Scaling
 from eigenflow.maths.spectrum import Spectrum
 from eigenflow.tables.table import Table
@@ -26,9 +26,7 @@ def _checked(table: Table, found: list[Dependency], near_r2: float) -> list[Depe
     used = np.unique([j for d in found for j in (d.column, *d.equation.terms)])
     # Long equations are many times the work, so they get fewer rows.
     work = max(len(used), sum(len(d.equation.terms) + 1 for d in found))
-    positions = sample_positions(
-        table.rows, sample_size(work, cost=0.4, fewest=300, most=table.rows)
-    )
+    positions = table.sample(sample_size(work, cost=0.4, fewest=300, most=table.rows))
     if (weights := table.weights()) is not None:
         positions = positions[weights[positions] > 0]
     rows = np.asfortranarray(table.unfilled().take(positions, used), float)
@@ -69,7 +67,7 @@ def _search(
     def rounding_variance(columns: Array) -> Array:
         # Filled cells have no written decimals, so they are left out.
         size = sample_size(len(columns), cost=10, most=1000)
-        positions = sample_positions(table.rows, size)
+        positions = table.sample(size)
         sample = table.unfilled().take(positions, order[columns])
         return rounding.rounding_variance(sample, table.precision[order[columns]])
 

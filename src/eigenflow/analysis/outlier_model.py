@@ -19,7 +19,7 @@ from eigenflow.maths.outliers import (
 from eigenflow.maths.projection import Projection
 from eigenflow.maths.sampling import SAMPLE_CELLS, sample_positions, sample_size
 from eigenflow.maths.scaling import Scaling
-from eigenflow.maths.spectrum import Spectrum
+from eigenflow.maths.spectrum import TIE, Spectrum
 from eigenflow.tables.table import Table
 
 SEARCHED_ROWS = 3000
@@ -67,7 +67,10 @@ def _held_out(sample: Table, projection: Projection) -> tuple[Array, Array] | No
         return None
     # Few rows get more folds, as a fit to four fifths of them is clearly worse than one to all.
     folds = 2 * FOLDS if sample.rows < 200 and np.prod(sample.shape) < 100_000 else FOLDS
-    fold_of = np.random.default_rng(SEED).permutation(sample.rows) % folds
+    fold_of = np.empty(sample.rows, int)
+    fold_of[sample.sample(sample.rows)] = (
+        np.random.default_rng(SEED).permutation(sample.rows) % folds
+    )
     is_costly = np.prod(sample.shape) * min(sample.shape) > FOLD_WORK
 
     def judge(fold: int) -> tuple[Array, Array]:
@@ -116,23 +119,20 @@ def _limits(
     moved = moved_limit(_singleton_counts(sample), level) if is_most else 0
     if not is_most and sample.is_sparse:  # new rows of counts often have a column that none had
         moved = inf
+    # A limit may be some row's own distance, and rounding must not put its equals past it.
+    fitted, new = fitted * (1 + TIE), new * (1 + TIE)
     return Limits(*fitted.tolist()), Limits(float(new[0]), float(new[1]), moved)
 
 
 def _sample_of(table: Table) -> Table:
     """A sample of the rows that have any weight."""
     size = sample_size(len(table.columns), fewest=2000)  # a limit needs rows beyond it
-    counted = table.counted_rows()
-    return table.only(counted[sample_positions(len(counted), size)])
+    return table.only(table.fitted_sample(size))
 
 
 def _gross_rows(sample: Table, scaling: Scaling) -> tuple[Table, Array]:
     """The rows that were searched, and which are gross outliers. A rare value makes none."""
-    searched = (
-        sample.only(sample_positions(sample.rows, SEARCHED_ROWS))
-        if sample.rows > SEARCHED_ROWS
-        else sample
-    )
+    searched = sample.only(sample.sample(SEARCHED_ROWS)) if sample.rows > SEARCHED_ROWS else sample
     columns = scaling.active
     columns = columns[~sample.coding.is_indicator[columns]] if sample.coding else columns
     columns = columns[sample_positions(len(columns), SEARCHED_COLUMNS)]

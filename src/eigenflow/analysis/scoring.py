@@ -17,7 +17,6 @@ from eigenflow.base import progress
 from eigenflow.maths.blocks import Array, ordered_map
 from eigenflow.maths.outliers import Limits
 from eigenflow.maths.projection import Projection
-from eigenflow.maths.sampling import sample_positions
 from eigenflow.tables.stores import Columns, Store, StoredNumbers, numbers_of
 from eigenflow.tables.table import Block, Table
 
@@ -210,7 +209,7 @@ def gather(table: Table, model: Model, blocks: Iterable[ScoredBlock]) -> Scoring
     """Summarise the scored blocks in one pass: a sample, outliers and label associations."""
     count = model.components
     sums = {n: label_sums.LabelSums(2 * count if model.rotation else count) for n in table.labels}
-    sampled = dict(table.locate(sample_positions(table.rows, SAMPLE_ROWS)))
+    sampled = dict(table.locate(np.sort(table.sample(SAMPLE_ROWS))))
     samples, outliers, gross = [], 0, 0
     for scored in blocks:
         outliers += int(np.sum(scored.excess > 1))

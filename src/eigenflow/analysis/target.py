@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from eigenflow.maths.blocks import SEED, Array
-from eigenflow.maths.sampling import sample_positions
 from eigenflow.maths.sparse import Matrix, beside
 from eigenflow.tables.table import Block, Table
 
@@ -22,24 +21,26 @@ def target_values(table: Table, block: Block) -> Array:
     return column.cast(float).to_numpy()
 
 
-def group_codes(table: Table, block: Block) -> Array | None:
-    """A number for each row's group. A row that has none is a group of its own."""
-    if block.groups is not None or not table.groups:
-        return block.groups
-    column = table.label_of(block, table.groups).cast(str)
-    own = np.arange(block.rows, dtype=np.uint64) + np.uint64(block.first_row)
-    return np.where(column.is_null().to_numpy(), own, column.hash(0).to_numpy())
+def group_codes(table: Table) -> Array | None:
+    """A number for each row's group: that of `groups`, or else a row and its copies.
+
+    A row whose label is missing is a group of its own.
+    """
+    if not table.groups:
+        return table.copies if table.blocks[0].groups is None else table.blocks[0].groups
+
+    def codes_of(block: Block) -> Array:
+        column = table.label_of(block, str(table.groups)).cast(str)
+        own = np.arange(block.rows, dtype=np.uint64) + np.uint64(block.first_row)
+        return np.where(column.is_null().to_numpy(), own, column.hash(0).to_numpy())
+
+    return np.concatenate([codes_of(block) for block in table.blocks])
 
 
 def with_target(table: Table, target: Array, classes: int, groups: Array | None = None) -> Table:
     """A table of one block, with a target that is given as numbers or as class codes."""
     blocks = [replace(table.blocks[0], target=target.astype(float), groups=groups)]
     return replace(table, blocks=blocks, target="target", classes=list(range(classes)))
-
-
-def _has_target(table: Table, block: Block) -> Array:
-    weights, known = block.row_weights(), ~np.isnan(target_values(table, block))
-    return known if weights is None else known & (weights > 0)
 
 
 @dataclass(frozen=True)
@@ -60,16 +61,15 @@ def _numbered(codes: Array) -> Array:
 
 def target_sample(table: Table, size: int) -> TargetSample:
     """A seeded sample of the rows that have a target, and any weight."""
-    known = np.concatenate([_has_target(table, block) for block in table.blocks])
-    positions = np.flatnonzero(known)[sample_positions(int(known.sum()), size)]
-    values = [target_values(table, block)[rows] for block, rows in table.locate(positions)]
-    weights, codes = table.weights(), [group_codes(table, block) for block in table.blocks]
+    values = np.concatenate([target_values(table, block) for block in table.blocks])
+    weights, codes = table.weights(), group_codes(table)
+    known = ~np.isnan(values) & (True if weights is None else weights > 0)
+    positions = table.sample(size, known)
     groups, group_size = None, 1.0
-    if codes[0] is not None:
-        every = np.concatenate([own for own in codes if own is not None])
-        groups, group_size = _numbered(every[positions]), known.sum() / len(np.unique(every[known]))
+    if codes is not None:
+        groups, group_size = _numbered(codes[positions]), known.sum() / len(np.unique(codes[known]))
     weights = None if weights is None else weights[positions] / weights[positions].mean()
-    return TargetSample(positions, np.concatenate(values), weights, groups, group_size)
+    return TargetSample(positions, values[positions], weights, groups, group_size)
 
 
 def independent_rows(sample: TargetSample, effective_rows: float) -> Array | slice:
@@ -141,4 +141,4 @@ def joint_table(table: Table) -> Table:
     """The rows that have a target, with it as further columns: itself, or indicators of classes."""
     names = [f"{table.target}={name}" for name in table.classes[1:]] or [str(table.target)]
     blocks = list(_joint_blocks(table))
-    return replace(table, columns=[*table.columns, *names], blocks=blocks, coding=None)
+    return replace(table, columns=[*table.columns, *names], blocks=blocks, coding=None, order=None)

@@ -9,7 +9,7 @@ from eigenflow.analysis.sample import Sample
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.normalization import has_ceiling
 from eigenflow.maths.projection import Projection
-from eigenflow.maths.sampling import sample_positions, sample_size
+from eigenflow.maths.sampling import sample_size
 from eigenflow.maths.transforms import TRANSFORMS
 from eigenflow.tables.table import Table
 
@@ -112,7 +112,7 @@ def size_effect(table: Table, projection: Projection, transform: str | None) -> 
     width, first = len(table.columns), projection.eigenvectors[0]
     if width < 10 or table.rows < 5 or np.sum(first[first > 0] ** 2) < 0.9:
         return None
-    rows = table.take(sample_positions(table.rows, sample_size(width, cost=2, most=2000)))
+    rows = table.take(table.sample(sample_size(width, cost=2, most=2000)))
     raw = TRANSFORMS[transform].inverse(rows.astype(float)) if transform else rows
     totals, are_counts = raw.sum(axis=1, dtype=float), np.allclose(raw, np.rint(raw))
     if are_counts:  # but not answers on a scale, whose total is what they measure

@@ -15,6 +15,7 @@ from eigenflow.cleaning.expressions import Expression
 from eigenflow.cleaning.parsed import ParsedTable
 from eigenflow.cleaning.pivot import pivot
 from eigenflow.cleaning.preparation import Preparation
+from eigenflow.cleaning.repeats import in_content_order
 from eigenflow.cleaning.rescaling import Rescaling, median_total, most_variable
 from eigenflow.cleaning.results import ANALYSED, CATEGORY, ID, LABEL, Cleaned, Recipe
 from eigenflow.cleaning.roles import TRANSPOSE_HINT, with_names
@@ -211,6 +212,7 @@ def build_table(plan: Preparation, store: Store, fitted: Recipe | None) -> Clean
     if fitted:
         filler = fitted.filler
     else:
+        table, duplicates = in_content_order(table)
         gaps.refuse_empty_columns(table, moments)
         filler = gaps.choose_filler(table, moments, settings.missing, settings.missing_rank)
     if filler and tally.gaps.any():
@@ -222,6 +224,7 @@ def build_table(plan: Preparation, store: Store, fitted: Recipe | None) -> Clean
         return Cleaned(table, moments, fitted, account)
     account = replace(
         account,
+        duplicate_rows=duplicates,
         code_like=hints.code_columns(raw, sample),
         weight_like=[] if settings.weights else hints.weight_columns(raw, tally.moments),
     )

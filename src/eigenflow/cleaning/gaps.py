@@ -11,7 +11,7 @@ from eigenflow.cleaning.results import Cleaned
 from eigenflow.maths.blocks import Array, ordered_map
 from eigenflow.maths.imputation import FillCovariance, Filler, fit_filler
 from eigenflow.maths.moments import Moments, column_moments, merged
-from eigenflow.maths.sampling import sample_positions, sample_size
+from eigenflow.maths.sampling import sample_size
 from eigenflow.maths.scaling import Scaling
 from eigenflow.tables.stores import Store
 from eigenflow.tables.table import Block, Table
@@ -52,7 +52,7 @@ def choose_filler(table: Table, moments: Moments, method: str, rank: int | None)
     if method != "iterative":
         return None
     size = sample_size(len(table.columns), cost=8, fewest=500)
-    rows, weights = sample_positions(table.rows, size), table.weights()
+    rows, weights = table.sample(size), table.weights()
     varies = Scaling.of(moments, table.precision, True).varies
     if table.coding:  # a category's last indicator would only teach it that they add up to 1
         varies = varies & np.isin(np.arange(len(varies)), table.coding.free_columns)

@@ -74,6 +74,7 @@ class Account:
     below_top: int = 0  # columns that `top_columns` left out
     groups_were_found: bool = False
     gross_rows: int | None = None  # with `robust`, how many rows were left out of the fit
+    duplicate_rows: int = 0  # that repeat an earlier one in every analysed column
 
     @property
     def dropped_rows(self) -> int:

@@ -187,7 +187,10 @@ def noise_levels(scaling: Scaling, spectrum: Spectrum, levels: Array | None = No
     if found >= most:
         return levels
     edge = (1 + np.sqrt(width / rows)) ** 2  # of a noise spectrum (Marchenko and Pastur)
-    along = spectrum.eigenvectors[:most] ** 2 @ unique_variances(spectrum, rows)
+    # A category's indicators predict each other, though they may say nothing of other columns.
+    is_indicator = np.broadcast_to(scaling.spread, scaling.origin.shape)[scaling.active] < 1
+    unique = np.where(is_indicator, 1, unique_variances(spectrum, rows))
+    along = spectrum.eigenvectors[:most] ** 2 @ unique
     needed = np.maximum(CLEARANCE * edge * along, GAP * values[1 : most + 1])
     needed = np.maximum(needed, max(LEAST_SHARE, LEAST_ROWS / rows) * spectrum.total)
     clear = np.flatnonzero(values[:most] > needed)

@@ -85,7 +85,11 @@ def write_snapshot(path: Path, analysis: Analysis) -> None:
     spectrum = replace(analysis.spectrum, eigenvectors=np.empty(0), scores=None)
     snapshot = Snapshot(
         settings,
-        replace(analysis.cleaned, table=replace(analysis.table, blocks=[]), fill_covariance=None),
+        replace(
+            analysis.cleaned,
+            table=replace(analysis.table, blocks=[], order=None, copies=None),
+            fill_covariance=None,
+        ),
         replace(analysis.decomposition, spectrum=spectrum),
         analysis.scoring,
         analysis.screening,

@@ -59,6 +59,7 @@ def _cleaning(analysis: Analysis) -> Facts:
         "missing": recipe.settings.missing,
         "missing_values": account.gaps,
         "filled_cells": account.filled_cells,
+        "duplicate_rows": account.duplicate_rows,
         "dropped_rows": account.dropped_rows,
         "filtered_rows": account.filtered_rows,
         "incomplete_rows": account.incomplete_rows,

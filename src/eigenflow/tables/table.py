@@ -10,6 +10,7 @@ from eigenflow.base import limits
 from eigenflow.base.errors import EigenflowError, listing
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.moments import Moments
+from eigenflow.maths.sampling import sample_positions
 from eigenflow.maths.scaling import (
     DOUBLE_PRECISION,
     LARGEST,
@@ -81,6 +82,8 @@ class Table:
     groups: str | None = None  # the label, or the id, whose rows are not independent
     coding: Coding | None = None  # if some of `columns` are the indicators of categories
     is_normalized: bool = False
+    order: Array | None = None  # the rows' positions, in an order that follows from their content
+    copies: Array | None = None  # if rows were repeated: a key for each, which its copies share
 
     @property
     def variables(self) -> list[str]:
@@ -107,10 +110,19 @@ class Table:
             table_of(numbers, self.columns, self.precisions, weights), coding=self.coding
         )
 
-    def counted_rows(self) -> Array:
-        """The positions of the rows that have any weight."""
+    def sample(self, size: int, among: Array | None = None) -> Array:
+        """The positions of a seeded sample of the rows, or of those that `among` marks.
+
+        It is drawn and listed by `order`, so the rows' order in their file makes no difference.
+        """
+        order = np.arange(self.rows) if self.order is None else self.order
+        order = order if among is None else order[among[order]]
+        return order[sample_positions(len(order), size)]
+
+    def fitted_sample(self, size: int) -> Array:
+        """A `sample` of the rows that have any weight."""
         weights = self.weights()
-        return np.arange(self.rows) if weights is None else np.flatnonzero(weights)
+        return self.sample(size, None if weights is None else weights > 0)
 
     def id_of(self, block: Block, row: int) -> str:
         """A row's id, after the id column's name, as text for a message."""
@@ -184,12 +196,15 @@ class Table:
             return self.with_rows(
                 self.take(positions), None if weights is None else weights[positions]
             )
+        order, positions = np.argsort(np.argsort(positions)), np.sort(positions)
         blocks, first = list[Block](), 0
         for block, rows in self.locate(positions):
             own = None if weights is None else weights[block.first_row + rows, None]
             blocks.append(Block(len(rows), first, Picked(block.numbers, rows), weights=own))
             first += len(rows)
-        return Table(self.columns, blocks, precisions=self.precisions, coding=self.coding)
+        return Table(
+            self.columns, blocks, precisions=self.precisions, coding=self.coding, order=order
+        )
 
     def of_files(self, files: list[int]) -> Table:
         """The table with only the blocks that came from these files."""
@@ -251,7 +266,10 @@ class Table:
 
     def take(self, positions: Array, columns: Any = slice(None)) -> Array:
         """The rows at these sorted positions, as a dense array."""
-        return np.vstack([block.values(rows, columns) for block, rows in self.locate(positions)])
+        rising = np.argsort(positions, kind="stable")
+        found = self.locate(positions[rising])
+        rows = np.vstack([block.values(inside, columns) for block, inside in found])
+        return rows if np.all(np.diff(rising) > 0) else rows[np.argsort(rising)]
 
 
 def is_wide(rows: int, columns: int) -> bool:

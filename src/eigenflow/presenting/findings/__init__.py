@@ -24,6 +24,7 @@ def findings(analysis: Analysis) -> list[str]:
         columns.target,
         table.weights,
         table.groups,
+        table.duplicates,
         rows.unusual,
         rows.new_rows,
         table.left_out,

@@ -88,6 +88,16 @@ def groups(analysis: Analysis) -> Iterator[str]:
         )
 
 
+def duplicates(analysis: Analysis) -> Iterator[str]:
+    """Repeated rows, where chance would not explain them."""
+    if analysis.table.copies is not None:
+        folds = ", and no fold separates a row from its copies" if analysis.table.target else ""
+        yield (
+            f"{analysis.account.duplicate_rows:,} rows repeat an earlier one in every analysed "
+            f"column. They are kept{folds}; remove them if they were entered twice."
+        )
+
+
 def left_out(analysis: Analysis) -> Iterator[str]:
     """Say which columns were not analysed, and how many rows have no metadata."""
     facts = analysis.account.columns
