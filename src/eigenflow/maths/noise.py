@@ -14,7 +14,9 @@ SIMULATED_SIDE = 200
 MARGIN = 3  # standard deviations above the simulated mean
 # What a component needs to count behind larger ones.
 CLEARANCE = 1.5  # times the most that the columns' own noise could put along it
-GAP = 2  # times the next eigenvalue: real tables have many tiny factors that blend into noise
+# Real tables have many tiny factors that blend into noise, so a drop must follow: in the eigenvalue,
+# or in its ratio to that noise, if the next component is no more than noise.
+GAP, RATIO_GAP = 2, 3
 LEAST_SHARE, LEAST_ROWS = 0.001, 0.25  # of the variance, and of what one row adds to it
 MODELLED = 50  # components from which the columns' own noise is estimated
 
@@ -183,19 +185,21 @@ def noise_levels(scaling: Scaling, spectrum: Spectrum, levels: Array | None = No
     rows, values = max(round(scaling.effective_rows), 2), spectrum.eigenvalues
     levels = for_each(values, first_levels(scaling) if levels is None else levels)
     width, found = len(_columns(scaling)), count_above_noise(values, levels)
-    most = min(len(spectrum.eigenvectors), len(values) - 1, min(rows - 1, width) // 2)
+    most = min(len(spectrum.eigenvectors) - 1, min(rows - 1, width) // 2)
     if found >= most:
         return levels
     edge = (1 + np.sqrt(width / rows)) ** 2  # of a noise spectrum (Marchenko and Pastur)
     # A category's indicators predict each other, though they may say nothing of other columns.
     is_indicator = np.broadcast_to(scaling.spread, scaling.origin.shape)[scaling.active] < 1
     unique = np.where(is_indicator, 1, unique_variances(spectrum, rows))
-    along = spectrum.eigenvectors[:most] ** 2 @ unique
-    needed = np.maximum(CLEARANCE * edge * along, GAP * values[1 : most + 1])
-    needed = np.maximum(needed, max(LEAST_SHARE, LEAST_ROWS / rows) * spectrum.total)
-    clear = np.flatnonzero(values[:most] > needed)
-    if len(clear) and clear[-1] >= found:
-        levels[found:] = needed[clear[-1]]
+    noise = edge * spectrum.eigenvectors[: most + 1] ** 2 @ unique
+    ratios = values[: most + 1] / noise  # of signal to noise
+    is_last = values[:most] > GAP * values[1 : most + 1]
+    is_last |= (ratios[:-1] > RATIO_GAP * ratios[1:]) & (ratios[1:] < 1)
+    is_large = spectrum.shares[:most] > max(LEAST_SHARE, LEAST_ROWS / rows)
+    clear = np.flatnonzero((ratios[:-1] > CLEARANCE) & is_last & is_large)
+    if len(clear) and (last := clear[-1]) >= found:
+        levels[found:] = max(CLEARANCE * noise[last], values[last + 1])
     return levels
 
 
