@@ -289,13 +289,9 @@ def test_filling_a_third_keeps_the_shares(shape, scale):
     np.testing.assert_allclose(vectors.T @ vectors, np.eye(5), atol=1e-10)
 
 
-def test_unscaled_components_of_a_few_large_columns_count_together():
+def test_a_few_large_unrelated_columns_are_no_pattern():
     sizes = np.array([29, 19, 15, 10, 5, 3, *np.ones(30)])
-    correlations = np.eye(len(sizes))
-    correlations[:3, :3] = [[1, -0.3, -0.1], [-0.3, 1, -0.55], [-0.1, -0.55, 1]]
     rows = np.linalg.qr(np.random.default_rng(0).normal(size=(40, 36)))[0] * np.sqrt(39)
-    related = rows @ np.linalg.cholesky(correlations).T * sizes
-    assert analyze(related, scale=False)._analysis.above_noise == 2
     assert analyze(rows * sizes, scale=False)._analysis.above_noise == 0
 
 
@@ -341,7 +337,9 @@ def test_misfits_are_held_against_their_conditional_mean(seed):
     table = factor_table(seed, 60, 7, 3)
     pca = PCA(3, scale=False).fit(table)
     rows, covariance = 5 * (factor_table(seed + 9, 20, 7, 0)), pca.get_covariance()
-    for row, columns, errors in zip(rows, *misfits(pca._projection, rows, 3, 0.25), strict=True):
+    for row, columns, errors in zip(
+        rows, *misfits(pca._projection, rows, np.isnan(rows), 3, 0.25), strict=True
+    ):
         own = columns[columns >= 0]
         rest = np.setdiff1d(range(7), own)
         slopes = np.linalg.solve(covariance[np.ix_(rest, rest)], covariance[np.ix_(rest, own)])

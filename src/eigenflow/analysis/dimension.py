@@ -9,8 +9,8 @@ from eigenflow.analysis.results import Determined, Dimension, Shortlist
 from eigenflow.maths import rounding, shortlist
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.dependencies import SHORT, Dependencies, Dependency, find_dependencies
-from eigenflow.maths.equations import abridged, check_equation
-from eigenflow.maths.moments import Moments
+from eigenflow.maths.equations import SPARE_ROWS, abridged, check_equation
+from eigenflow.maths.moments import Moments, cross_moments
 from eigenflow.maths.sampling import sample_size
 from eigenflow.maths.scaling import Scaling
 from eigenflow.maths.spectrum import Spectrum
@@ -57,6 +57,12 @@ def _checked(table: Table, found: list[Dependency], near_r2: float) -> list[Depe
     return kept
 
 
+def _renumbered(dependency: Dependency, columns: Array) -> Dependency:
+    """A dependency among these columns, by their positions in the table."""
+    equation = replace(dependency.equation, terms=columns[dependency.equation.terms].tolist())
+    return Dependency(int(columns[dependency.column]), dependency.kind, equation)
+
+
 def _search(
     table: Table, moments: Moments, rank: int | None, near_r2: float | None
 ) -> Dependencies:
@@ -81,16 +87,40 @@ def _search(
         near_r2,
         table.is_large,
     )
-    found = [
-        Dependency(
-            int(order[d.column]),
-            d.kind,
-            replace(d.equation, terms=order[d.equation.terms].tolist()),
-        )
-        for d in search.found
-    ]
+    found = [_renumbered(dependency, order) for dependency in search.found]
     is_bounded = search.rows_ran_out or (rank == scaling.rows - 1 < len(scaling.active))
     return replace(search, found=sorted(found, key=lambda d: d.column), rows_ran_out=is_bounded)
+
+
+def _search_rows(table: Table, rows: Array, near_r2: float | None) -> list[Dependency]:
+    """The dependencies among the complete ones of these rows of the table."""
+    complete = rows[~np.isnan(rows).any(axis=1)]
+    if len(complete) < 2 * rows.shape[1] + SPARE_ROWS:
+        return []
+    own = replace(table.with_rows(complete), bases=table.bases)
+    return _search(own, cross_moments(complete), None, near_r2).found
+
+
+def _on_recorded_values(table: Table, search: Dependencies, near_r2: float | None) -> Dependencies:
+    """The search's result, with each relation fitted to the rows that have all its values.
+
+    Filling blurs an exact relation, and can feign one. So the filled table and the complete rows
+    only propose sets of columns.
+    """
+    rows = table.unfilled().take(table.fitted_sample(sample_size(len(table.columns), cost=4)))
+    has_gaps, found = np.isnan(rows).any(axis=0), dict[int, Dependency]()
+    for proposed in [*search.found, *_search_rows(table, rows, near_r2)]:
+        involved = np.array([*proposed.equation.terms, proposed.column])
+        own = [proposed] if proposed in search.found else []
+        if has_gaps[involved].any() or not own:
+            part = replace(table, columns=[table.columns[j] for j in involved], coding=None)
+            refitted = _search_rows(part, rows[:, involved], near_r2)
+            own = [_renumbered(d, involved) for d in refitted if d.column == len(involved) - 1]
+        if own and (proposed.column not in found or found[proposed.column].kind == "near"):
+            found[proposed.column] = own[0]
+    before, after = (sum(d.kind != "near" for d in own) for own in (search.found, found.values()))
+    dimension = search.dimension + before - after
+    return replace(search, found=[found[j] for j in sorted(found)], dimension=dimension)
 
 
 def _determined(table: Table, found: list[Dependency]) -> list[Determined]:
@@ -113,6 +143,8 @@ def find_dimension(
     if not table.has_matrix:
         return Dimension(rank, rank, False, [], [], [], searched=0)
     search = _search(table, moments, rank, near_r2)
+    if table.is_filled and not search.rows_ran_out:
+        search = _on_recorded_values(table, search, near_r2)
     determined = _determined(table, search.found)
     accounted = {j for whole in determined for j in whole.columns}
     if search.rows_ran_out:  # so a long equation may only have used up the rows that it concerns

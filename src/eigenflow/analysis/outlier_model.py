@@ -8,6 +8,7 @@ import numpy as np
 from eigenflow.analysis.decomposition import follows_components, measure, reduce_table
 from eigenflow.maths.blocks import SEED, Array, ordered_map, slices
 from eigenflow.maths.gross import gross_outliers
+from eigenflow.maths.imputation import Filler
 from eigenflow.maths.outliers import (
     Limits,
     moved_limit,
@@ -19,11 +20,14 @@ from eigenflow.maths.outliers import (
 from eigenflow.maths.projection import Projection
 from eigenflow.maths.sampling import SAMPLE_CELLS, sample_positions, sample_size
 from eigenflow.maths.scaling import Scaling
+from eigenflow.maths.sparse import Matrix
 from eigenflow.maths.spectrum import TIE, Spectrum
-from eigenflow.tables.table import Table
+from eigenflow.tables.stores import numbers_of
+from eigenflow.tables.table import Block, Table
 
 SEARCHED_ROWS = 3000
 SEARCHED_COLUMNS = 500
+PREDICTING_COMPONENTS = 30  # more would cost much, and predict a gap hardly better
 FOLDS = 5
 FOLD_WORK = 2e9  # rows times columns times the smaller of the two; past it, one fold must do
 
@@ -124,32 +128,68 @@ def _limits(
     return Limits(*fitted.tolist()), Limits(float(new[0]), float(new[1]), moved)
 
 
-def _sample_of(table: Table) -> Table:
-    """A sample of the rows that have any weight."""
-    size = sample_size(len(table.columns), fewest=2000)  # a limit needs rows beyond it
-    return table.only(table.fitted_sample(size))
+def as_judged(unfilled: Array, projection: Projection) -> Array:
+    """The rows with each gap at what the components predict, where it makes no row unusual."""
+    return Filler.of_components(projection, PREDICTING_COMPONENTS).fill(unfilled)
 
 
-def _gross_rows(sample: Table, scaling: Scaling) -> tuple[Table, Array]:
+def judged_block(block: Block, projection: Projection) -> tuple[Matrix, Array | None]:
+    """A block's rows `as_judged`, and its gaps if it has any."""
+    if block.unfilled is None:
+        return block.matrix(), None
+    unfilled = numbers_of(block.unfilled)
+    return as_judged(unfilled, projection), np.isnan(unfilled)
+
+
+def _judged_rows(table: Table, positions: Array, projection: Projection) -> Table:
+    if not table.is_filled:
+        return table.only(positions)
+    rows, weights = as_judged(table.unfilled().take(positions), projection), table.weights()
+    return table.with_rows(rows, None if weights is None else weights[positions])
+
+
+def _farthest_rows(table: Table, projection: Projection) -> Array:
+    """The fitted rows with the largest T squared and Q: those past the reach of a sample."""
+    count = int(np.clip(3 * table.rows // SEARCHED_ROWS, 10, SEARCHED_ROWS // 10))
+    fitted = table.fitted_sample(table.rows)
+    distances = _distances(table, projection)[fitted, :2]
+    return fitted[np.unique(np.argsort(-distances, axis=0, kind="stable")[:count])]
+
+
+def _gross_rows(table: Table, projection: Projection, every_row: bool) -> tuple[Table, Array]:
     """The rows that were searched, and which are gross outliers. A rare value makes none."""
-    searched = sample.only(sample.sample(SEARCHED_ROWS)) if sample.rows > SEARCHED_ROWS else sample
+    scaling = projection.scaling
+    positions = table.fitted_sample(min(_sample_size(table), SEARCHED_ROWS))
+    if every_row and len(positions) < scaling.rows:
+        farthest = _farthest_rows(table, projection)
+        positions = np.append(positions, farthest[~np.isin(farthest, positions)])
+    searched = _judged_rows(table, positions, projection)
     columns = scaling.active
-    columns = columns[~sample.coding.is_indicator[columns]] if sample.coding else columns
+    columns = columns[~table.coding.is_indicator[columns]] if table.coding else columns
     columns = columns[sample_positions(len(columns), SEARCHED_COLUMNS)]
+    order = searched.sample(searched.rows)
+    values = searched[:, columns][order]
+    recorded = table.unfilled().take(positions, columns) if table.is_filled else values
     is_gross = np.zeros(searched.rows, bool)
-    is_gross[gross_outliers(searched[:, columns], scaling.scale)] = True
+    is_gross[order[gross_outliers(values, scaling.scale, recorded)]] = True
     return searched, is_gross
 
 
+def _sample_size(table: Table) -> int:
+    return sample_size(len(table.columns), fewest=2000)  # a limit needs rows beyond it
+
+
 def fit_outlier_model(
-    table: Table, projection: Projection, spectrum: Spectrum, level: float
+    table: Table, projection: Projection, spectrum: Spectrum, level: float, every_row: bool = False
 ) -> OutlierModel:
-    sample, scaling = _sample_of(table), projection.scaling
-    searched, is_gross = _gross_rows(sample, scaling)
+    """Fit the limits. With `every_row`, a pass makes sure that no gross outlier is overlooked."""
+    scaling = projection.scaling
+    searched, is_gross = _gross_rows(table, projection, every_row)
     others = searched.only(np.flatnonzero(~is_gross)) if is_gross.any() else searched
     count = len(projection.eigenvalues) if follows_components(table) else "all"
     fit = _fit(others, scaling.scale, count) if is_gross.any() else None
     if fit is None:
+        sample = _judged_rows(table, table.fitted_sample(_sample_size(table)), projection)
         fitted, new = _limits(sample, projection, spectrum, level)
         if table.rows > scaling.rows:  # rows of no weight were not fitted, and may lie anywhere
             fitted = replace(

@@ -30,13 +30,14 @@ class Blame:
     was_constant: Array  # per row: its columns never moved in the fitted rows
 
 
-def blame(model: Model, rows: Matrix, flagged: Array, parts: Array) -> Blame:
+def blame(model: Model, rows: Matrix, gaps: Array | None, flagged: Array, parts: Array) -> Blame:
     """The columns most to blame for each of the `flagged` rows.
 
     `parts` are all rows' distances as multiples of their limits.
     """
     runs = np.array_split(flagged, len(flagged) * rows.shape[1] // RUN_CELLS + 1)
-    found = [vars(_blame(model, dense(rows[run]), parts[run])).values() for run in runs]
+    gaps = np.broadcast_to(False, rows.shape) if gaps is None else gaps
+    found = [vars(_blame(model, dense(rows[r]), gaps[r], parts[r])).values() for r in runs]
     return Blame(*map(np.concatenate, zip(*found, strict=True)))
 
 
@@ -49,7 +50,8 @@ def _heaviest(weight: Array, count: int) -> Array:
     return np.where(weight >= weight[:, :1] * LEAST_WEIGHT, worst, -1)
 
 
-def _blame(model: Model, rows: Array, parts: Array) -> Blame:
+def _blame(model: Model, rows: Array, gaps: Array, parts: Array) -> Blame:
+    """The worst columns of some rows. A gap is never among them."""
     judge, count = model.judge, min(MOST_BLAMED, rows.shape[1])
     scaling, vectors = judge.scaling, judge.eigenvectors
     centred = scaling.centred(rows)
@@ -60,12 +62,12 @@ def _blame(model: Model, rows: Array, parts: Array) -> Blame:
     columns = np.empty((len(rows), count), int)
     # Along the components the whole row is extreme, and each value is held against its mean.
     pulls = (decomposed[is_along] @ vectors.T / judge.eigenvalues) @ vectors
-    columns[is_along] = _heaviest(decomposed[is_along] * pulls, count)
+    columns[is_along] = _heaviest(np.where(gaps[is_along], 0, decomposed[is_along] * pulls), count)
     moved = np.zeros((int(has_moved.sum()), rows.shape[1]))
     moved[:, ~scaling.varies] = judge.moved(rows[has_moved])
     columns[has_moved] = _heaviest(moved, count)
     # Off them, it is held against what the rest of its row predicts.
-    columns[is_off], errors = misfits(judge, decomposed[is_off], count, LEAST_WEIGHT)
+    columns[is_off], errors = misfits(judge, decomposed[is_off], gaps[is_off], count, LEAST_WEIGHT)
     surprise = np.take_along_axis(centred, columns, 1)
     surprise[is_off] = errors * scaling.divisor[columns[is_off]]
     values = np.take_along_axis(rows, columns, 1).astype(float)

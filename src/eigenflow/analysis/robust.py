@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from eigenflow.analysis.decomposition import measure, reduce_table, standardize
-from eigenflow.analysis.outlier_model import fit_outlier_model
+from eigenflow.analysis.outlier_model import fit_outlier_model, judged_block
 from eigenflow.base.errors import counted
 from eigenflow.cleaning.gaps import measure_filled
 from eigenflow.cleaning.results import Cleaned
@@ -24,14 +24,16 @@ def without_gross_outliers(cleaned: Cleaned, settings: Settings, store: Store) -
     scaling = standardize(table, moments, settings.scale, cleaned.account.name)
     spectrum, count = reduce_table(table, moments, scaling, settings.components)
     projection = Projection.of(scaling, spectrum, count, False)
-    outlier_model = fit_outlier_model(table, projection, spectrum, settings.outlier_level)
+    outlier_model = fit_outlier_model(
+        table, projection, spectrum, settings.outlier_level, every_row=True
+    )
     ordinary = outlier_model.projection
 
     def reweighted(block: Block) -> tuple[Block, int]:
         assert ordinary
         weights = np.ones(block.rows) if block.weights is None else block.row_weights()
         is_gross = (
-            outlier_model.fitted_limits.excess(ordinary.distances(block.matrix()))
+            outlier_model.fitted_limits.excess(ordinary.distances(judged_block(block, ordinary)[0]))
             > outlier_model.gross_excess
         )
         kept = np.where(is_gross, 0.0, weights)[:, None]  # type: ignore[arg-type]

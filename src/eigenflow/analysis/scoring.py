@@ -9,6 +9,7 @@ import numpy as np
 
 from eigenflow.analysis import label_sums
 from eigenflow.analysis.model import Model
+from eigenflow.analysis.outlier_model import judged_block
 from eigenflow.analysis.reasons import Blame, blame, reason_text
 from eigenflow.analysis.results import LabelAssociation
 from eigenflow.analysis.sample import SAMPLE_ROWS, SHOWN_COMPONENTS, Sample, rows_to_keep
@@ -76,13 +77,16 @@ def _scored(
 ) -> ScoredBlock:
     import polars as pl
 
-    rows, projection = block.matrix(), model.projection
-    result = projection.scores_and_distances(rows) if done is None else done
-    judged = model.judge.distances(rows, result if model.judge is projection else None)
+    (rows, gaps), projection = judged_block(block, model.judge), model.projection
+    result = done
+    if result is None:
+        result = projection.scores_and_distances(rows if gaps is None else block.matrix())
+    is_same = model.judge is projection and gaps is None
+    judged = model.judge.distances(rows, result if is_same else None)
     parts = limits.parts(judged)
     excess = np.maximum(np.maximum(parts[:, 0], parts[:, 1]), parts[:, 2])
     flagged = np.flatnonzero(excess > 1)
-    found = blame(model, rows, flagged, parts)
+    found = blame(model, rows, gaps, flagged, parts)
     reasons = pl.Series(dtype=pl.String).extend_constant(None, block.rows)
     if len(flagged):
         reasons = reasons.scatter(flagged, reason_text(found, model))

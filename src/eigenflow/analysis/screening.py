@@ -1,7 +1,7 @@
 """Keep or drop each column, judged against a target, with the reason in words."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,10 +9,17 @@ from eigenflow.analysis.correlations import correlations_of
 from eigenflow.analysis.decomposition import measure_for_columns
 from eigenflow.analysis.dimension import find_dimension
 from eigenflow.analysis.results import Screening, Shortlist
-from eigenflow.analysis.target import design_effect, independent_rows, joint_table, target_sample
+from eigenflow.analysis.target import (
+    TargetSample,
+    as_columns,
+    design_effect,
+    independent_rows,
+    joint_table,
+    target_sample,
+)
 from eigenflow.base.errors import listing
 from eigenflow.base.names import is_id_name
-from eigenflow.maths import relevance, shortlist
+from eigenflow.maths import correlations, relevance, shortlist
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.correlations import Correlate
 from eigenflow.maths.sampling import sample_size
@@ -58,13 +65,41 @@ def _shortlist(
     return Shortlist(kept[chosen].tolist(), cumulative)
 
 
+@dataclass(frozen=True)
+class _Rows:
+    """A sample of the table, for the tests that need the rows themselves."""
+
+    filled: Array
+    recorded: Array  # with NaN in the gaps
+    target: TargetSample
+    classes: int
+    effective_rows: float  # the independent rows that the whole table counts for
+
+    def curved(self, columns: Array) -> relevance.Evidence:
+        # This test counts rows, so it gets no more of them than are independent.
+        counted = independent_rows(self.target, self.effective_rows)
+        values = self.target.values[counted]
+        return relevance.curved(self.recorded[counted], columns, values, bool(self.classes))
+
+    def chance_where_recorded(self, column: int, given: Array) -> float:
+        """The p-value of a column's partial correlation, in the rows that have its value."""
+        known, weights = ~np.isnan(self.recorded[:, column]), self.target.weights
+        target = as_columns(self.target.values[known], self.classes)
+        others = given[given != column]
+        if known.sum() < 3 or not target.shape[1]:
+            return 1.0
+        rows = np.column_stack([self.filled[np.ix_(known, [column, *others])], target])
+        correlate = correlations.from_rows(rows, None if weights is None else weights[known])
+        own, rest, targets = np.split(np.arange(rows.shape[1]), [1, 1 + len(others)])
+        count = round(min(self.effective_rows, len(known)) * known.mean())
+        return float(relevance.linear(correlate, own, targets, rest, count).chance[0])
+
+
 def _judge(
     table: Table,
     correlate: Correlate,
     scaling: Scaling,
-    rows: int,
-    sample: Array,
-    sample_target: Array,
+    sample: _Rows,
     is_identifier: Array,
     redundant: dict[int, list[int]],
     thresholds: Selection,
@@ -73,7 +108,6 @@ def _judge(
 
     `correlate` and `scaling` cover the columns of `joint_table`.
 
-    `rows` is how many independent ones the table is worth, and `sample` has some of them.
     `redundant` maps each exactly or rounding-dependent column to the columns it follows from.
     """
     names, width, classes = table.columns, len(table.columns), len(table.classes)
@@ -88,8 +122,17 @@ def _judge(
     least_chance = np.ones(width)
     tries = np.bincount(table.owners)[table.owners]  # a category has a try for each of its values
 
-    def accept(columns: Array, evidence: relevance.Evidence, reason: str) -> None:
-        evidence = replace(evidence, chance=evidence.chance * tries[columns])
+    rows, has_gaps = max(round(sample.effective_rows), 2), np.isnan(sample.recorded).any(axis=0)
+
+    def accept(
+        columns: Array, evidence: relevance.Evidence, reason: str, given: Array | None = None
+    ) -> None:
+        """Keep what passes. A linear test `given` some columns must pass without filled cells."""
+        chance = evidence.chance.copy()
+        if given is not None:
+            for j in np.flatnonzero(_passed(evidence, thresholds) & (has_gaps & ~keep)[columns]):
+                chance[j] = max(chance[j], sample.chance_where_recorded(columns[j], given))
+        evidence = replace(evidence, chance=chance * tries[columns])
         chosen = columns[_passed(evidence, thresholds) & ~keep[columns]]
         keep[chosen], reasons[chosen] = True, reason
         least_chance[columns] = np.minimum(least_chance[columns], evidence.chance)
@@ -100,9 +143,8 @@ def _judge(
         signed = correlate(varying, target)[:, 0].clip(-1, 1)
         covariance[varying] = signed * scaling.deviation[varying] * scaling.deviation[target[0]]
         correlation[varying] = np.abs(signed) if classes else signed
-    accept(
-        varying, alone, "differs between the classes" if classes else "correlated with the target"
-    )
+    reason = "differs between the classes" if classes else "correlated with the target"
+    accept(varying, alone, reason, varying[:0])
     for owner in np.unique(table.owners[varying[tries[varying] > 2]]):
         values = varying[table.owners[varying] == owner]
         if len(values) < 3 or keep[values].any():
@@ -110,7 +152,7 @@ def _judge(
         if _passed(relevance.together(correlate, values[1:], target, rows), thresholds):
             keep[values], reasons[values] = True, "its category is related to the target"
     rest = varying[~keep[varying]]
-    shape = relevance.curved(sample, rest, sample_target, bool(classes))
+    shape = sample.curved(rest)
     accept(rest, shape, "related to the target, but not along a straight line")
 
     # An identifier is no reason to drop a real column that follows from it.
@@ -121,15 +163,16 @@ def _judge(
     candidates = varying[~excluded[varying]]
     in_context = "says little alone, but matters given the other columns"
     if table.has_matrix and 1 < len(candidates) < rows - len(target) - 5:
-        accept(
-            candidates, relevance.given_all_others(correlate, candidates, target, rows), in_context
-        )
+        adds = relevance.given_all_others(correlate, candidates, target, rows)
+        accept(candidates, adds, in_context, candidates)
     # Near-copies hide each other from the test above, and wide tables cannot take it.
     kept, rest = np.flatnonzero(keep), candidates[~keep[candidates]]
     strongest = kept[np.argsort(-np.abs(correlation[kept]), kind="stable")][: rows // 4]
     strongest = strongest if table.has_matrix else strongest[:MOST_GIVEN]
     if len(strongest) and len(rest):
-        accept(rest, relevance.linear(correlate, rest, target, strongest, rows), in_context)
+        accept(
+            rest, relevance.linear(correlate, rest, target, strongest, rows), in_context, strongest
+        )
 
     for column in varying[~keep[varying] & ~related[varying]].tolist():
         chance, tests = min(TESTS * least_chance[column], 1), TESTS * tries[column]
@@ -180,16 +223,13 @@ def screen(
     sample = target_sample(table, sample_size(width, cost=0.8, fewest=500))
     numbers = table.take(sample.positions)
     places = sample.positions if row_numbers is None else row_numbers[sample.positions]
-    # The test for curves counts rows, so it gets no more of them than they are worth.
+    recorded = table.unfilled().take(sample.positions) if table.is_filled else numbers
     rows = scaling.effective_rows / design_effect(sample, len(table.classes))
-    counted = independent_rows(sample, rows)
     return _judge(
         table,
         correlations_of(joint, moments),
         scaling,
-        max(round(rows), 2),
-        numbers[counted],
-        sample.values[counted],
+        _Rows(numbers, recorded, sample, len(table.classes), rows),
         identifiers(table.columns, numbers, places),
         redundant,
         thresholds,

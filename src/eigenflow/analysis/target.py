@@ -21,6 +21,11 @@ def target_values(table: Table, block: Block) -> Array:
     return column.cast(float).to_numpy()
 
 
+def as_columns(values: Array, classes: int) -> Array:
+    """A target's values as one column, or as indicators of all but one of the classes present."""
+    return (values[:, None] == np.unique(values)[1:]).astype(float) if classes else values[:, None]
+
+
 def group_codes(table: Table) -> Array | None:
     """A number for each row's group: that of `groups`, or else a row and its copies.
 

@@ -2,6 +2,7 @@
 
 import time
 import warnings
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -62,8 +63,9 @@ class _Fold:
             moments = column_moments(numbers[train], self.weights)
             filler = choose_filler(training, moments, settings.missing, settings.missing_rank)
             assert filler
-            numbers = filler.fill(numbers)
+            recorded, numbers = numbers[train], filler.fill(numbers)
             training = table.with_rows(numbers[train], self.weights)
+            training = replace(training, blocks=[replace(training.blocks[0], unfilled=recorded)])
         self.numbers, self.training, self.moments = numbers, training, measure_for_columns(training)
 
     def _scaling(self, scale: bool) -> Scaling:

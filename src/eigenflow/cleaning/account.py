@@ -15,7 +15,7 @@ from eigenflow.cleaning.results import (
     ColumnFacts,
 )
 from eigenflow.cleaning.roles import text_labels
-from eigenflow.cleaning.writing import Tally
+from eigenflow.cleaning.writing import Tally, drops_blank_rows
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.imputation import Filler
 from eigenflow.maths.moments import Moments
@@ -85,7 +85,9 @@ def _row_decisions(
         )
     if settings.where:
         notes.append(f"Dropped {counted(rows['filtered'], 'row')} not meeting {settings.where}.")
-    if rows["incomplete"]:
+    if rows["incomplete"] and drops_blank_rows(plan):
+        notes.append(f"Dropped {counted(rows['incomplete'], 'row')} without any value.")
+    elif rows["incomplete"]:
         causes = []
         if tally.gaps.any():
             causes.append(f"missing values in {gap_counts(plan.columns, tally.gaps)}")

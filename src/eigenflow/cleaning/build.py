@@ -50,7 +50,7 @@ def join_files(
 def _check_size(plan: Preparation, tally: Tally, least: int) -> None:
     rows = sum(block.rows for block in tally.blocks)
     if rows < least:
-        causes = {"filtered": "`where`", "incomplete": "`missing: drop_rows`"}
+        causes = {"filtered": "`where`", "incomplete": f"`missing: {plan.settings.missing}`"}
         lost = [
             f" {by} dropped {tally.rows[key]:,}." for key, by in causes.items() if tally.rows[key]
         ]

@@ -71,23 +71,33 @@ def _answers(plan: Preparation, store: Store, parsed: ParsedBlock, rows: Rows) -
     return Answers(store.keep_numbers(f"codes-{parsed.first_row}", codes), values, *counts)
 
 
-def _drops_empty_rows(plan: Preparation) -> bool:
+def _drops_zero_totals(plan: Preparation) -> bool:
     settings = plan.settings
     return settings.missing == "drop_rows" and settings.normalize in BY_TOTAL
 
 
+def drops_blank_rows(plan: Preparation) -> bool:
+    """Whether rows without any value are left out. Filled, they would pass for average ones."""
+    is_filled = plan.settings.missing in ("mean", "iterative")
+    return is_filled and not (plan.is_for_new_rows or plan.categories)
+
+
 def _gaps_in(plan: Preparation, numbers: Matrix) -> tuple[Array, Array]:
-    """Each column's number of gaps, and which rows are incomplete or have no total to divide by."""
+    """Each column's number of gaps, and which rows the settings leave out for theirs."""
+    gaps, unwanted = np.zeros(numbers.shape[1], int), np.zeros(numbers.shape[0], bool)
     if not is_sparse(numbers):
         is_gap = np.isnan(numbers)
-        gaps, incomplete = is_gap.sum(axis=0), np.asarray(is_gap.any(axis=1))
+        if plan.settings.missing == "drop_rows":
+            unwanted = np.asarray(is_gap.any(axis=1))
+        elif drops_blank_rows(plan):
+            unwanted = np.asarray(is_gap.all(axis=1))
+            is_gap[unwanted] = False
+        gaps = is_gap.sum(axis=0)
     elif np.isnan(numbers.data).any():
         raise EigenflowError(f"{plan.parsed.name} is sparse, so no analysed column may have gaps.")
-    else:
-        gaps, incomplete = np.zeros(numbers.shape[1], int), np.zeros(numbers.shape[0], bool)
-    if _drops_empty_rows(plan):
-        incomplete |= row_sums(abs(numbers)) == 0
-    return gaps, incomplete
+    if _drops_zero_totals(plan):
+        unwanted |= row_sums(abs(numbers)) == 0
+    return gaps, unwanted
 
 
 def _prepared(plan: Preparation, store: Store, parsed: ParsedBlock) -> tuple[Block, Tally]:
@@ -95,9 +105,9 @@ def _prepared(plan: Preparation, store: Store, parsed: ParsedBlock) -> tuple[Blo
     filtered, dropped = parsed.rows - len(rows.positions), rows.labels[plan.id][:0]
     missing = plan.settings.missing
     has_gaps = np.any(file.moments.counts < file.rows)
-    if rows.numbers is None and (
-        _drops_empty_rows(plan) or (has_gaps and missing in ("drop_rows", "zero"))
-    ):
+    may_be_blank = drops_blank_rows(plan) and np.all(file.moments.counts < file.rows)
+    is_changed = may_be_blank or (has_gaps and missing in ("drop_rows", "zero"))
+    if rows.numbers is None and (is_changed or _drops_zero_totals(plan)):
         rows.numbers = parsed.stored.matrix()
     if rows.numbers is None:  # untouched: parsing stored it, and measured its whole file
         numbers, moments = parsed.stored.numbers, file.moments
@@ -106,7 +116,7 @@ def _prepared(plan: Preparation, store: Store, parsed: ParsedBlock) -> tuple[Blo
             moments, gaps = column_moments(np.empty((0, len(gaps)))), np.zeros_like(gaps)
     else:
         gaps, incomplete = _gaps_in(plan, rows.numbers)
-        if missing == "drop_rows" and incomplete.any():
+        if incomplete.any():
             dropped, rows = rows.labels[plan.id].filter(incomplete), rows.only(~incomplete)
         elif missing == "zero" and gaps.any():
             zeros = [-float(plan.bases.get(name, 0)) + 0 for name in plan.columns]

@@ -25,3 +25,13 @@ def from_moments(moments: Moments) -> Correlate:
         return matrix
 
     return correlate
+
+
+def from_rows(rows: Array, weights: Array | None = None) -> Correlate:
+    """The correlations of an array's columns. A constant column has none with any other."""
+    centred = rows - np.average(rows, axis=0, weights=weights)
+    centred *= (np.ptp(rows, axis=0) > 0) * (1 if weights is None else np.sqrt(weights)[:, None])
+    units = centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-300)
+    return lambda left, right: np.where(
+        left[:, None] == right, 1, units[:, left].T @ units[:, right]
+    )

@@ -65,43 +65,55 @@ def _stands_apart(table: Array, suspects: Array) -> bool:
     return bool(gap > needed + SMALL_SAMPLE / len(others))
 
 
-def _blurred(table: Array) -> Array:
+def _blurred(table: Array, gaps: Array) -> Array:
     """Each value moved at random within its column's step, since from no to yes is no gap."""
-    gaps = np.diff(np.sort(table, axis=0), axis=0)
-    steps = np.nan_to_num(np.where(gaps > 0, gaps, np.inf).min(axis=0), posinf=0)
+    apart = np.diff(np.sort(np.where(gaps, np.nan, table), axis=0), axis=0)
+    steps = np.nan_to_num(np.where(apart > 0, apart, np.inf).min(axis=0), posinf=0)
     return table + steps * np.random.default_rng(SEED).uniform(-0.5, 0.5, table.shape)
 
 
-def _resistant_units(table: Array, scale: bool) -> Array:
-    centred = table - np.median(table, axis=0)
+def _resistant_units(table: Array, gaps: Array, scale: bool) -> Array:
+    """The table about its recorded values' medians, and in units of their spread."""
+    median, quantile = (np.nanmedian, np.nanquantile) if gaps.any() else (np.median, np.quantile)
+    centred = table - median(np.where(gaps, np.nan, table), axis=0)
     if not scale:
         return centred / np.abs(centred).max()
-    spread = np.quantile(np.abs(centred), CORE, axis=0)
+    sizes = np.where(gaps, np.nan, np.abs(centred))
+    spread = quantile(sizes, CORE, axis=0)
     # A column that is mostly one value has no resistant spread. Its others count as one step.
-    steps = np.abs(centred).sum(axis=0) / np.maximum(np.count_nonzero(centred, axis=0), 1)
+    steps = np.nansum(sizes, axis=0) / np.maximum(np.sum(sizes > 0, axis=0), 1)
     units = np.where(spread > 0, np.maximum(spread, steps / 20), steps)
     return centred / np.where(units > 0, units, 1)
 
 
-def gross_outliers(table: Array, scale: bool) -> Array:
-    """The sorted positions of the rows that are gross outliers."""
-    rows, nothing = len(table), np.empty(0, int)
-    if rows < FEWEST_ROWS or not np.ptp(table, axis=0).any():
+def gross_outliers(table: Array, scale: bool, recorded: Array | None = None) -> Array:
+    """The sorted positions of the rows that are gross outliers.
+
+    `recorded` is the table with NaN in its filled cells, which say nothing of a column's steps.
+    """
+    recorded = table if recorded is None else recorded
+    rows, nothing, gaps = len(table), np.empty(0, int), np.isnan(recorded)
+    lowest, highest = np.fmin.reduce(recorded), np.fmax.reduce(recorded)
+    if rows < FEWEST_ROWS or not np.any(highest > lowest):
         return nothing
     # The rarer answer to a yes-or-no question is no gross outlier, unless all are such questions.
-    is_binary = np.all((table == table.min(axis=0)) | (table == table.max(axis=0)), axis=0)
-    table = table if is_binary.mean() > 0.5 else table[:, ~is_binary]
-    table, size = _resistant_units(table.astype(float), scale), int(np.ceil(CORE * rows))
+    is_binary = np.all((recorded == lowest) | (recorded == highest) | gaps, axis=0)
+    used = ~gaps.all(axis=0) & (~is_binary | (is_binary.mean() > 0.5))
+    table, gaps = (
+        _resistant_units(table[:, used].astype(float), gaps[:, used], scale),
+        gaps[:, used],
+    )
+    size = int(np.ceil(CORE * rows))
     order = np.argsort(np.einsum("ij,ij->i", table, table), kind="stable")
     for _ in range(STEPS):
         distances = _combined(_distances(table[order[:size]], table), order[:size])
         order = np.argsort(distances, kind="stable")
-    gaps = np.diff(np.log(distances[order[size - 1 :]]))
+    jumps = np.diff(np.log(distances[order[size - 1 :]]))
     # In a smooth tail, a gap shrinks with the number of rows beyond it.
-    surprise = np.where(gaps > np.log(LEAST_GAP), gaps * np.arange(len(gaps), 0, -1), 0)
+    surprise = np.where(jumps > np.log(LEAST_GAP), jumps * np.arange(len(jumps), 0, -1), 0)
     widest = np.argsort(-surprise, kind="stable")[:3]
     for cut in sorted(widest[surprise[widest] > 0]):  # the largest set first
         suspects = order[size + cut :]
-        if _stands_apart(_blurred(table), suspects) and _stands_apart(table, suspects):
+        if _stands_apart(_blurred(table, gaps), suspects) and _stands_apart(table, suspects):
             return np.sort(suspects)
     return nothing

@@ -18,6 +18,7 @@ CANDIDATE_RANKS = (1, 2, 3, 5, 8, 12, 20)
 HELD_OUT = 0.1
 MAX_ITERATIONS = 60
 TRIAL_COLUMNS = 2000  # the rank is chosen on no more
+FEWEST_KNOWN = 30  # a mostly empty column with fewer values would be fitted to chance
 LEAST_NOISE = 1e-4  # of a column's variance
 
 
@@ -67,12 +68,12 @@ class Filler:
         return cls(moments.mean, np.ones(len(moments.mean)), np.zeros((len(moments.mean), 0)), 1.0)
 
     @classmethod
-    def of_components(cls, projection: Projection) -> Filler:
+    def of_components(cls, projection: Projection, most: int | None = None) -> Filler:
         """A filler by probabilistic PCA, for a model that was fitted with no filler of its own."""
-        scaling, values = projection.scaling, projection.eigenvalues
+        scaling, values = projection.scaling, projection.eigenvalues[:most]
         spare = max(len(scaling.active) - len(values), 1)
         noise = max((scaling.variances.sum() - values.sum()) / spare, 1e-6 * values[-1])
-        loadings = projection.eigenvectors.T * np.sqrt(np.maximum(values - noise, 0))
+        loadings = projection.eigenvectors[:most].T * np.sqrt(np.maximum(values - noise, 0))
         return cls(scaling.mean, scaling.divisor, loadings, float(noise))
 
     @property
@@ -197,6 +198,8 @@ def fit_filler(
     weights = np.ones(len(sample)) if weights is None else weights
     sample, weights = sample[weights > 0], weights[weights > 0] / weights[weights > 0].mean()
     deviation = np.where(varies, np.sqrt(moments.variance), 1.0)
+    counts = np.sum(~np.isnan(sample), axis=0)
+    varies = varies & (counts >= min(FEWEST_KNOWN, len(sample) / 2))  # the others get their means
     table = np.ascontiguousarray(((sample - moments.mean) / deviation)[:, varies])
     known, table = (~np.isnan(table)).astype(float), np.nan_to_num(table, copy=False)
     most = min(int(varies.sum()) - 1, len(sample) - 2)

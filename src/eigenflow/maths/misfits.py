@@ -8,7 +8,9 @@ from eigenflow.maths.projection import Projection
 LEAST_NOISE = 1e-6  # of the last component's variance
 
 
-def misfits(projection: Projection, rows: Array, most: int, least: float) -> tuple[Array, Array]:
+def misfits(
+    projection: Projection, rows: Array, gaps: Array, most: int, least: float
+) -> tuple[Array, Array]:
     """Each scaled row's worst columns, and how far they are from what its other columns predict.
 
     One is set aside at a time, so that it casts no blame on its neighbours. The search ends, with
@@ -24,7 +26,7 @@ def misfits(projection: Projection, rows: Array, most: int, least: float) -> tup
     every, chosen, earlier = np.arange(len(rows)), np.full((len(rows), most), -1), list[Array]()
     steps, is_open = np.zeros((len(rows), most)), np.ones(len(rows), bool)
     for k in range(most):
-        gains = np.divide(pulls**2, free, out=np.zeros(free.shape), where=free > 1e-14)
+        gains = np.divide(pulls**2, free, out=np.zeros(free.shape), where=(free > 1e-14) & ~gaps)
         worst = gains.argmax(axis=1)
         gain, pivot = gains[every, worst], np.sqrt(np.maximum(free[every, worst], 1e-14))
         if k == 0:

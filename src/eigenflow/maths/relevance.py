@@ -70,27 +70,33 @@ def given_all_others(correlate: Correlate, columns: Array, target: Array, rows: 
 
 
 def _bins(columns: Array, count: int) -> Array:
-    """Equal-count bins down each column. Tied values stay together."""
-    ordered = np.sort(columns, axis=0)
-    bins = np.zeros(columns.shape, np.int8)
-    for edge in ordered[np.arange(1, count) * len(columns) // count - 1]:
-        bins += (columns > edge) | ((columns == edge) & (edge == ordered[-1]))
+    """Equal-count bins down each column. Tied values stay together, and a gap gets `count`."""
+    ordered, every = np.sort(columns, axis=0), np.arange(columns.shape[1])
+    gaps = np.isnan(columns)
+    known = len(columns) - gaps.sum(axis=0)
+    bins, highest = np.zeros(columns.shape, np.int8), ordered[known - 1, every]
+    for number in range(1, count):
+        edge = ordered[np.maximum(number * known // count - 1, 0), every]
+        bins += (columns > edge) | ((columns == edge) & (edge == highest))
+    bins[gaps] = count
     return bins
 
 
 def _binned(tables: Array, ordered: bool) -> list[Evidence]:
     """Tests on a stack of contingency tables: column bins by target bins."""
-    rows = int(tables[0].sum())
-    by_bin, by_target = tables.sum(axis=2), tables[0].sum(axis=0)
-    used, groups = (by_bin > 0).sum(axis=1) - 1, int((by_target > 0).sum()) - 1
-    expected = by_bin[:, :, None] * by_target / rows
+    by_bin, by_target = tables.sum(axis=2), tables.sum(axis=1)
+    rows = np.maximum(by_bin.sum(axis=1), 1)
+    used, groups = (by_bin > 0).sum(axis=1) - 1, (by_target > 0).sum(axis=1) - 1
+    expected = by_bin[:, :, None] * by_target[:, None, :] / rows[:, None, None]
     chi2 = np.sum((tables - expected) ** 2 / np.maximum(expected, 1e-300), axis=(1, 2))
     chance = np.where(used * groups > 0, chdtrc(np.maximum(used * groups, 1), chi2), 1)
     tests = [Evidence(chi2 / rows, chance)]
     if ordered:  # a shift in the target's rank is found sooner by testing for just that
-        ranks = np.cumsum(by_target) - by_target / 2 - rows / 2
-        between = np.sum((tables @ ranks) ** 2 / np.maximum(by_bin, 1), axis=1)
-        tests.append(_f_test(between / max(by_target @ ranks**2, 1e-300), used, rows - 1 - used))
+        ranks = np.cumsum(by_target, axis=1) - by_target / 2 - rows[:, None] / 2
+        sums = np.einsum("ijk,ik->ij", tables, ranks)
+        between = np.sum(sums**2 / np.maximum(by_bin, 1), axis=1)
+        total = np.maximum(np.sum(by_target * ranks**2, axis=1), 1e-300)
+        tests.append(_f_test(between / total, used, rows - 1 - used))
     return tests
 
 
@@ -102,9 +108,9 @@ def curved(sample: Array, columns: Array, target: Array, is_class: bool) -> Evid
     share, chance = np.zeros(len(columns)), np.ones(len(columns))
     for part in slices(len(columns), cached_rows(len(sample), 8)):
         bins = _bins(np.asfortranarray(sample[:, columns[part]]), count)
-        cells = (bins + count * np.arange(bins.shape[1])) * width + groups[:, None]
-        tables = np.bincount(cells.ravel("K"), minlength=bins.shape[1] * count * width)
-        tests = _binned(tables.reshape(-1, count, width), ordered=not is_class)
+        cells = (bins + (count + 1) * np.arange(bins.shape[1])) * width + groups[:, None]
+        tables = np.bincount(cells.ravel("K"), minlength=bins.shape[1] * (count + 1) * width)
+        tests = _binned(tables.reshape(-1, count + 1, width)[:, :count], ordered=not is_class)
         share[part] = np.max([test.share for test in tests], axis=0)
         chance[part] = len(tests) * np.min([test.chance for test in tests], axis=0)
     return Evidence(share, chance)

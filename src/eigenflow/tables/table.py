@@ -210,6 +210,10 @@ class Table:
         """The table with only the blocks that came from these files."""
         return replace(self, blocks=[block for block in self.blocks if block.file in files])
 
+    @property
+    def is_filled(self) -> bool:
+        return any(block.unfilled is not None for block in self.blocks)
+
     def unfilled(self) -> Table:
         """The table with its gaps as they were before imputation."""
         blocks = [b if b.unfilled is None else replace(b, numbers=b.unfilled) for b in self.blocks]

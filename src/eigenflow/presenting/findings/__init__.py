@@ -10,6 +10,7 @@ def findings(analysis: Analysis) -> list[str]:
         components.size_effect,
         table.dimension,
         components.kept,
+        table.mostly_filled,
         columns.shortlist,
         components.units,
         meaning.rare_values,

@@ -42,7 +42,8 @@ def dimension(analysis: Analysis) -> Iterator[str]:
         count = found.dimension
         text = f"{size} Of these, {count:,} {agreeing(count, 'is', 'are')} linearly independent"
         if found.rank and found.rank > count:
-            text += f" (the rank is {found.rank:,}, but the rest is rounding)"
+            cause = "rounding or filled values" if analysis.table.is_filled else "rounding"
+            text += f" (the rank is {found.rank:,}, but the rest is {cause})"
         text += f", and of those {nearly}." if near else "."
         closed = " Normalising gives every row the same sum, which takes one away."
         yield text + closed if analysis.rows_are_closed else text
@@ -134,11 +135,25 @@ def doubtful_columns(analysis: Analysis) -> Iterator[str]:
 
 
 def changes(analysis: Analysis) -> Iterator[str]:
-    """Say how many rows cleaning dropped, and how many gaps it filled."""
+    """The rows that cleaning dropped and the gaps that it filled."""
     account, done = analysis.account, []
     if account.dropped_rows:
-        done.append(f"dropped {counted(account.dropped_rows, 'row')}")
+        method = analysis.cleaned.recipe.settings.missing
+        are_blank = method != "drop_rows" and not account.filtered_rows
+        done.append(f"dropped {counted(account.dropped_rows, 'row')}{' with no value' * are_blank}")
     if account.filled_cells:
         done.append(f"filled {counted(account.filled_cells, 'missing value')}")
     if done:
         yield f"Cleaning {' and '.join(done)}."
+
+
+def mostly_filled(analysis: Analysis) -> Iterator[str]:
+    """The columns that have more guessed values than recorded ones."""
+    account, table = analysis.account, analysis.table
+    gaps = {name: count for name, count in account.gaps.items() if count > account.rows / 2}
+    if table.is_filled and (names := [name for name in table.columns if name in gaps]):
+        counts = [f"{name} ({gaps[name]:,} of {account.rows:,} rows)" for name in names]
+        yield (
+            f"Most values were filled in {in_words(counts)}. Filled values are no evidence: "
+            f"consider `exclude` for {agreeing(len(names), 'it', 'them')}."
+        )
