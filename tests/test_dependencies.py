@@ -219,3 +219,22 @@ def test_one_shared_extreme_row_makes_no_equation():
     table = normal(200, 3)
     table[7, :2] = 500
     assert search(table) == ({}, 3)
+
+
+@pytest.mark.parametrize("decimals, noise", [(5, 0), (8, 0), (6, 1e-5)])
+def test_smooth_spectra_have_no_exact_relation_that_fails_as_printed(decimals, noise):
+    rng, x = np.random.default_rng(0), np.linspace(0, 1, 601)
+    centres = rng.uniform(size=(30, 1, 1)) + rng.normal(0, 0.01, (30, 50, 1))
+    peaks = rng.uniform(0.2, 1, (30, 50, 1)) * np.exp(-(((x - centres) / 0.1) ** 2))
+    analysis = analyze((peaks.sum(axis=0) + noise * rng.normal(size=(50, 601))).round(decimals))
+    assert (analysis.dependencies.query("kind == 'exact'").r2 > 0.9999).all()
+    assert "too few rows" not in str(analysis.findings)
+
+
+def test_few_rows_do_not_pass_a_little_noise_for_rounding():
+    def is_redundant(rng):
+        seasons = np.cos(np.arange(12) * np.pi / 6) * rng.normal(8, 1.5, (15, 1))
+        table = rng.normal(12, 2, (15, 1)) - seasons + rng.normal(0, 0.15, (15, 12))
+        return (analyze(table.round(1)).dependencies.kind != "near").any()
+
+    assert sum(is_redundant(np.random.default_rng(seed)) for seed in range(40)) <= 3

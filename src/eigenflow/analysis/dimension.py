@@ -8,7 +8,13 @@ from eigenflow.analysis.correlations import correlations_of
 from eigenflow.analysis.results import Determined, Dimension, Shortlist
 from eigenflow.maths import rounding, shortlist
 from eigenflow.maths.blocks import Array
-from eigenflow.maths.dependencies import SHORT, Dependencies, Dependency, find_dependencies
+from eigenflow.maths.dependencies import (
+    ROUNDING_R2,
+    SHORT,
+    Dependencies,
+    Dependency,
+    find_dependencies,
+)
 from eigenflow.maths.equations import SPARE_ROWS, abridged, check_equation
 from eigenflow.maths.moments import Moments, cross_moments
 from eigenflow.maths.sampling import sample_size
@@ -16,13 +22,20 @@ from eigenflow.maths.scaling import Scaling
 from eigenflow.maths.spectrum import Spectrum
 from eigenflow.tables.table import Table
 
+EXACT_R2 = 0.9999  # shortening an equation's numbers for print costs a tenth of what this leaves
 SHORTLIST_SHARE = 0.95
 
 
-def _checked(table: Table, found: list[Dependency], near_r2: float) -> list[Dependency]:
-    """Those that the rows bear out, each with the R squared that they give it as printed."""
+def _checked(
+    table: Table, found: list[Dependency], near_r2: float
+) -> tuple[list[Dependency], list[int]]:
+    """Those that the rows bear out, each with the R squared that they give it as printed.
+
+    With them come the columns whose exact relation rests on only a few rows.
+    """
+    sparse: list[int] = []
     if not found:
-        return []
+        return [], sparse
     used = np.unique([j for d in found for j in (d.column, *d.equation.terms)])
     # Long equations are many times the work, so they get fewer rows.
     work = max(len(used), sum(len(d.equation.terms) + 1 for d in found))
@@ -40,11 +53,13 @@ def _checked(table: Table, found: list[Dependency], near_r2: float) -> list[Depe
     for dependency in found:
         involved = np.searchsorted(used, [*dependency.equation.terms, dependency.column])
         check = check_equation(dependency.equation, departures[:, involved], usual[involved])
-        least = near_r2 if dependency.kind == "near" else 0.99
+        least = {"exact": EXACT_R2, "rounding": ROUNDING_R2, "near": near_r2}[dependency.kind]
         # Filled cells or a sample may leave too little to go by. The cross-products then stand.
         is_whole = check.rows == table.rows
         # An exact relation holds in every row, though its printed digits may not show it in all.
         holds = check.r2 > least if dependency.kind == "exact" else check.usual_r2 > 4 * least - 3
+        if check.is_anecdotal and dependency.kind == "exact":
+            sparse.append(dependency.column)
         if check.is_anecdotal or (check.rows > 20 and not holds):
             continue
         r2 = (
@@ -54,7 +69,7 @@ def _checked(table: Table, found: list[Dependency], near_r2: float) -> list[Depe
         )
         equation = replace(abridged(dependency.equation), r2=r2)
         kept.append(replace(dependency, equation=equation))
-    return kept
+    return kept, sparse
 
 
 def _renumbered(dependency: Dependency, columns: Array) -> Dependency:
@@ -152,13 +167,12 @@ def find_dimension(
         exact = (d for d in search.found if d.kind == "exact")
         accounted |= {d.column for d in exact if len(d.equation.terms) > longest}
     search = replace(search, found=[d for d in search.found if d.column not in accounted])
-    found = _checked(table, search.found, near_r2 or 1)
+    found, sparse = _checked(table, search.found, near_r2 or 1)
     lost = {d.column: d.kind for d in search.found}
     for dependency in found:
         del lost[dependency.column]
     # What rounding seemed to take comes back. An exact relation lowers the rank all the same.
     dimension = search.dimension + list(lost.values()).count("rounding")
-    sparse = [column for column, kind in lost.items() if kind == "exact"]
     dimension = min(dimension, rank or dimension)
     return Dimension(
         rank, dimension, search.rows_ran_out, found, sparse, determined, search.searched

@@ -14,12 +14,13 @@ from eigenflow.maths.spectrum import rank_tolerance
 
 ROUNDING_R2 = 0.99
 ROUNDING_FACTOR = 3  # how far the residual variance may exceed the rounding variance
+REAL_NOISE = 25  # times the rounding variance: noise that few rows must not pass off as rounding
 SHORT = 4  # equations of up to this many terms are tried one length at a time
 LONG = 30  # the most terms in a near equation
 LEEWAYS = (1, 10, 100, 1000, 10_000)  # for the error that an exact relation may have
 CHANCE = 0.001  # how often a table of pure noise may show any inexact dependency
 EXTRA_COLUMNS = 1000  # a wide table is searched this far past its number of rows
-MOST_ERROR = 0.01  # nearly dependent terms make the error bound useless, not the relation exact
+MOST_ERROR = 1e-7  # nearly dependent terms make the error bound useless, not the relation exact
 PANEL = 64
 MOST_TRIALS = 150  # in a large table, the columns for which an inexact equation is sought
 
@@ -104,12 +105,26 @@ def _stepwise(
     return chosen, residuals[1:]
 
 
+def _log_choices(choices: int, terms: int) -> float:
+    return lgamma(choices + 1) - lgamma(terms + 1) - lgamma(choices - terms + 1)
+
+
+def _log_chance_of_rounding(squares: float, terms: int, choices: int, rows: int) -> float:
+    """A bound on the log probability that real noise leaves so little for some choice of terms.
+
+    `squares` is the residual sum of squares in units of the rounding variance.
+    """
+    half = (rows - 1 - terms) / 2  # the lower tail of chi-squared is under its series' first term
+    tail = half * log(max(squares / REAL_NOISE / 2, 1e-300)) - lgamma(half + 1)
+    return _log_choices(choices, terms) + tail
+
+
 def _log_chance(residual: float, terms: int, choices: int, rows: int) -> float:
     """A bound on the log probability that any `terms` of `choices` noise columns fit this well."""
     a, b = (rows - 1 - terms) / 2, terms / 2
     if a <= 0 or residual >= 1:
         return inf
-    subsets = lgamma(choices + 1) - lgamma(terms + 1) - lgamma(choices - terms + 1)
+    subsets = _log_choices(choices, terms)
     tail = a * log(max(residual, 1e-300)) + min(b - 1, 0) * log(1 - residual)
     return subsets + tail + lgamma(a + b) - lgamma(a + 1) - lgamma(b)
 
@@ -156,8 +171,9 @@ class _Search:
 
     def exact(self, fit: _Regression, leeway: float) -> bool:
         """Record an exact dependency if the fit is one, and return whether it is."""
-        error = self.error_of(fit)
-        if not fit.kept or fit.residual > min(error * leeway, MOST_ERROR):
+        most = MOST_ERROR + 10 * self.error[: fit.column + 1].max()
+        error = min(self.error_of(fit), most)
+        if not fit.kept or fit.residual > min(error * leeway, most):
             return False
         terms = np.array(fit.kept)[fit.losses() > error].tolist()
         if len(terms) > MOST_TERMS:  # never printed whole, so not worth fitting again
@@ -212,6 +228,12 @@ class _Search:
             allowed = ROUNDING_FACTOR * carried * (rows - 1 - terms + 2) / (rows - 1)
             return 1 - residual >= ROUNDING_R2 and residual < allowed
 
+        def is_shown(terms: list[int], residual: float, carried: float) -> bool:
+            """Whether the rows are enough to tell rounding from a little noise."""
+            squares = residual * (rows - 1) / carried
+            chance = _log_chance_of_rounding(squares, len(terms), len(fit.kept), rows)
+            return len(terms) == 1 or chance + log(len(rounding)) < log(10 * CHANCE)
+
         carried = float(fit.combination**2 @ rounding[: column + 1])
         nearest = None
         for terms in self._candidates(fit, is_rounding(fit.residual, len(fit.kept), carried), near):
@@ -221,7 +243,7 @@ class _Search:
             if chance > log(50 * CHANCE if len(terms) == 1 else CHANCE):
                 continue
             carried = rounding[column] + float(coefficients**2 @ rounding[terms])
-            if is_rounding(residual, len(terms), carried):
+            if is_rounding(residual, len(terms), carried) and is_shown(terms, residual, carried):
                 equation = self._equation(column, terms, exact=False)
                 self.found.append(Dependency(int(self.columns[column]), "rounding", equation))
                 return True

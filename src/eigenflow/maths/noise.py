@@ -14,8 +14,8 @@ SIMULATED_SIDE = 200
 MARGIN = 3  # standard deviations above the simulated mean
 # What a component needs to count behind larger ones.
 CLEARANCE = 1.5  # times the most that the columns' own noise could put along it
-# Real tables have many tiny factors that blend into noise, so a drop must follow: in the eigenvalue,
-# or in its ratio to that noise, if the next component is no more than noise.
+# Real tables have many tiny factors that blend into noise, so a drop must follow: in the
+# eigenvalue, or in its ratio to that noise, if the next component is no more than noise.
 GAP, RATIO_GAP = 2, 3
 LEAST_SHARE, LEAST_ROWS = 0.001, 0.25  # of the variance, and of what one row adds to it
 MODELLED = 50  # components from which the columns' own noise is estimated

@@ -79,6 +79,8 @@ def target(analysis: Analysis) -> Iterator[str]:
         return
     text = f"{count:,} of the {counted(width, 'column')} {agreeing(count, 'has', 'have')}"
     text = f"All {width:,} columns have" if count == width > 1 else text
-    text += f" a significant relation to {name} and {agreeing(count, 'is', 'are')} not redundant"
+    text += f" a significant relation to {name}"
+    if any(reason.startswith("redundant") for reason in analysis.screening.reasons):
+        text += ", not counting redundant ones"
     expected = width * analysis.settings.selection.significance
     yield f"{text}; chance alone would pass about {expected:,.0f}." if expected >= 1 else f"{text}."
