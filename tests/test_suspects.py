@@ -134,3 +134,10 @@ def test_a_middling_last_row_of_columns_that_move_together_is_no_mean():
     table.iloc[-1] = table[:-1].mean().round(2)
     with pytest.raises(EigenflowError, match="looks like the mean"):
         cleaned(table)
+
+
+def test_one_gap_code_among_very_many_rows_is_found():
+    table = np.random.default_rng(0).normal(20, 2, (400_000, 30)).astype(np.float32)
+    table[123_456, 7] = -999
+    with pytest.raises(EigenflowError, match="-999 looks like a code for a missing value in V8"):
+        cleaned(table)

@@ -11,7 +11,7 @@ from eigenflow.maths.sampling import sample_size
 from eigenflow.maths.scaling import Scaling
 from eigenflow.tables.table import Table
 
-MOST_COLUMNS = 300  # in a wider table, a few columns of codes make no difference
+MOST_COLUMNS = 300  # among more columns of whole numbers, a few codes make no difference
 CODE_WORDS = {"code", "zip", "postcode", "zipcode", "fips", "type", "class", "category", "group"}
 CODE_WORDS |= {"region", "state", "county", "site", "batch", "sex", "gender", "race", "species"}
 CODE_WORDS |= {"subject", "study", "school", "cluster", "stratum", "strata", "psu", "country"}
@@ -36,17 +36,16 @@ def code_columns(table: Table, sample: Array) -> list[str]:
 
     They hold whole numbers, and have a telling name or run from 1 among columns that do not.
     """
-    if len(table.columns) > MOST_COLUMNS:
+    whole = np.flatnonzero(np.all((np.rint(sample) == sample) | np.isnan(sample), axis=0))
+    if len(whole) > MOST_COLUMNS:
         return []
-    known = [column[~np.isnan(column)] for column in sample.T]
-    is_whole = [not np.any(column % 1) and np.ptp(column) > 0 for column in known]
-    is_few = [whole and len(np.unique(c)) <= 12 for c, whole in zip(known, is_whole, strict=True)]
-    are_rare = sum(is_few) <= len(known) / 3
+    known = {table.columns[j]: sample[~np.isnan(sample[:, j]), j] for j in whole}
+    known = {name: column for name, column in known.items() if len(column) and np.ptp(column)}
+    are_rare = sum(len(np.unique(c)) <= 12 for c in known.values()) <= len(table.columns) / 3
     return [
         name
-        for name, column, whole in zip(table.columns, known, is_whole, strict=True)
-        if whole
-        and (CODE_WORDS & set(words_of(name)[-1:]) or (are_rare and _is_short_count(column)))
+        for name, column in known.items()
+        if CODE_WORDS & set(words_of(name)[-1:]) or (are_rare and _is_short_count(column))
     ]
 
 

@@ -5,9 +5,9 @@ import re
 import numpy as np
 
 from eigenflow.base.errors import EigenflowError, counted, listing
-from eigenflow.maths.blocks import Array
+from eigenflow.maths.blocks import Array, ordered_map
 from eigenflow.maths.moments import Moments
-from eigenflow.maths.sampling import sample_positions, sample_size
+from eigenflow.maths.sampling import sample_size
 from eigenflow.settings.keys import Settings
 from eigenflow.tables.table import Block, Table
 
@@ -95,8 +95,15 @@ def check_gap_codes(name: str, table: Table, sample: Array, settings: Settings) 
     first = sample[:, columns[0]]
     others = first[~np.isnan(first) & ~np.isin(first, list(found))]
     recoding = ", ".join(f"{value:.15g}: null" for value in sorted(found))
-    if np.any(np.delete(sample, columns, axis=1) == code):  # elsewhere it is an ordinary value
-        recoding = ", ".join(f'"{table.columns[j]}": {{{code:.15g}: null}}' for j in columns[:8])
+    if any(np.any(np.delete(sample, own, axis=1) == value) for value, own in found.items()):
+        # Elsewhere such a number is an ordinary value, which must stay.
+        codes: dict[int, list[str]] = {}
+        for value in sorted(found):
+            for j in found[value]:
+                codes.setdefault(j, []).append(f"{value:.15g}: null")
+        recoding = ", ".join(
+            f'"{table.columns[j]}": {{{", ".join(codes[j])}}}' for j in sorted(codes)[:40]
+        )
     raise EigenflowError(
         f"{name}: {code:.15g} looks like a code for a missing value in "
         f"{listing([table.columns[j] for j in columns])}: the other values of "
@@ -189,9 +196,17 @@ def check_matrix(name: str, table: Table) -> None:
 
 
 def suspect_sample(table: Table) -> Array:
-    """A sample of the rows, for the checks to look at."""
+    """A sample of the rows, and two more with any extremes of the columns that it lacks."""
     size = sample_size(len(table.columns), cost=4, fewest=60, most=table.rows)
-    return table.take(sample_positions(table.rows, size))
+    sample = table.take(table.sample(size))
+    if len(sample) == table.rows or table.is_sparse:
+        return sample
+
+    def ends_of(values: Array) -> Array:
+        return np.array([np.fmin.reduce(values), np.fmax.reduce(values)])
+
+    ends = ends_of(np.vstack([*ordered_map(lambda block: ends_of(block.values()), table.blocks)]))
+    return np.vstack([sample, np.where(ends == ends_of(sample), np.float32("nan"), ends)])
 
 
 def check_data(
