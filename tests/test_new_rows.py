@@ -5,9 +5,8 @@ import pandas as pd
 import pytest
 from support import ROOT, eigenflow, survey
 
-from eigenflow import PCA, analyze
-from eigenflow.analysis.model_file import save_model
-from eigenflow.base.errors import EigenflowError
+from eigenflow import PCA, EigenflowError, analyze
+from eigenflow.analysis.model_file import load_model, save_model
 
 PCS = ["PC1", "PC2"]
 
@@ -130,3 +129,17 @@ def test_a_gap_in_new_rows_needs_no_refit_and_alarms_are_told(tmp_path):
     scores = pd.read_csv(tmp_path / "s.csv")
     assert scores.reason[5].startswith("e = 90 (expected") and not scores.outlier[0]
     assert abs(scores.PC1[0] - own.PC1.iloc[0]) < 0.3
+
+
+def test_codes_and_value_labels_match_each_other_and_other_values_are_refused(tmp_path):
+    codes = survey().assign(roof=np.resize([1, 2, 3, 3], 80)).drop(columns="group")
+    codes.to_csv(tmp_path / "t.csv", index=False)
+    labels = {"roof": {1: "Thatch", 2: "Tin", 3: "Tile"}}
+    codes.to_stata(tmp_path / "t.dta", write_index=False, value_labels=labels)
+    for fitted, new in (("t.dta", "t.csv"), ("t.csv", "t.dta")):
+        analysis = analyze(tmp_path / fitted, categories="roof")
+        save_model(analysis._analysis.model, tmp_path / "model.npz")
+        assert load_model(tmp_path).recipe.coding == analysis._analysis.table.coding
+        np.testing.assert_allclose(analysis.project(tmp_path / new).PC1, analysis.scores.PC1)
+    with pytest.raises(EigenflowError, match="60 of the 80 rows have values of 'roof'"):
+        analysis.project(codes.assign(roof=codes.roof.replace({2: 20, 3: 30})))

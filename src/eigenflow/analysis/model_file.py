@@ -22,7 +22,7 @@ from eigenflow.settings.keys import Settings
 from eigenflow.settings.kinds import build, plain
 from eigenflow.tables.coding import Coding
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3  # the third only adds keys to the recipe, so the second opens as it is
 _REPLAYED = (
     "recode",
     "transpose",
@@ -35,6 +35,9 @@ _REPLAYED = (
     "id",
     "labels",
     "categories",
+    "difference",
+    "time",
+    "groups",
 )
 
 
@@ -43,7 +46,11 @@ def _recipe_json(recipe: Recipe) -> str:
     read = plain(recipe.settings.read) | {"comma_usual": recipe.comma_usual}
     entry |= {"read": read, "bases": recipe.bases, "total": recipe.total, "width": recipe.width}
     if coding := recipe.coding:
-        entry["coding"] = {"variables": coding.variables, "counts": coding.counts}
+        entry["coding"] = {
+            "variables": coding.variables,
+            "counts": coding.counts,
+            "labels": coding.labels,
+        }
     return json.dumps(entry, ensure_ascii=False)
 
 
@@ -95,7 +102,7 @@ def _recipe(saved: dict[str, Any]) -> Recipe:
     bases, comma_usual = entry.pop("bases"), entry["read"].pop("comma_usual", False)
     total, coding, width = (entry.pop(key, None) for key in ("total", "coding", "width"))
     columns, inputs = saved["columns"].tolist(), saved["inputs"].tolist()
-    coding = coding and Coding(coding["variables"], coding["counts"])
+    coding = coding and Coding(**coding)
     recipe = Recipe(
         build(Settings, entry), columns, comma_usual, bases, None, inputs, total, coding, width
     )

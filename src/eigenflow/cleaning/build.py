@@ -10,7 +10,7 @@ from eigenflow.base.errors import EigenflowError, counted, listing, require_colu
 from eigenflow.base.patterns import expanded
 from eigenflow.cleaning import gaps, hints, suspects
 from eigenflow.cleaning.account import account_of
-from eigenflow.cleaning.categories import fit_coding, with_indicators
+from eigenflow.cleaning.categories import fit_coding, refuse_unmatched, with_indicators
 from eigenflow.cleaning.expressions import Expression
 from eigenflow.cleaning.parsed import ParsedTable
 from eigenflow.cleaning.pivot import pivot
@@ -183,9 +183,21 @@ def _coded(
         limits.check_cells(*table.shape, "A sparse table with categories")
     analysed = {*table.columns, *plan.categories}
     variables = [name for name in plan.roles if name in analysed]
-    coding = fitted.coding if fitted else fit_coding(plan.parsed.name, variables, tally.answers)
-    assert coding
-    return with_indicators(table, tally.answers, coding, store)
+    labels = {name: _value_labels(plan, name) for name in plan.categories}
+    labels = {name: own for name, own in labels.items() if own}
+    if not fitted:
+        coding = replace(fit_coding(plan.parsed.name, variables, tally.answers), labels=labels)
+        return with_indicators(table, tally.answers, coding, labels, store)
+    assert fitted.coding
+    table, unseen = with_indicators(table, tally.answers, fitted.coding, labels, store)
+    refuse_unmatched(plan.parsed.name, table, unseen)
+    return table, unseen
+
+
+def _value_labels(plan: Preparation, name: str) -> dict[str, str]:
+    """The labels that a file's format gives to a column's codes."""
+    own, recoded = plan.parsed.files[0].style.own.get(name, {}), plan.recode_of(name)
+    return {f"{c:.15g}": word for word, c in own.items() if c is not None and word not in recoded}
 
 
 def build_table(plan: Preparation, store: Store, fitted: Recipe | None) -> Cleaned:

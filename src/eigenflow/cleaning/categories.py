@@ -18,7 +18,9 @@ from eigenflow.tables.coding import Coding
 from eigenflow.tables.stores import Coded, Picked, Sparse, Store, columns_of, numbers_of
 from eigenflow.tables.table import Block, Table
 
+type ValueLabels = dict[str, dict[str, str]]  # by category, the label of each code
 GAP = "(missing)"
+FEWEST_TO_REFUSE = 10  # fewer new rows may all have a new value by chance
 CODED_CELLS = 8_000_000  # in a block, once its indicators are made
 
 
@@ -92,11 +94,19 @@ def fit_coding(name: str, variables: list[str], answers: list[Answers]) -> Codin
 
 
 class _Places:
-    def __init__(self, coding: Coding) -> None:
+    def __init__(self, coding: Coding, labels: ValueLabels) -> None:
         pairs = [(column, value) for column, own in coding.counts.items() for value in own]
         self._exact = dict(zip(pairs, np.flatnonzero(coding.is_indicator).tolist(), strict=True))
         self._folded = {(column, v.casefold()): j for (column, v), j in self._exact.items()}
         self.nowhere = len(coding.columns)
+        # One file may have a value's code where the other has its label.
+        for column in coding.counts:
+            for code, label in (coding.labels.get(column, {}) | labels.get(column, {})).items():
+                for own, other in ((code, label), (label, code)):
+                    if (column, other) in self._exact:
+                        self._folded.setdefault(
+                            (column, own.casefold()), self._exact[column, other]
+                        )
 
     def of(self, column: str, value: str) -> int:
         # New rows alone may not show whether NA is Namibia or a gap.
@@ -130,13 +140,13 @@ def _pieces(table: Table, block: Block, coded: Coded, store: Store) -> Iterator[
 
 
 def with_indicators(
-    table: Table, answers: list[Answers], coding: Coding, store: Store
+    table: Table, answers: list[Answers], coding: Coding, labels: ValueLabels, store: Store
 ) -> tuple[Table, dict[str, int]]:
     """The table with its categories one-hot encoded, and the row count of each unknown value.
 
     Such a row's indicators are all zero, which adds nothing to any of its scores.
     """
-    places, numeric = _Places(coding), np.flatnonzero(~coding.is_indicator)
+    places, numeric = _Places(coding, labels), np.flatnonzero(~coding.is_indicator)
     blocks: list[Block] = []
     unseen = Counter[str]()
     for block, own in zip(table.blocks, answers, strict=True):
@@ -148,6 +158,21 @@ def with_indicators(
         blocks += _pieces(table, block, coded, store)
     coded_table = replace(table, columns=coding.columns, blocks=blocks, coding=coding)
     return coded_table, dict(unseen.most_common())
+
+
+def refuse_unmatched(name: str, table: Table, unseen: dict[str, int]) -> None:
+    """Stop if most new rows have values of some category that the model does not know."""
+    assert table.coding
+    for column, known in table.coding.counts.items():
+        prefix = f"{column}="
+        own = {v.removeprefix(prefix): rows for v, rows in unseen.items() if v.startswith(prefix)}
+        if sum(own.values()) > table.rows / 2 and table.rows >= FEWEST_TO_REFUSE:
+            raise EigenflowError(
+                f"{name}: {sum(own.values()):,} of the {table.rows:,} rows have values of "
+                f"'{column}' that no fitted row has ({listing(list(own), 4)}), so their scores "
+                f"would mean little. The model knows {listing(list(known), 6)}. Write the values "
+                "that way, or fit again with such rows."
+            )
 
 
 def unseen_sentence(unseen: dict[str, int]) -> str:

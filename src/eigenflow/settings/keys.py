@@ -146,6 +146,7 @@ class Settings:
     target: str | None = key(COLUMN, None, "the column to predict")
     target_type: str | None = key(choice("class", "number"))
     groups: str | None = key(COLUMN, None, "a label whose rows are not independent, or none")
+    time: str | None = key(COLUMN, None, "the column that orders the rows in time, or none")
     weights: str | None = key(COLUMN, None, "a column of row weights")
     columns: list[str] | None = key(COLUMNS, None, "analyse only these")
     categories: list[str] = key(COLUMNS, list, "analyse as categories; or all")
@@ -165,6 +166,9 @@ class Settings:
     )
     normalize: str | None = key(choice("total", "hellinger", "clr", "snv"), None, "each row")
     transform: str | None = key(choice("log", "log1p"), None, "of every numeric column")
+    difference: bool = key(
+        SWITCH, False, "analyse each row's change from the one before it in time"
+    )
     top_columns: int | None = key(_COUNT, None, "analyse only this many, of largest variance")
     missing: str = key(
         choice("error", "drop_rows", "zero", "mean", "iterative"), "error", "what to do about gaps"

@@ -1,6 +1,6 @@
 """Categories as columns of zeros and ones: an indicator for each value."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +14,8 @@ class Coding:
 
     variables: list[str]  # the table's own analysed columns, numbers and categories, in order
     counts: dict[str, dict[str, int]]  # for each category, the fitted rows that have each value
+    # For a category whose file had value labels, as SPSS's and Stata's do: each code's label.
+    labels: dict[str, dict[str, str]] = field(default_factory=dict)
 
     @cached_property
     def columns(self) -> list[str]:
