@@ -324,8 +324,8 @@ def test_a_sample_whose_answers_only_their_own_recode_knows_is_a_sample(read):
 def test_a_first_sample_of_gaps_is_no_header(read):
     rows = " / ".join(f"s{n},x,{n % 7}.5,{n * n % 11},{n % 3}" for n in range(1, 12))
     found = read(f"k,,a,b,c / s0,x,NA,NA,NA / {rows}", missing="mean")
-    assert (found.columns, found.table.rows) == (["a", "b", "c"], 12)
-    assert read(f"k,a,b / Paris,NA,NA / {ROWS}", missing="mean").table.rows == 13
+    assert (found.columns, found.account.first_incomplete_ids) == (["a", "b", "c"], ["s0"])
+    assert read(f"k,a,b / Paris,NA,NA / {ROWS}", missing="zero").table.rows == 13
 
 
 def test_a_first_sample_that_rises_like_the_others_is_not_taken_for_an_axis(read):

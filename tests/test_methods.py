@@ -218,7 +218,9 @@ def test_uneven_weights_invent_no_pattern_and_hide_none(shape, factors):
 def test_normalising_invents_no_pattern(method):
     table = np.random.default_rng(0).lognormal(0, 0.3, (2000, 10))
     assert analyze(table, normalize=method)._analysis.above_noise == 0
-    assert analyze(counts(200, 40), normalize=method)._analysis.above_noise in (2, 3)
+    # Two factors of the logarithms bend into three more of the shares.
+    most = 5 if method == "total" else 3
+    assert 2 <= analyze(counts(200, 40), normalize=method)._analysis.above_noise <= most
 
 
 def test_uneven_depth_is_one_pattern_at_most():

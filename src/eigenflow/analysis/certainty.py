@@ -19,6 +19,7 @@ from eigenflow.tables.table import Table
 
 FEWEST_UNITS, MOST_UNITS = 10, 2000
 SPARE_COMPONENTS = 5  # beyond those that get intervals, for them to turn towards
+RUN_ROWS = 4  # the independent rows that a resampled run of a series is worth
 LEADING = 5
 ROTATED_COLUMNS = 100
 MODEST_WIDTH = 300
@@ -53,7 +54,10 @@ def _resampler(table: Table, scored: Sample) -> tuple[Array, Resampler] | None:
     """
     weights, counted = table.weights(), table.fitted_sample(table.rows)
     size = sample_size(len(table.columns), cost=2, fewest=60, most=MOST_UNITS)
-    if (codes := group_codes(table)) is not None:
+    codes = group_codes(table)
+    if table.timeline and not table.groups:  # runs so long that they hardly depend on each other
+        codes = table.timeline.blocks(int(table.rows * table.timeline.effective_share / RUN_ROWS))
+    if codes is not None:
         _, first, units = np.unique(codes[counted], return_index=True, return_inverse=True)
         drawn = np.sort(first)[
             sample_positions(len(first), max(size * len(first) // len(units), 50))
@@ -132,6 +136,7 @@ def _loading_intervals(
 def _adequacy(table: Table, moments: Moments, model: Model, rank: int | None) -> Adequacy | None:
     scaling = model.projection.scaling
     width, rows = len(scaling.active), scaling.effective_rows
+    rows *= table.timeline.effective_share if table.timeline else 1
     if (
         table.coding
         or not moments.has_products

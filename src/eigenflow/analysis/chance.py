@@ -3,6 +3,7 @@
 import numpy as np
 
 from eigenflow.analysis.results import Decomposition
+from eigenflow.analysis.series import levels_in_time
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.noise import first_levels, noise_levels, shuffled_levels, uneven_levels
 from eigenflow.maths.normalization import has_ceiling
@@ -66,5 +67,7 @@ def with_noise(table: Table, scaling: Scaling, spectrum: Spectrum) -> Decomposit
     """The spectrum with each component's noise level, from parallel analysis."""
     plain = _levels(table, scaling)
     levels = noise_levels(scaling, spectrum, plain)
+    if table.timeline:
+        plain, levels = levels_in_time(table, table.timeline, scaling, spectrum.eigenvalues, levels)
     is_lowered = bool(np.any(levels[: len(plain)] != plain[: len(levels)]))
     return Decomposition(spectrum, levels, is_lowered)

@@ -6,7 +6,8 @@ import numpy as np
 
 from eigenflow.analysis.correlations import correlations_of
 from eigenflow.analysis.results import Determined, Dimension, Shortlist
-from eigenflow.maths import rounding, shortlist
+from eigenflow.analysis.series import changes_of
+from eigenflow.maths import correlations, rounding, shortlist
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.dependencies import (
     ROUNDING_R2,
@@ -23,7 +24,21 @@ from eigenflow.maths.spectrum import Spectrum
 from eigenflow.tables.table import Table
 
 EXACT_R2 = 0.9999  # shortening an equation's numbers for print costs a tenth of what this leaves
+CHANGES_R = 0.3
 SHORTLIST_SHARE = 0.95
+
+
+def _holds_for_changes(table: Table, dependency: Dependency) -> bool:
+    """Whether an equation also fits the changes in time. Series that wander can fit by chance."""
+    if not table.timeline:
+        return True
+    columns = np.array([*dependency.equation.terms, dependency.column])
+    changes = changes_of(table, table.timeline, columns, 2000)
+    if len(changes) < 4:
+        return True
+    both = np.column_stack([changes[:, :-1] @ dependency.equation.coefficients, changes[:, -1]])
+    r = correlations.from_rows(both)(np.array([0]), np.array([1]))[0, 0]
+    return bool(r > max(CHANGES_R, 3 / np.sqrt(len(changes))))
 
 
 def _checked(
@@ -60,6 +75,8 @@ def _checked(
         holds = check.r2 > least if dependency.kind == "exact" else check.usual_r2 > 4 * least - 3
         if check.is_anecdotal and dependency.kind == "exact":
             sparse.append(dependency.column)
+        if dependency.kind == "near" and not _holds_for_changes(table, dependency):
+            continue
         if check.is_anecdotal or (check.rows > 20 and not holds):
             continue
         r2 = (

@@ -65,10 +65,12 @@ def passes_allowed(table: Table, components: Setting) -> float:
     As many as would cost what the whole matrix does; 0 if those would hardly be enough.
     """
     side = min(table.shape)
-    if is_all(components) or side < 500:
+    if is_all(components):
         return 0
-    if side > limits.SMALLER_SIDE:
+    if not table.has_matrix:
         return inf
+    if side < 500:
+        return 0
     is_count = isinstance(components, int)
     direct = side * (table.rows * len(table.columns) + (1 if is_count else 10) * side**2)
     passes = direct / _pass_cost(table)

@@ -75,16 +75,19 @@ def _held_out(sample: Table, projection: Projection) -> tuple[Array, Array] | No
     fold_of[sample.sample(sample.rows)] = (
         np.random.default_rng(SEED).permutation(sample.rows) % folds
     )
+    splits = [(np.flatnonzero(fold_of != k), np.flatnonzero(fold_of == k)) for k in range(folds)]
+    if sample.timeline:  # new rows come later, and are as far from all fitted ones as a whole run
+        splits = sample.timeline.splits(FOLDS)
     is_costly = np.prod(sample.shape) * min(sample.shape) > FOLD_WORK
 
-    def judge(fold: int) -> tuple[Array, Array]:
-        held = np.flatnonzero(fold_of == fold)
-        fit = _fit(sample.only(np.flatnonzero(fold_of != fold)), scale, count)
+    def judge(split: tuple[Array, Array]) -> tuple[Array, Array]:
+        fitted, held = split
+        fit = _fit(sample.only(fitted), scale, count)
         if not fit:
             return held, np.zeros((len(held), 2))
         return held, _distances(sample.only(held), _projection(*fit, count))[:, :2]
 
-    positions, distances = zip(*ordered_map(judge, range(1 if is_costly else folds)), strict=True)
+    positions, distances = zip(*ordered_map(judge, splits[: 1 if is_costly else None]), strict=True)
     return np.concatenate(positions), np.vstack(distances)
 
 
@@ -111,7 +114,7 @@ def _limits(
     own = [_in_proportion(d, weights) for d in _distances(sample, projection)[:, :2].T]
     floors = np.array([[limits.t2, limits.q] for limits in (normal_fitted, normal_new)])
     fitted = np.maximum(floors[0], [tail_limit(without_strays(d), chance, True) for d in own])
-    held = _held_out(sample, projection) if is_most else None
+    held = _held_out(sample, projection) if is_most or sample.timeline else None
     if held is None:  # carry the fitted rows' tail over, by what theory says of overfitting
         tails = np.maximum(floors[0], [tail_limit(tail, chance) for tail in own])
         with np.errstate(invalid="ignore"):
@@ -145,7 +148,7 @@ def _judged_rows(table: Table, positions: Array, projection: Projection) -> Tabl
     if not table.is_filled:
         return table.only(positions)
     rows, weights = as_judged(table.unfilled().take(positions), projection), table.weights()
-    return table.with_rows(rows, None if weights is None else weights[positions])
+    return table.with_rows(rows, None if weights is None else weights[positions], positions)
 
 
 def _farthest_rows(table: Table, projection: Projection) -> Array:

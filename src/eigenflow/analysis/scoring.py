@@ -238,7 +238,7 @@ def gather(table: Table, model: Model, blocks: Iterable[ScoredBlock]) -> Scoring
         sample,
         outliers,
         gross,
-        with_tracking(measured, sample.fair(), table.groups, effective),
+        with_tracking(measured, sample.fair(), table.groups, effective, table.timeline),
         unrotated,
         [] if is_weighted else _few_rows(sample, model, gross),
         None

@@ -19,10 +19,10 @@ from eigenflow.analysis.target import (
 )
 from eigenflow.base.errors import listing
 from eigenflow.base.names import is_id_name
-from eigenflow.maths import correlations, relevance, shortlist
+from eigenflow.maths import correlations, relevance, serial, shortlist
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.correlations import Correlate
-from eigenflow.maths.sampling import sample_size
+from eigenflow.maths.sampling import sample_positions, sample_size
 from eigenflow.maths.scaling import Scaling
 from eigenflow.settings.keys import Selection
 from eigenflow.tables.table import Table, check_range
@@ -74,6 +74,7 @@ class _Rows:
     target: TargetSample
     classes: int
     effective_rows: float  # the independent rows that the whole table counts for
+    changing: relevance.Evidence | None  # in time order: of each column's changes
 
     def curved(self, columns: Array) -> relevance.Evidence:
         # This test counts rows, so it gets no more of them than are independent.
@@ -151,6 +152,9 @@ def _judge(
             continue
         if _passed(relevance.together(correlate, values[1:], target, rows), thresholds):
             keep[values], reasons[values] = True, "its category is related to the target"
+    if changing := sample.changing:
+        evidence = relevance.Evidence(changing.share[varying], changing.chance[varying])
+        accept(varying, evidence, "its changes over time go with the target's")
     rest = varying[~keep[varying]]
     shape = sample.curved(rest)
     accept(rest, shape, "related to the target, but not along a straight line")
@@ -202,6 +206,35 @@ def _judge(
     return Screening(covariance, correlation, keep, reasons.tolist(), shortlisted)
 
 
+def _rows_in_time(columns: Array, target: Array) -> float:
+    """The independent rows that series count for, if tested against the target.
+
+    One number serves all columns, so it is that of the more persistent ones.
+    """
+    judged = columns[:, sample_positions(columns.shape[1], 300)].astype(float)
+    rows = serial.effective_rows(judged, target)
+    return float(np.quantile(rows.min(axis=1, initial=len(columns)), 0.1))
+
+
+def _changes_go_together(
+    recorded: Array, sample: TargetSample, classes: int
+) -> relevance.Evidence | None:
+    """Test each column's changes against the target's. They hold what slow series' levels lack."""
+    assert sample.timeline
+    later, earlier = sample.timeline.steps(len(recorded))
+    target = as_columns(sample.values, classes)
+    if len(later) < 4 or not target.shape[1]:
+        return None
+    own = np.nan_to_num(recorded[later].astype(float) - recorded[earlier])  # a gap shows no change
+    steps, width = target[later] - target[earlier], recorded.shape[1]
+    correlate, every = (
+        correlations.from_rows(np.hstack([own, steps])),
+        np.arange(width + steps.shape[1]),
+    )
+    rows = round(_rows_in_time(own, steps))
+    return relevance.linear(correlate, every[:width], every[width:], every[:0], rows)
+
+
 def screen(
     table: Table,
     thresholds: Selection,
@@ -225,11 +258,18 @@ def screen(
     places = sample.positions if row_numbers is None else row_numbers[sample.positions]
     recorded = table.unfilled().take(sample.positions) if table.is_filled else numbers
     rows = scaling.effective_rows / design_effect(sample, len(table.classes))
+    changing = None
+    if sample.timeline and len(sample.values) > 3:
+        order = sample.timeline.order
+        count = _rows_in_time(numbers[order], as_columns(sample.values[order], len(table.classes)))
+        is_whole = count > len(order) / 2  # then the rows between those sampled count too
+        rows = min(rows, count * table.rows / len(order) if is_whole else count)
+        changing = _changes_go_together(recorded, sample, len(table.classes))
     return _judge(
         table,
         correlations_of(joint, moments),
         scaling,
-        _Rows(numbers, recorded, sample, len(table.classes), rows),
+        _Rows(numbers, recorded, sample, len(table.classes), rows, changing),
         identifiers(table.columns, numbers, places),
         redundant,
         thresholds,

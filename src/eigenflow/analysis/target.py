@@ -9,6 +9,7 @@ import numpy as np
 from eigenflow.maths.blocks import SEED, Array
 from eigenflow.maths.sparse import Matrix, beside
 from eigenflow.tables.table import Block, Table
+from eigenflow.tables.timeline import Timeline
 
 
 def target_values(table: Table, block: Block) -> Array:
@@ -57,6 +58,7 @@ class TargetSample:
     weights: Array | None
     groups: Array | None  # numbered from 0, in order of first appearance
     group_size: float  # the mean, in the whole table
+    timeline: Timeline | None  # of these rows
 
 
 def _numbered(codes: Array) -> Array:
@@ -74,11 +76,14 @@ def target_sample(table: Table, size: int) -> TargetSample:
     if codes is not None:
         groups, group_size = _numbered(codes[positions]), known.sum() / len(np.unique(codes[known]))
     weights = None if weights is None else weights[positions] / weights[positions].mean()
-    return TargetSample(positions, values[positions], weights, groups, group_size)
+    timeline = table.timeline and table.timeline.of_rows(positions)
+    return TargetSample(positions, values[positions], weights, groups, group_size, timeline)
 
 
 def independent_rows(sample: TargetSample, effective_rows: float) -> Array | slice:
     """Rows of the sample that can stand for independent ones: as few of a group as may be."""
+    if sample.timeline and effective_rows < len(sample.values) / 2:
+        return sample.timeline.thinned(max(round(effective_rows / 2), 2))
     if sample.groups is None and sample.weights is None:
         return slice(None)
     keys = np.random.default_rng(SEED).exponential(size=len(sample.values))
@@ -146,4 +151,11 @@ def joint_table(table: Table) -> Table:
     """The rows that have a target, with it as further columns: itself, or indicators of classes."""
     names = [f"{table.target}={name}" for name in table.classes[1:]] or [str(table.target)]
     blocks = list(_joint_blocks(table))
-    return replace(table, columns=[*table.columns, *names], blocks=blocks, coding=None, order=None)
+    return replace(
+        table,
+        columns=[*table.columns, *names],
+        blocks=blocks,
+        coding=None,
+        order=None,
+        timeline=None,
+    )

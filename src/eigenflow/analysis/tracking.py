@@ -6,12 +6,14 @@ import numpy as np
 
 from eigenflow.analysis.results import LabelAssociation
 from eigenflow.analysis.sample import Sample
+from eigenflow.maths import serial
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.normalization import has_ceiling
 from eigenflow.maths.projection import Projection
 from eigenflow.maths.sampling import sample_size
 from eigenflow.maths.transforms import TRANSFORMS
 from eigenflow.tables.table import Table
+from eigenflow.tables.timeline import Timeline
 
 NOTABLE = 0.1  # the adjusted share of a component's variance that makes a label worth a mention
 CHANCE = 0.01  # that any of a table's unrelated labels is said to be tracked
@@ -64,8 +66,20 @@ def _holds(label: Array, scores: Array, is_number: bool, units: float, chance: f
     return adjusted[1] >= adjusted[0] / 2
 
 
+def _share_in_time(label: Array, scores: Array, is_number: bool) -> Array:
+    """For each component, what a row is worth as evidence of a tie to the label."""
+    series = label[:, None]
+    if not is_number:  # indicators of its commonest values
+        series = (series == np.argsort(-np.bincount(label.astype(int)))[:20]).astype(float)
+    return np.asarray(1 / np.mean(1 / serial.effective_rows(series, scores), axis=0) / len(label))
+
+
 def with_tracking(
-    associations: list[LabelAssociation], sample: Sample, groups: str | None, effective: float
+    associations: list[LabelAssociation],
+    sample: Sample,
+    groups: str | None,
+    effective: float,
+    timeline: Timeline | None,
 ) -> list[LabelAssociation]:
     """Each label with the component that tracks it. `effective` is the rows' effective share."""
     measured = [label for label in associations if label.strength is not None]
@@ -83,11 +97,17 @@ def with_tracking(
             units *= known.sum() / max(
                 float(sizes @ sizes), 1
             )  # and large groups outweigh small (Kish)
+        in_time = np.full(len(shares), np.inf)
+        if timeline and known.sum() > 2:
+            order = timeline.of_rows(sample.positions[known]).order
+            in_time = _share_in_time(values[known][order], sample.scores[known][order], is_number)
         real = [
             k
             for k in np.flatnonzero(shares >= NOTABLE).tolist()
             if known.any()
-            and _holds(values[known], sample.scores[known, k], is_number, units, chance)
+            and _holds(
+                values[known], sample.scores[known, k], is_number, min(units, in_time[k]), chance
+            )
         ]
         # An earlier component says more about the table, unless a later one is clearly closer.
         return next((k for k in real if shares[k] >= 0.8 * shares[real].max()), None)

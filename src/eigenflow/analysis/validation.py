@@ -80,6 +80,8 @@ class _Fold:
         target, classes = (codes, len(present)) if self.is_class else (self.target, 0)
         groups = None if self.sample.groups is None else self.sample.groups[self.train]
         training = with_target(self.training, target, classes, groups)
+        if timeline := self.sample.timeline:
+            training = replace(training, timeline=timeline.of_rows(self.train))
         return screen(training, self.settings.selection, None, self.sample.positions[self.train])
 
     @cached_property
@@ -159,6 +161,8 @@ def _splits(sample: TargetSample, is_class: bool, folds: int) -> list[tuple[Arra
     """The training and test rows of each cross-validation fold. No fold splits a group."""
     from sklearn import model_selection as splitters
 
+    if sample.timeline and (sample.groups is None or sample.groups.max() < folds - 1):
+        return sample.timeline.splits(folds)
     stratify = is_class and np.bincount(sample.values.astype(int)).max() >= folds
     if sample.groups is None:
         kind = splitters.StratifiedKFold if stratify else splitters.KFold

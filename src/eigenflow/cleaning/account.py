@@ -21,7 +21,7 @@ from eigenflow.maths.imputation import Filler
 from eigenflow.maths.moments import Moments
 from eigenflow.maths.normalization import BY_TOTAL
 from eigenflow.reading.instructions import Instructions
-from eigenflow.settings.keys import Settings
+from eigenflow.settings.keys import NONE, Settings
 from eigenflow.tables.table import Table
 
 
@@ -94,6 +94,12 @@ def _row_decisions(
         if settings.normalize in BY_TOTAL:
             causes.append("a total of zero")
         notes.append(f"Dropped {counted(rows['incomplete'], 'row')} with {', or '.join(causes)}.")
+    if settings.difference:
+        within = f", within {settings.groups}" if settings.groups not in (None, NONE) else ""
+        notes.append(
+            f"Took each analysed column's change from the row before in {settings.time}{within}, "
+            f"and dropped {counted(rows['first'], 'first row')}."
+        )
     if filled.any():
         method = "zero" if filler is None else "the column's mean"
         if filler and filler.rank:
@@ -176,6 +182,7 @@ def account_of(
         filled_cells=int(filled.sum()),
         filtered_rows=tally.rows["filtered"],
         incomplete_rows=tally.rows["incomplete"],
+        first_rows=tally.rows["first"],
         first_incomplete_ids=tally.incomplete_ids,
         rows_without_metadata=tally.rows["unmatched"],
         decisions=[

@@ -11,21 +11,23 @@ from eigenflow.base.patterns import expanded
 from eigenflow.cleaning import gaps, hints, suspects
 from eigenflow.cleaning.account import account_of
 from eigenflow.cleaning.categories import fit_coding, refuse_unmatched, with_indicators
+from eigenflow.cleaning.differences import differenced
 from eigenflow.cleaning.expressions import Expression
 from eigenflow.cleaning.parsed import ParsedTable
 from eigenflow.cleaning.pivot import pivot
 from eigenflow.cleaning.preparation import Preparation
 from eigenflow.cleaning.repeats import in_content_order
 from eigenflow.cleaning.rescaling import Rescaling, median_total, most_variable
-from eigenflow.cleaning.results import ANALYSED, CATEGORY, ID, LABEL, Cleaned, Recipe
+from eigenflow.cleaning.results import ANALYSED, CATEGORY, COUNTER, ID, LABEL, Cleaned, Recipe
 from eigenflow.cleaning.roles import TRANSPOSE_HINT, with_names
 from eigenflow.cleaning.targets import classes_of, looks_like_classes
+from eigenflow.cleaning.time import order_for_changes, with_time
 from eigenflow.cleaning.weights import with_relative_weights
 from eigenflow.cleaning.writing import Tally, write_blocks
 from eigenflow.maths.imputation import Filler
 from eigenflow.maths.moments import Moments
 from eigenflow.reading.parsed_file import ParsedFile
-from eigenflow.settings.keys import NO_GROUPS, Read, Settings
+from eigenflow.settings.keys import NONE, Read, Settings
 from eigenflow.tables.stores import Store
 from eigenflow.tables.table import Table, check_range
 
@@ -120,6 +122,8 @@ def _recipe(plan: Preparation, table: Table, filler: Filler | None, total: float
         transform=settings.transform,
         missing=settings.missing,
     )
+    if settings.difference:
+        replayed = replace(replayed, difference=True, time=settings.time, groups=settings.groups)
     comma_usual = plan.parsed.files[0].shows_commas
     inputs = plan.having(ANALYSED, CATEGORY) if settings.normalize else table.variables
     return Recipe(
@@ -174,6 +178,25 @@ def _rescaled(
     return table, total, moments
 
 
+def _changes(plan: Preparation, table: Table, tally: Tally, store: Store) -> Table:
+    """The table of changes. The plan and the tally follow suit."""
+    name = plan.parsed.name
+    if plan.categories:
+        raise EigenflowError(
+            f"The categories of {name} ({listing(plan.categories)}) have no change to take. List "
+            "them under `labels`, or leave out `difference`."
+        )
+    time, series, timeline = order_for_changes(name, table, plan.settings)
+    plan.settings = replace(plan.settings, time=time, groups=series or plan.settings.groups)
+    changes = differenced(name, table, timeline, store)
+    if plan.settings.missing != "zero":  # a gap spoils two changes
+        counts = sum(np.isnan(block.values()).sum(axis=0) for block in changes.blocks)
+        tally.gaps = np.zeros_like(tally.gaps)
+        tally.gaps[np.isin(plan.columns, changes.columns)] = counts
+    tally.rows["first"] = table.rows - changes.rows
+    return changes
+
+
 def _coded(
     plan: Preparation, table: Table, tally: Tally, store: Store, fitted: Recipe | None
 ) -> tuple[Table, dict[str, int]]:
@@ -218,6 +241,8 @@ def build_table(plan: Preparation, store: Store, fitted: Recipe | None) -> Clean
     table, total, ranked = _rescaled(plan, with_relative_weights(name, raw, store), store, fitted)
     if settings.missing == "error" and tally.gaps.any() and not (fitted and fitted.filler):
         gaps.refuse_gaps(name, raw, tally.gaps)
+    if settings.difference:
+        table = _changes(plan, table, tally, store)
     table, unseen = _coded(plan, table, tally, store, fitted)
     limits.check_width(len(table.columns))
     moments = tally.moments if table is raw else gaps.measure_columns(table)
@@ -241,7 +266,8 @@ def build_table(plan: Preparation, store: Store, fitted: Recipe | None) -> Clean
         weight_like=[] if settings.weights else hints.weight_columns(raw, tally.moments),
     )
     cleaned = Cleaned(table, moments, _recipe(plan, table, filler, total), account, fill_covariance)
-    return _with_groups(cleaned, settings)
+    cleaned = _with_groups(cleaned, plan.settings)
+    return replace(cleaned, table=with_time(cleaned.table, plan.settings, plan.having(COUNTER)))
 
 
 def _check_metadata(plan: Preparation, table: Table, tally: Tally) -> None:
@@ -262,7 +288,7 @@ def _with_groups(cleaned: Cleaned, settings: Settings) -> Cleaned:
     table = cleaned.table
     groups = settings.groups or hints.find_groups(table, cleaned.moments)
     account = replace(cleaned.account, groups_were_found=groups != settings.groups)
-    table = replace(table, groups=None if groups == NO_GROUPS else groups)
+    table = replace(table, groups=None if groups == NONE else groups)
     return replace(cleaned, table=table, account=account)
 
 

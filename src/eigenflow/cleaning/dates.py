@@ -11,7 +11,7 @@ from eigenflow.base.errors import EigenflowError
 
 # Matched once every run of separators is one space. Two-digit years are tried first.
 _PLAIN = ["%Y %m %d", "%d %b %y", "%d %B %Y", "%B %d %Y"]
-_ORDERS = {"day first": ["%d %m %y", "%d %m %Y"], "month first": ["%m %d %y", "%m %d %Y"]}
+ORDERS = {"day first": ["%d %m %y", "%d %m %Y"], "month first": ["%m %d %y", "%m %d %Y"]}
 _TIME = r"[T\s]\s*(\d{1,2}):(\d\d)(?::(\d\d(?:\.\d+)?))?\s*([AaPp][Mm])?\s*(?:Z|UTC|[+-][\d:]+)?$"
 
 
@@ -25,7 +25,7 @@ def as_dates(text: pl.Series, order: str) -> pl.Series:
     starts_with_year = day.str.contains(r"^\d{4} ")
     forms = [
         pl.when(starts_with_year == form.startswith("%Y")).then(day).str.to_date(form, strict=False)
-        for form in [*_PLAIN, *_ORDERS[order]]
+        for form in [*_PLAIN, *ORDERS[order]]
     ]
     hour, minute, second = (cell.str.extract(_TIME, n).cast(float).fill_null(0) for n in (1, 2, 3))
     half = cell.str.extract(_TIME, 4).str.to_lowercase()
@@ -46,7 +46,7 @@ def date_of(text: str, order: str) -> pl.Series:
 def date_order(name: str, blocks: Iterable[pl.Series]) -> str | None:
     """How a whole column writes its dates, or None if most of it is not dates."""
     distinct = pl.concat(block.drop_nulls().unique() for block in blocks).unique().sort()
-    dates = {order: as_dates(distinct, order) for order in _ORDERS}
+    dates = {order: as_dates(distinct, order) for order in ORDERS}
     order, other = sorted(dates, key=lambda order: dates[order].null_count())
     if dates[order].count() <= len(distinct) / 2:
         return None

@@ -74,11 +74,12 @@ class Account:
     below_top: int = 0  # columns that `top_columns` left out
     groups_were_found: bool = False
     gross_rows: int | None = None  # with `robust`, how many rows were left out of the fit
+    first_rows: int = 0  # that `difference` dropped
     duplicate_rows: int = 0  # that repeat an earlier one in every analysed column
 
     @property
     def dropped_rows(self) -> int:
-        return self.filtered_rows + self.incomplete_rows
+        return self.filtered_rows + self.incomplete_rows + self.first_rows
 
 
 @dataclass(frozen=True)

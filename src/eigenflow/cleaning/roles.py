@@ -142,7 +142,8 @@ def assign_roles(
     chosen, target = settings.columns, settings.target
     for setting in ("labels", "exclude", "columns"):
         require_columns(getattr(settings, setting) or [], names, setting)
-    require_columns(settings.named_labels, names, "groups")
+    for setting in ("groups", "time"):
+        require_columns({getattr(settings, setting)} & {*settings.named_labels}, names, setting)
     require_columns([target] if target else [], names, "target")
     require_columns(filter(None, [settings.weights]), names, "weights")
     is_all = settings.categories == ALL_CATEGORIES and "all" not in names

@@ -17,6 +17,10 @@ def prepared_rows(recipe: Recipe, table: Any) -> Array:
 
     One row out for each row in: the table is already wide, and no row is dropped.
     """
+    if recipe.settings.difference:
+        raise ValueError(
+            "The model is of changes, which a first row has not. Use `project` for it."
+        )
     if not is_frame(table) and np.shape(table)[1:] not in [(len(recipe.inputs),), (recipe.width,)]:
         raise ValueError(
             f"X has the shape {np.shape(table)}, but the model has {len(recipe.inputs)} columns."

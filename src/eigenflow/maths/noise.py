@@ -91,13 +91,14 @@ def _stretched(levels: Array, count: int) -> Array:
     return np.interp(np.linspace(0, 1, count), np.linspace(0, 1, len(levels)), levels)
 
 
-def _level(draws: Array, margin: float) -> Array:
-    return draws.mean(axis=0) + margin * draws.std(axis=0, ddof=1)
+def level_of(draws: Array) -> Array:
+    """For each component, the eigenvalue that these simulated spectra seldom reach."""
+    return draws.mean(axis=0) + MARGIN * draws.std(axis=0, ddof=1)
 
 
 def simulated_levels(rows: int, variances: Array) -> Array:
     """For each component, the eigenvalue to beat. The cost does not depend on `rows`."""
-    levels = _level(_draws(rows - 1, np.sort(variances)[::-1].tobytes()), MARGIN)
+    levels = level_of(_draws(rows - 1, np.sort(variances)[::-1].tobytes()))
     side = min(rows - 1, len(variances))
     return _stretched(levels, side)
 
@@ -110,7 +111,7 @@ def uneven_levels(sizes: Array, scaling: Scaling) -> Array:
     sizes = _evenly_spaced(np.sort(sizes)[::-1], min(len(sizes) * shrink, 1e6))
     variances = _evenly_spaced(variances, len(variances) * shrink)
     draws = [np.linalg.eigvalsh(_uneven_noise(rng, sizes, variances)) for _ in range(40)]
-    levels = _level(np.array(draws)[:, ::-1], MARGIN)[:side]
+    levels = level_of(np.array(draws)[:, ::-1])[:side]
     return _stretched(levels, side)
 
 
@@ -136,7 +137,7 @@ def shuffled_levels(
         draws.append(
             np.linalg.eigvalsh(mixed @ mixed.T if len(mixed) < len(shares) else mixed.T @ mixed)
         )
-    return _level(np.array(draws)[:, ::-1], MARGIN)
+    return level_of(np.array(draws)[:, ::-1])
 
 
 def _columns(scaling: Scaling) -> Array:

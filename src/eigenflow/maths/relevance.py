@@ -14,6 +14,7 @@ from eigenflow.maths.correlations import Correlate
 
 RIDGE = 1e-10  # keeps the algebra defined when the columns determine the target exactly
 MOST_BINS = 8
+FEWEST_BINNED = 15  # rows; fewer fall into perfect order by chance more often than the tests say
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,7 @@ def _binned(tables: Array, ordered: bool) -> list[Evidence]:
         between = np.sum(sums**2 / np.maximum(by_bin, 1), axis=1)
         total = np.maximum(np.sum(by_target * ranks**2, axis=1), 1e-300)
         tests.append(_f_test(between / total, used, rows - 1 - used))
-    return tests
+    return [Evidence(own.share, np.where(rows < FEWEST_BINNED, 1, own.chance)) for own in tests]
 
 
 def curved(sample: Array, columns: Array, target: Array, is_class: bool) -> Evidence:

@@ -87,7 +87,7 @@ def write_snapshot(path: Path, analysis: Analysis) -> None:
         settings,
         replace(
             analysis.cleaned,
-            table=replace(analysis.table, blocks=[], order=None, copies=None),
+            table=replace(analysis.table, blocks=[], order=None, copies=None, timeline=None),
             fill_covariance=None,
         ),
         replace(analysis.decomposition, spectrum=spectrum),

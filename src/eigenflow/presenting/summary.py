@@ -45,6 +45,8 @@ def _cleaning(analysis: Analysis) -> Facts:
         "target": table.target,
         "target_type": table.target and ("class" if table.classes else "number"),
         "groups": table.groups,
+        "time": table.time,
+        "difference": recipe.settings.difference,
         "excluded_columns": account.columns.having(EXCLUDED),
         "dropped_columns": account.columns.having(COUNTER, EMPTY),
         "derived_columns": account.derived,

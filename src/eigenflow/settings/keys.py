@@ -124,7 +124,7 @@ _CODE_OR_CODES = {
 }
 RECODE = kinds.mapping_to(_CODE_OR_CODES, "a mapping such as {y: 1, n: 0}")
 _EXPRESSION = {"description": "an expression as text", "type": "string"}
-NO_GROUPS = "none"
+NONE = "none"  # for `groups` and `time`, which are otherwise found
 ALL_CATEGORIES = ["all"]
 SUSPECTS = ("gap_codes", "summary_rows", "correlation_matrix", "unmatched_metadata")
 _COUNT = kinds.count("a count", minimum=1)
@@ -217,14 +217,14 @@ class Settings:
     @property
     def named_labels(self) -> list[str]:
         """The columns that `labels` names, and any that `groups` makes a label too."""
-        groups = [] if self.groups in (None, NO_GROUPS, self.id) else [str(self.groups)]
-        return list(dict.fromkeys([*self.labels, *groups]))
+        named = [name for name in (self.groups, self.time) if name and name not in (NONE, self.id)]
+        return list(dict.fromkeys([*self.labels, *named]))
 
 
 def for_parsing(settings: Settings) -> list[str]:
     """The keys that reading a file looks at."""
     keys = ["read", "recode", "transpose", "samples", "pivot", "id", "labels", "target", "groups"]
-    keys += ["categories", "weights", "exclude"]
+    keys += ["time", "categories", "weights", "exclude"]
     # An excluded column has no say in the decimal mark, unless an expression uses it.
     return [*keys, "derive", "where"] if settings.exclude else keys
 
@@ -232,6 +232,6 @@ def for_parsing(settings: Settings) -> list[str]:
 def for_cleaning(settings: Settings) -> list[str]:
     """The further keys that cleaning looks at."""
     keys = ["metadata", "target_type", "columns", "derive", "where", "transform", "missing"]
-    keys += ["missing_rank", "accept", "robust", "normalize", "top_columns"]
+    keys += ["missing_rank", "accept", "robust", "normalize", "top_columns", "difference"]
     # Telling which rows are gross outliers takes a first fit.
     return [*keys, "scale", "components", "outlier_level"] if settings.robust else keys

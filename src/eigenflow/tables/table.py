@@ -30,6 +30,7 @@ from eigenflow.tables.stores import (
     matrix_of,
     numbers_of,
 )
+from eigenflow.tables.timeline import Timeline
 
 if TYPE_CHECKING:
     import polars as pl
@@ -83,6 +84,8 @@ class Table:
     coding: Coding | None = None  # if some of `columns` are the indicators of categories
     is_normalized: bool = False
     order: Array | None = None  # the rows' positions, in an order that follows from their content
+    time: str | None = None  # the label, or the id, that orders the rows in time
+    timeline: Timeline | None = None  # only if neighbours in time are alike
     copies: Array | None = None  # if rows were repeated: a key for each, which its copies share
 
     @property
@@ -104,11 +107,18 @@ class Table:
         varying = np.bincount(self.owners, scaling.varies)
         return [self.variables[j] for j in np.flatnonzero(varying == 0)]
 
-    def with_rows(self, numbers: Array, weights: Array | None = None) -> Table:
-        """Other rows of the same columns, without ids or labels."""
-        return replace(
-            table_of(numbers, self.columns, self.precisions, weights), coding=self.coding
+    def with_rows(
+        self, numbers: Array, weights: Array | None = None, positions: Array | None = None
+    ) -> Table:
+        """Other rows of the same columns, without ids or labels.
+
+        If they stand for the rows at `positions`, they keep those rows' order in time.
+        """
+        timeline = (
+            self.timeline.of_rows(positions) if self.timeline and positions is not None else None
         )
+        rows = table_of(numbers, self.columns, self.precisions, weights)
+        return replace(rows, coding=self.coding, timeline=timeline)
 
     def sample(self, size: int, among: Array | None = None) -> Array:
         """The positions of a seeded sample of the rows, or of those that `among` marks.
@@ -194,7 +204,7 @@ class Table:
         weights = self.weights()
         if len(positions) * len(self.columns) <= COPIED_CELLS:
             return self.with_rows(
-                self.take(positions), None if weights is None else weights[positions]
+                self.take(positions), None if weights is None else weights[positions], positions
             )
         order, positions = np.argsort(np.argsort(positions)), np.sort(positions)
         blocks, first = list[Block](), 0
@@ -202,9 +212,9 @@ class Table:
             own = None if weights is None else weights[block.first_row + rows, None]
             blocks.append(Block(len(rows), first, Picked(block.numbers, rows), weights=own))
             first += len(rows)
-        return Table(
-            self.columns, blocks, precisions=self.precisions, coding=self.coding, order=order
-        )
+        timeline = self.timeline and self.timeline.of_rows(positions)
+        picked = Table(self.columns, blocks, precisions=self.precisions, coding=self.coding)
+        return replace(picked, order=order, timeline=timeline)
 
     def of_files(self, files: list[int]) -> Table:
         """The table with only the blocks that came from these files."""

@@ -133,8 +133,8 @@ def _scree(analysis: Analysis) -> Entry:
         "unrelated columns of these sizes would reach by chance"
     )
     caption += (
-        ", but lowered where a component is held only against the variance that larger ones "
-        "leave, or counts together with others."
+        ", but lowered where a component stands clear of the columns' own noise, or shows in the "
+        "rows' changes over time."
         if analysis.decomposition.is_lowered
         else "."
     )

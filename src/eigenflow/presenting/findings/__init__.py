@@ -10,6 +10,7 @@ def findings(analysis: Analysis) -> list[str]:
         components.size_effect,
         table.dimension,
         components.kept,
+        table.time,
         table.mostly_filled,
         columns.shortlist,
         components.units,

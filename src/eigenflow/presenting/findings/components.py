@@ -106,5 +106,7 @@ def labels(analysis: Analysis) -> Iterator[str]:
                 f"{analysis.model.shown.names[k]} tracks {name}, which accounts for {share} of "
                 "its variance."
             )
-    if not tracked and any(label.label != analysis.table.groups for label in ranking):
+    if not tracked and any(
+        label.label not in (analysis.table.groups, analysis.table.time) for label in ranking
+    ):
         yield f"No label is shown to account for as much as {NOTABLE:.0%} of a leading component."

@@ -105,6 +105,7 @@ def share_intervals(analysis: Analysis) -> Iterator[str]:
     if len(ends) and analysis.spectrum.rank != 1:
         parts = [f"PC{k + 1} {_span(low, high)}" for k, (low, high) in enumerate(ends)]
         units = f"values of {name}" if (name := analysis.table.groups) else "rows"
+        units = "rows, in runs," if analysis.table.timeline and not name else units
         yield f"Resampling the {units} gives 95% intervals for the shares: {', '.join(parts)}."
 
 

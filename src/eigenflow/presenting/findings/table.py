@@ -7,6 +7,9 @@ from eigenflow.base.errors import counted
 from eigenflow.cleaning.results import COUNTER, EMPTY, EXCLUDED, LABEL
 from eigenflow.presenting.findings.wording import agreeing, in_words, subject
 
+NOTABLE_LOSS = 0.9  # rows that are worth more than this share of their number get no mention
+WANDERING = 0.85  # the correlation with the previous row from which differencing is advised
+
 
 def dimension(analysis: Analysis) -> Iterator[str]:
     """State the table's size and its dimension."""
@@ -89,6 +92,26 @@ def groups(analysis: Analysis) -> Iterator[str]:
         )
 
 
+def time(analysis: Analysis) -> Iterator[str]:
+    """What rows in time order are worth, and whether their changes would say more."""
+    table, is_differenced = analysis.table, analysis.cleaned.recipe.settings.difference
+    name = in_words([str(table.time)])
+    if is_differenced:
+        yield f"Each row is its change from the one before it in {name}."
+    if not (timeline := table.timeline) or timeline.effective_share > NOTABLE_LOSS:
+        return
+    rows = float(f"{analysis.model.projection.scaling.rows * timeline.effective_share:.2g}")
+    text = (
+        f"Rows that are close in {name} are alike, so they are worth about {max(rows, 2):,.0f} "
+        "independent ones. Tests and limits allow for that."
+    )
+    if table.time in table.columns:
+        text += f" {name} is analysed too; name it as `time` to make it a label."
+    if timeline.persistence > WANDERING and not (is_differenced or table.coding):
+        text += " The columns wander, and their changes may say more: try `difference: true`."
+    yield text
+
+
 def duplicates(analysis: Analysis) -> Iterator[str]:
     """Repeated rows, where chance would not explain them."""
     if analysis.table.copies is not None:
@@ -139,7 +162,7 @@ def changes(analysis: Analysis) -> Iterator[str]:
     account, done = analysis.account, []
     if account.dropped_rows:
         method = analysis.cleaned.recipe.settings.missing
-        are_blank = method != "drop_rows" and not account.filtered_rows
+        are_blank = method != "drop_rows" and account.dropped_rows == account.incomplete_rows
         done.append(f"dropped {counted(account.dropped_rows, 'row')}{' with no value' * are_blank}")
     if account.filled_cells:
         done.append(f"filled {counted(account.filled_cells, 'missing value')}")
