@@ -1,5 +1,7 @@
 """The entry point."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -11,6 +13,10 @@ from eigenflow.cli.arguments import build_parser
 
 
 def main() -> int:
+    # Loading libraries makes many objects and hardly any garbage. Searching it, now or on the way
+    # out, would take a tenth of a small run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     progress.start("")
     words = sys.argv[1:]
     end = words.index("--") if "--" in words else len(words)
