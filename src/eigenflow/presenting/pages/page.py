@@ -54,6 +54,7 @@ def write_report(
         components=list(explanations.components(analysis)),
         loadings=listings.loadings(analysis),
         salient=SALIENT,
+        is_series=analysis.table.timeline is not None,
         columns=listings.columns(analysis),
         dependencies=listings.dependencies(analysis),
         near_r2=analysis.settings.near_r2,
