@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from sklearn import datasets
 
+from benchmarks import simulated
 from benchmarks.measure import emptied, heading, row
 from eigenflow import EigenflowError, analyze
 
@@ -116,6 +117,7 @@ def _intervals(tables: dict[str, pd.DataFrame]) -> None:
 
 
 def run(folder: Path, repeats: int) -> None:
+    simulated.run()
     if not shutil.which("Rscript"):
         print("\nThe calibration needs R and its packages: see benchmarks/calibration.py.")
         return

@@ -59,8 +59,8 @@ def run(folder: Path, repeats: int) -> None:
     heading("Everyday sizes", "Work", "Cost", "Beside", "Ratio", "Seconds by stage")
     ours, other = folder / "ours", folder / "peer"
 
-    def compare(name: str, own: Cost, theirs: Cost, spent: str = "") -> None:
-        row(name, own, theirs, f"{theirs.seconds / own.seconds:.2f}x", spent)
+    def compare(name: str, own: Cost, theirs: Cost) -> None:
+        row(name, own, theirs, f"{theirs.seconds / own.seconds:.2f}x", "")
 
     for rows, columns in ((500, 20), (1_000_000, 50)):
         table = inputs.table(folder, rows, columns, ".csv")
@@ -69,11 +69,11 @@ def run(folder: Path, repeats: int) -> None:
             [*runs, partial(peer, "with_pandas.py", table, other)], repeats
         )
         compare(f"analyze and save, {rows:,} x {columns}", in_python, theirs)
-        compare(f"eigenflow run, {rows:,} x {columns}", whole, theirs, stages(ours))
+        compare(f"eigenflow run, {rows:,} x {columns}", whole, theirs)
     row("Eleven jobs that do nothing", *alternate([partial(_empty, other)], repeats), "", "", "")
     one = partial(_run, other, inputs.table(folder, 12_000, 20, ".csv"))
     costs = alternate([partial(_run, ours, _many_files(folder, 120)), one], repeats)
-    compare("120 files of 100 rows, beside one file", *costs, stages(ours))
+    compare("120 files of 100 rows, beside one file", *costs)
     row("A dry run of 600 files", _run(ours, _many_files(folder, 600), "--", "-n"), "", "", "")
     row("The examples", _examples(ours), "", "", stages(ours))
     row("The examples, with nothing to do", snakemake(ours), "", "", "")

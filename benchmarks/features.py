@@ -93,7 +93,8 @@ def _stages(frame: pl.DataFrame, folder: Path) -> Iterator[Timing]:
     yield "analyze, to the findings", seconds(lambda: analysis.findings), None
     _ = analysis._analysis.excerpts
     for entry in catalogue(analysis._analysis):
-        yield f"figure {entry.name}", seconds(partial(save_figure, entry, analysis, folder)), None
+        save = partial(save_figure, entry, analysis._analysis, folder)
+        yield f"figure {entry.name}", seconds(save), None
 
 
 def _timings(rows: int, folder: Path) -> list[Timing]:
