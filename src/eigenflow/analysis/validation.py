@@ -61,7 +61,8 @@ class _Fold:
         training = table.with_rows(numbers[train], self.weights)
         if np.isnan(numbers).any():
             moments = column_moments(numbers[train], self.weights)
-            filler = choose_filler(training, moments, settings.missing, settings.missing_rank)
+            method = "iterative" if settings.missing == "auto" else settings.missing
+            filler = choose_filler(training, moments, method, settings.missing_rank)
             assert filler
             recorded, numbers = numbers[train], filler.fill(numbers)
             training = table.with_rows(numbers[train], self.weights)

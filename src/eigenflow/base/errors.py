@@ -2,7 +2,8 @@
 
 import difflib
 import signal
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 
 class EigenflowError(ValueError):
@@ -82,3 +83,22 @@ def percent(share: float) -> str:
     if 0.9995 <= share < 1 - 1e-12:
         return "over 99.9%"
     return "under 0.1%" if 0 < share < 0.0005 else f"{share:.1%}".replace("100.0", "100")
+
+
+class Problems:
+    """Gathers the errors of several checks, so that one run tells of them all."""
+
+    def __init__(self) -> None:
+        self.messages: list[str] = []
+
+    @contextmanager
+    def noted(self) -> Iterator[None]:
+        """Run a check, and keep its error for later."""
+        try:
+            yield
+        except EigenflowError as error:
+            self.messages.append(str(error))
+
+    def raise_any(self) -> None:
+        if self.messages:
+            raise EigenflowError("\nAlso: ".join(self.messages))

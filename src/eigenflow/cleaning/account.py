@@ -11,11 +11,12 @@ from eigenflow.cleaning.results import (
     EMPTY,
     EXCLUDED,
     LABEL,
+    MOSTLY_EMPTY,
     Account,
     ColumnFacts,
 )
 from eigenflow.cleaning.roles import text_labels
-from eigenflow.cleaning.writing import Tally, drops_blank_rows
+from eigenflow.cleaning.writing import Tally
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.imputation import Filler
 from eigenflow.maths.moments import Moments
@@ -40,6 +41,7 @@ def _column_decisions(plan: Preparation, table: Table, settings: Settings) -> li
     for role, sentence in {
         COUNTER: "Dropped as only counting the rows",
         EMPTY: "Dropped as empty",
+        MOSTLY_EMPTY: "Left out as over half empty",
         EXCLUDED: "Left out by the settings",
         LABEL: "Carried as labels, not analysed",
     }.items():
@@ -85,7 +87,7 @@ def _row_decisions(
         )
     if settings.where:
         notes.append(f"Dropped {counted(rows['filtered'], 'row')} not meeting {settings.where}.")
-    if rows["incomplete"] and drops_blank_rows(plan):
+    if rows["incomplete"] and settings.missing != "drop_rows":
         notes.append(f"Dropped {counted(rows['incomplete'], 'row')} without any value.")
     elif rows["incomplete"]:
         causes = []

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from eigenflow.base import limits
-from eigenflow.base.errors import EigenflowError, counted, listing, require_columns
+from eigenflow.base.errors import EigenflowError, Problems, counted, listing, require_columns
 from eigenflow.base.patterns import expanded
 from eigenflow.cleaning import gaps, hints, suspects
 from eigenflow.cleaning.account import account_of
 from eigenflow.cleaning.categories import fit_coding, refuse_unmatched, with_indicators
 from eigenflow.cleaning.differences import differenced
 from eigenflow.cleaning.expressions import Expression
-from eigenflow.cleaning.parsed import ParsedTable
+from eigenflow.cleaning.parsed import ParsedTable, with_booleans_as_numbers
 from eigenflow.cleaning.pivot import pivot
 from eigenflow.cleaning.preparation import Preparation
 from eigenflow.cleaning.repeats import in_content_order
@@ -27,7 +27,7 @@ from eigenflow.cleaning.writing import Tally, write_blocks
 from eigenflow.maths.imputation import Filler
 from eigenflow.maths.moments import Moments
 from eigenflow.reading.parsed_file import ParsedFile
-from eigenflow.settings.keys import NONE, Read, Settings
+from eigenflow.settings.keys import ALL_CATEGORIES, NONE, Read, Settings
 from eigenflow.tables.stores import Store
 from eigenflow.tables.table import Table, check_range
 
@@ -109,6 +109,8 @@ def _recipe(plan: Preparation, table: Table, filler: Filler | None, total: float
             header=read.header,
             decimal=read.decimal,
             sheet=read.sheet,
+            layer=read.layer,
+            feature_type=read.feature_type,
         ),
         id=None if plan.numbered else plan.id,
         labels=plan.labels,
@@ -223,24 +225,56 @@ def _value_labels(plan: Preparation, name: str) -> dict[str, str]:
     return {f"{c:.15g}": word for word, c in own.items() if c is not None and word not in recoded}
 
 
+def _checked_rows(plan: Preparation, store: Store) -> tuple[Table, Tally]:
+    """The rows to fit, without any mostly empty columns. One error tells of all that is wrong."""
+    name, problems = plan.parsed.name, Problems()
+    with problems.noted():
+        plan.parsed.require_numbers(plan.columns)
+    has_text = bool(problems.messages)  # which is stored as gaps
+    with problems.noted():
+        table, tally = _rows(plan, store, least=2)
+        with problems.noted():
+            _check_metadata(plan, table, tally)
+        suspects.check_data(plan, table, tally.moments, problems)
+        if tally.gaps.any() and plan.settings.missing == "error" and not has_text:
+            raise gaps.refusal(name, table, tally.gaps)
+        is_auto = tally.gaps.any() and plan.settings.missing == "auto" and not has_text
+        if is_auto and (empty := gaps.mostly_empty(name, table, tally.gaps)):
+            plan.leave_out(empty)
+            table, tally = _rows(plan, store.within("fuller"), least=2)
+    problems.raise_any()
+    if plan.settings.missing == "auto":  # from here on, and for new rows, it is one of these
+        method = "iterative" if tally.gaps.any() else "error"
+        plan.settings = replace(plan.settings, missing=method)
+    return table, tally
+
+
+def _rows(plan: Preparation, store: Store, least: int) -> tuple[Table, Tally]:
+    _check_columns(plan)
+    tally = write_blocks(plan, store)
+    _check_size(plan, tally, least)
+    if not plan.parsed.has_strays(plan.columns):  # an infinity has an error of its own
+        check_range(plan.columns, tally.moments.mean, np.sqrt(tally.moments.variance))
+    return _table(plan, tally), tally
+
+
+def _new_rows(plan: Preparation, store: Store, fitted: Recipe) -> tuple[Table, Tally]:
+    plan.parsed.require_numbers(plan.columns)
+    table, tally = _rows(plan, store, least=1)
+    if plan.settings.missing == "error" and tally.gaps.any() and not fitted.filler:
+        raise gaps.refusal(plan.parsed.name, table, tally.gaps)
+    return table, tally
+
+
 def build_table(plan: Preparation, store: Store, fitted: Recipe | None) -> Cleaned:
     """Clean the rows as planned, and return the table with its recipe and account.
 
     With the `fitted` recipe, these are new rows, and nothing is learnt from them.
     """
-    name, settings = plan.parsed.name, plan.settings
-    _check_columns(plan)
-    tally = write_blocks(plan, store)
-    _check_size(plan, tally, least=1 if fitted else 2)
-    raw, fill_covariance = _table(plan, tally), None
-    check_range(plan.columns, tally.moments.mean, np.sqrt(tally.moments.variance))
-    if not fitted:
-        _check_metadata(plan, raw, tally)
-        sample = suspects.suspect_sample(raw)
-        suspects.check_data(name, raw, tally.moments, sample, settings)
+    with np.errstate(invalid="ignore"):  # of infinities, which are refused
+        raw, tally = _new_rows(plan, store, fitted) if fitted else _checked_rows(plan, store)
+    name, settings, fill_covariance = plan.parsed.name, plan.settings, None
     table, total, ranked = _rescaled(plan, with_relative_weights(name, raw, store), store, fitted)
-    if settings.missing == "error" and tally.gaps.any() and not (fitted and fitted.filler):
-        gaps.refuse_gaps(name, raw, tally.gaps)
     if settings.difference:
         table = _changes(plan, table, tally, store)
     table, unseen = _coded(plan, table, tally, store, fitted)
@@ -262,7 +296,8 @@ def build_table(plan: Preparation, store: Store, fitted: Recipe | None) -> Clean
     account = replace(
         account,
         duplicate_rows=duplicates,
-        code_like=hints.code_columns(raw, sample),
+        code_like=hints.code_columns(raw),
+        labelled=hints.labelled_columns(raw, plan.parsed.files[0]),
         weight_like=[] if settings.weights else hints.weight_columns(raw, tally.moments),
     )
     cleaned = Cleaned(table, moments, _recipe(plan, table, filler, total), account, fill_covariance)
@@ -303,12 +338,26 @@ def preparation(
     return Preparation(parsed, settings, metadata, fitted)
 
 
+def _check_not_logged(files: list[ParsedFile], settings: Settings) -> None:
+    for file in files:
+        if file.logged and settings.transform:
+            raise EigenflowError(
+                f"{file.name} holds log1p values already, and `transform: {settings.transform}` "
+                f"would take a second logarithm. Leave out `transform` and `normalize`{file.logged}."
+            )
+
+
 def clean(
     files: list[ParsedFile], metadata: list[ParsedFile], settings: Settings, store: Store
 ) -> Cleaned:
     """Turn parsed files and their metadata into one clean table to fit."""
     chosen = list(settings.own_recodes)
     require_columns(expanded(chosen, files[0].columns), files[0].columns, "recode")
+    named = expanded(settings.columns or [], files[0].columns, settings.named_labels)
+    if settings.categories != ALL_CATEGORIES:
+        spared = {settings.target, *expanded(settings.categories, files[0].columns)}
+        files = [with_booleans_as_numbers(f, [n for n in named if n not in spared]) for f in files]
+    _check_not_logged(files, settings)
     parsed = join_files(files, settings, store, expected=[])
     labels = ParsedTable(metadata, []) if metadata else None
     if labels:

@@ -40,7 +40,7 @@ def value_names(cells: pl.Series, style: Style, gaps: tuple[str, ...]) -> list[s
     is_number, numbers = np.zeros(len(cells), bool), np.zeros(len(cells))
     if keys or cells.str.contains(r"^[+-]?[\d.,]").any():
         plain, numbers = Style(style.decimal).numbers(cells), style.numbers(cells).values
-        is_code = cells.str.contains(rf"{ZERO_PADDED}|^\d{{15}}").to_numpy()
+        is_code = cells.str.contains(rf"{ZERO_PADDED}|^\d{{15}}|^\+").to_numpy()
         is_number = plain.is_plain & np.isfinite(plain.values) & ~is_code
 
     def name(cell: str, has_number: bool, number: float) -> str:
@@ -111,6 +111,8 @@ class _Places:
     def of(self, column: str, value: str) -> int:
         # New rows alone may not show whether NA is Namibia or a gap.
         fallback = GAP if value.lower() in MISSING_LABELS else value.casefold()
+        if (column, fallback) not in self._folded:  # one program writes +1 where another has 1
+            fallback = fallback.removeprefix("+")
         return self._exact.get((column, value), self._folded.get((column, fallback), self.nowhere))
 
 

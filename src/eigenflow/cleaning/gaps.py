@@ -11,10 +11,12 @@ from eigenflow.cleaning.results import Cleaned
 from eigenflow.maths.blocks import Array, ordered_map
 from eigenflow.maths.imputation import FillCovariance, Filler, fit_filler
 from eigenflow.maths.moments import Moments, column_moments, merged
-from eigenflow.maths.sampling import sample_size
+from eigenflow.maths.sampling import sample_positions, sample_size
 from eigenflow.maths.scaling import Scaling
 from eigenflow.tables.stores import Store
 from eigenflow.tables.table import Block, Table
+
+MOST_FILLED = 0.2  # of the cells, by `missing: auto`
 
 
 def gap_counts(columns: list[str], gaps: Array) -> str:
@@ -22,19 +24,44 @@ def gap_counts(columns: list[str], gaps: Array) -> str:
     return listing([f"{columns[j]} ({gaps[j]:,})" for j in np.flatnonzero(gaps)], 12)
 
 
-def refuse_gaps(file: str, table: Table, gaps: Array) -> None:
-    """Raise an error that says where values are missing and how to treat them."""
+def refusal(file: str, table: Table, gaps: Array, reason: str = "") -> EigenflowError:
+    """The error that says where values are missing and how to treat them."""
     incomplete = ((b, np.isnan(b.values()).any(axis=1)) for b in table.blocks)
     first = next(table.id_of(b, int(rows.argmax())) for b, rows in incomplete if rows.any())
-    raise EigenflowError(
+    return EigenflowError(
         f"{file} has {counted(int(gaps.sum()), 'missing value')}: "
-        f"{gap_counts(table.columns, gaps)}. "
-        f"The first is in {first}.\n"
+        f"{gap_counts(table.columns, gaps)}. The first is in {first}.{reason}\n"
         "Add one of these lines to the data set (on the command line, --missing):\n"
         "    missing: iterative   # predict each gap from the rest of its row\n"
+        "    missing: zero        # a blank means none\n"
         "    missing: mean        # use the column's mean\n"
         "    missing: drop_rows   # leave out incomplete rows"
     )
+
+
+def _may_be_zero(column: Array) -> bool:
+    """Whether a column's blanks may stand for 0: it holds ticks, or counts that lack their zeros."""
+    values, counts = np.unique(column[~np.isnan(column)], return_counts=True)
+    if not len(values) or values[0] != 1 or np.any(values % 1):
+        return False
+    # Counts that fall from 1 on would have at least as many zeros. Two values are a code.
+    falls = len(values) > 2 and counts.argmax() == 0 and np.isnan(column).sum() >= counts[0]
+    return bool(len(values) == 1 or (falls and values[-1] > len(values)))
+
+
+def mostly_empty(file: str, table: Table, gaps: Array) -> list[str]:
+    """The columns that `missing: auto` leaves out. It stops where filling the rest is not safe."""
+    incomplete, is_left_out = np.flatnonzero(gaps), gaps > table.rows / 2
+    sample = table.take(sample_positions(table.rows, sample_size(len(incomplete))), incomplete)
+    if ticks := [j for j, own in zip(incomplete, sample.T, strict=True) if _may_be_zero(own)]:
+        names = listing([table.columns[j] for j in ticks], 4)
+        raise refusal(file, table, gaps, f" In {names}, a blank may mean 0.")
+    if is_left_out.mean() > 0.5:
+        raise refusal(file, table, gaps, " Most columns are over half empty.")
+    if (share := gaps[~is_left_out].mean() / table.rows) > MOST_FILLED:
+        reason = f" That is {share:.0%} of the usable columns' cells: too many to fill unasked."
+        raise refusal(file, table, gaps, reason)
+    return [table.columns[j] for j in np.flatnonzero(is_left_out)]
 
 
 def refuse_empty_columns(table: Table, moments: Moments) -> None:

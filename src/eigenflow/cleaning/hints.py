@@ -1,5 +1,6 @@
 """Analysed columns that look like codes or weights, and labels under which rows repeat."""
 
+from eigenflow.reading.parsed_file import ParsedFile
 import re
 
 import numpy as np
@@ -15,6 +16,10 @@ MOST_COLUMNS = 300  # among more columns of whole numbers, a few codes make no d
 CODE_WORDS = {"code", "zip", "postcode", "zipcode", "fips", "type", "class", "category", "group"}
 CODE_WORDS |= {"region", "state", "county", "site", "batch", "sex", "gender", "race", "species"}
 CODE_WORDS |= {"subject", "study", "school", "cluster", "stratum", "strata", "psu", "country"}
+CODE_WORDS |= {"judge", "panelist", "panellist", "assessor", "rater", "session", "replicate", "rep"}
+CODE_WORDS |= {"block", "plot", "trial", "wave", "patient", "participant", "household", "district"}
+_WORD_IN_ID = re.compile(r"(ac|lip|hum|pa|val|[lq]u|sol|[rn]o|rap|br|gr|morb|cov|^[abkm])id$")
+FEWEST_BALANCED = 20
 _WEIGHT = re.compile(
     r"(sampl\w*|survey|design|final|person|case|post\w*|p|pw|f|fnl)_?(weight|wgt|wg?ht|wt)s?"
     r"|wgt|pw|wtss\w*|(per|hh)wt"
@@ -25,28 +30,49 @@ FEWEST_GROUPS = 8
 ALIKE, NEARLY_EQUAL = 0.5, 0.9
 
 
-def _is_short_count(column: Array) -> bool:
+def _is_short_count(column: Array, must_be_balanced: bool) -> bool:
+    """Whether the values run from 1 and repeat. A design's numbers all come equally often."""
     values, counts = np.unique(column, return_counts=True)
-    is_run = np.array_equal(values, np.arange(len(values)) + 1)
-    return is_run and 3 <= len(values) <= 12 and int(counts.min()) > 1
+    if not np.array_equal(values, np.arange(len(values)) + 1) or counts.min() < 2:
+        return False
+    is_balanced = not np.ptp(counts) and len(column) >= FEWEST_BALANCED
+    return is_balanced or (3 <= len(values) <= 12 and not must_be_balanced)
 
 
-def code_columns(table: Table, sample: Array) -> list[str]:
+def _is_named_like_a_code(name: str) -> bool:
+    last = "".join(words_of(name)[-1:])
+    return last in CODE_WORDS or (last.endswith("id") and not _WORD_IN_ID.search(last))
+
+
+def code_columns(table: Table) -> list[str]:
     """The analysed columns that look like codes.
 
     They hold whole numbers, and have a telling name or run from 1 among columns that do not.
     """
+    size = sample_size(len(table.columns), cost=4, fewest=60)
+    sample = table.take(table.sample(size))
     whole = np.flatnonzero(np.all((np.rint(sample) == sample) | np.isnan(sample), axis=0))
     if len(whole) > MOST_COLUMNS:
         return []
     known = {table.columns[j]: sample[~np.isnan(sample[:, j]), j] for j in whole}
     known = {name: column for name, column in known.items() if len(column) and np.ptp(column)}
-    are_rare = sum(len(np.unique(c)) <= 12 for c in known.values()) <= len(table.columns) / 3
+    are_common = sum(len(np.unique(c)) <= 12 for c in known.values()) > len(table.columns) / 3
     return [
         name
         for name, column in known.items()
-        if CODE_WORDS & set(words_of(name)[-1:]) or (are_rare and _is_short_count(column))
+        if _is_named_like_a_code(name) or _is_short_count(column, are_common)
     ]
+
+
+def labelled_columns(table: Table, file: ParsedFile) -> dict[str, str]:
+    """The analysed codes that a file labels but does not call ordinal, with their ends' labels."""
+    found = {}
+    for name in table.columns if file.value_labels else ():
+        labels = sorted(file.value_labels.get(name, {}).items(), key=lambda own: float(own[0]))
+        labels = [own for own in labels if file.style.of(name).recode.get(own[0], 0) is not None]
+        if len(labels) > 2 and name not in file.ordinal:
+            found[name] = " to ".join(" = ".join(labels[end]) for end in (0, -1))
+    return found
 
 
 def weight_columns(table: Table, moments: Moments) -> list[str]:

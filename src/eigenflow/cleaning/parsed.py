@@ -18,6 +18,7 @@ from eigenflow.tables.stores import Columns, columns_of
 from eigenflow.tables.table import Block
 
 HASHES_AT_ONCE = 12_000_000
+LISTED_COLUMNS = 30
 HEADER_HINT = " If the row belongs to the header, as units do, set `read: {header_rows: N}`."
 
 
@@ -76,10 +77,22 @@ def _respelled(file: ParsedFile, wanted: list[str]) -> ParsedFile:
         return file
     lists = ("columns", "numeric", "textual")
     changes: dict = {key: [spelling.get(n, n) for n in getattr(file, key)] for key in lists}
-    for key in ("bases", "profiles", "strays", "precisions", "descriptions"):
+    for key in ("bases", "profiles", "strays", "precisions", "descriptions", "value_labels"):
         changes[key] = {spelling.get(n, n): value for n, value in getattr(file, key).items()}
     own = {spelling.get(name, name): recode for name, recode in file.style.own.items()}
     return replace(file, style=replace(file.style, own=own), **changes)
+
+
+def with_booleans_as_numbers(file: ParsedFile, names: list[str]) -> ParsedFile:
+    """The file with True and False as 1 and 0 in these of its columns."""
+    chosen = {name for name in names if name in file.profiles and file.profiles[name].is_boolean}
+    recodes = {name: file.style.of(name).recode | {"true": 1.0, "false": 0.0} for name in chosen}
+    return replace(
+        file,
+        style=replace(file.style, own=file.style.own | recodes),
+        strays={name: stray for name, stray in file.strays.items() if name not in chosen},
+        notes=file.notes + [f"Read True as 1 and False as 0 in {listing(sorted(chosen))}."] * bool(chosen),
+    )
 
 
 def _check_same_columns(first: ParsedFile, other: ParsedFile) -> None:
@@ -113,6 +126,7 @@ class ParsedTable:
         self.notes = [f"{file.name}: {note}" for file in files for note in file.notes]
         self.checksums = [list(entry) for file in files for entry in file.checksums.items()]
         shared = set.intersection(*(set(file.columns) for file in self.files))
+        shared -= {first.sample_label} if len(files) == 1 else set()
         self.columns = [name for name in self.files[0].columns if name in shared]
         self.stored_as_numbers = {name for file in self.files for name in file.numeric}
         self.profiles = {
@@ -125,24 +139,34 @@ class ParsedTable:
     def is_numeric(self, name: str) -> bool:
         return name in self.stored_as_numbers or self.profiles[name].is_numeric
 
+    def has_strays(self, names: list[str]) -> bool:
+        return any(not file.strays.keys().isdisjoint(names) for file in self.files)
+
     def require_numbers(self, names: list[str]) -> None:
+        """Refuse cells that are no numbers in these columns, and list them all."""
         strays = [(name, p.strays[name]) for name in names for p in self.files if name in p.strays]
-        if strays:
-            name, stray = strays[0]
-            others = list(dict.fromkeys(other for other, _ in strays if other != name))
-            if re.fullmatch(r"[+-]?\d*[.,]\d+", stray.cell):
-                raise EigenflowError(
-                    f"{stray} has another decimal mark than the rest of the file. Use one mark "
-                    f"throughout, or, if the column is not a measurement, list '{name}' under "
-                    "`labels` or `exclude`."
-                )
-            raise EigenflowError(
-                f"{stray} is not a finite number. Correct the cell, give it a value with `recode` "
-                f"(null makes it missing), or, if the column is not a measurement, list '{name}' "
-                "under `labels` or `exclude`."
-                + (HEADER_HINT if stray.follows_header else "")
-                + (f" Other columns with such cells: {listing(others)}." if others else "")
+        if not strays:
+            return
+        name, stray = strays[0]
+        unless = f"if the column is not a measurement, list '{name}' under `labels` or `exclude`."
+        message = (
+            f"{stray} is not a finite number. Correct the cell, give it a value with `recode` "
+            f"(null makes it missing), or, {unless}{HEADER_HINT * stray.follows_header}"
+        )
+        if re.fullmatch(r"[+-]?\d*[.,]\d+", stray.cell):
+            message = (
+                f"{stray} has another decimal mark than the rest of the file. Use one mark "
+                f"throughout, or, {unless}"
             )
+        if len(strays) > 1 or stray.others:
+            lines = [
+                f"\n    {listing([repr(own.cell), *map(repr, own.others)], 20)}; first at {own.place}"
+                for _, own in strays[:LISTED_COLUMNS]
+            ]
+            later = [name for name, _ in strays[LISTED_COLUMNS:]]
+            message += f" Such cells, by column:{''.join(lines)}"
+            message += f"\n    and others in {listing(later)}" if later else ""
+        raise EigenflowError(message)
 
     def check_codes(self, names: list[str]) -> None:
         """Refuse a column that has zero-padded codes in one file and numbers in another.

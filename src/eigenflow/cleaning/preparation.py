@@ -11,7 +11,7 @@ from eigenflow.cleaning.expressions import Expression
 from eigenflow.cleaning.labels import LabelType
 from eigenflow.cleaning.metadata import Metadata
 from eigenflow.cleaning.parsed import ParsedTable
-from eigenflow.cleaning.results import ANALYSED, CATEGORY, EXCLUDED, LABEL, TARGET, Recipe
+from eigenflow.cleaning.results import ANALYSED, CATEGORY, EXCLUDED, LABEL, MOSTLY_EMPTY, TARGET, Recipe
 from eigenflow.reading.profiles import TextProfile
 from eigenflow.settings.keys import Settings
 
@@ -32,6 +32,8 @@ class Preparation:
         """
         self.parsed, self.settings, self.is_for_new_rows = parsed, settings, fitted is not None
         found, counters = roles.find_id(parsed, settings)
+        if not settings.id and (names := roles.shared_row_names(parsed, metadata, settings, found)):
+            found, counters = names, [name for name in counters if name != names]
         self.numbered = found is None
         self.id = found or unused_name("row", set(parsed.columns) - set(counters))
         self.metadata = self._join(metadata) if metadata else None
@@ -54,7 +56,7 @@ class Preparation:
         self._check_analysed()
         self.labels = self.having(LABEL, TARGET)
         self.numeric_labels = [name for name in self.labels if self._label_is_number(name)]
-        self.others = [n for n in self.having(EXCLUDED) if n in parsed.stored_as_numbers]
+        self._find_others()
         own = {n: b for n, b in parsed.files[0].bases.items() if self.roles[n] == ANALYSED}
         bases = fitted.bases if fitted else own
         self.bases = {} if settings.transform or settings.normalize else bases
@@ -62,6 +64,18 @@ class Preparation:
     def having(self, *wanted: str) -> list[str]:
         """The columns that have any of these roles."""
         return [name for name, role in self.roles.items() if role in wanted]
+
+    def leave_out(self, names: list[str]) -> None:
+        """Stop analysing these columns, as they are mostly empty."""
+        self.roles |= dict.fromkeys(names, MOSTLY_EMPTY)
+        self.columns = self.having(ANALYSED)
+        self.bases = {n: base for n, base in self.bases.items() if self.roles[n] == ANALYSED}
+        self._find_others()
+
+    def _find_others(self) -> None:
+        """The numeric columns that are measured for columns.csv, but not analysed."""
+        unused = self.having(EXCLUDED, MOSTLY_EMPTY)
+        self.others = [name for name in unused if name in self.parsed.stored_as_numbers]
 
     def recode_of(self, name: str) -> dict[str, float | None]:
         """What the settings say of a column, without any codes that its format gives."""
@@ -151,7 +165,6 @@ class Preparation:
             raise self.where.error("it must be a condition, such as `height >= 40`.")
 
     def _check_analysed(self) -> None:
-        self.parsed.require_numbers(self.columns)
         if weights := self.settings.weights:
             self.parsed.require_numbers([weights])
             if not self.derived_numbers.get(weights, True):

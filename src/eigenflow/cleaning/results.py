@@ -74,6 +74,7 @@ class Account:
     below_top: int = 0  # columns that `top_columns` left out
     groups_were_found: bool = False
     gross_rows: int | None = None  # with `robust`, how many rows were left out of the fit
+    labelled: dict[str, str] = field(default_factory=dict)  # analysed codes, with their ends' labels
     first_rows: int = 0  # that `difference` dropped
     duplicate_rows: int = 0  # that repeat an earlier one in every analysed column
 
@@ -97,4 +98,4 @@ class Cleaned:
 # What a column can be for.
 ID, LABEL, TARGET, ANALYSED = "id", "label", "target", "analysed"
 CATEGORY, WEIGHTS = "category", "weights"
-EXCLUDED, COUNTER, EMPTY = "excluded", "row counter", "empty"
+EXCLUDED, COUNTER, EMPTY, MOSTLY_EMPTY = "excluded", "row counter", "empty", "mostly empty"

@@ -37,7 +37,10 @@ def with_names(settings: Settings, parsed: ParsedTable, metadata: ParsedTable | 
     labels = expanded(settings.labels, names, single)
     words = {name for name in parsed.profiles if not parsed.is_numeric(name)}
     exclude = expanded(settings.exclude, names, single)
+    exclude += parsed.files[0].repeats
     spared = {*single, *labels, *words, *settings.named_labels}
+    booleans = {name for name in words if parsed.profiles[name].is_boolean}
+    spared -= booleans - {*single, *labels, *settings.named_labels}
     categories = settings.categories
     if categories == ALL_CATEGORIES:
         spared -= words - {*single, *labels, *settings.named_labels}
@@ -127,6 +130,18 @@ def find_id(parsed: ParsedTable, settings: Settings) -> tuple[str | None, list[s
     candidates += [n for n in counters if n in index and not _counts_rows(parsed, n, exactly=False)]
     found = next((name for name in dict.fromkeys(candidates) if parsed.is_distinct(name)), None)
     return found, [name for name in counters if name != found]
+
+
+def shared_row_names(
+    parsed: ParsedTable, metadata: ParsedTable | None, settings: Settings, found: str | None
+) -> str | None:
+    """The table's unnamed first column, if it has no id, and the metadata has such a column too."""
+    if found or not metadata or (settings.metadata and settings.metadata.id):
+        return None
+    own, theirs = parsed.files[0].unnamed_index, metadata.files[0].unnamed_index
+    if len(own) != 1 or own != theirs or not parsed.is_distinct(own[0]):
+        return None
+    return own[0]
 
 
 def assign_roles(

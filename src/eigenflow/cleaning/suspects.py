@@ -1,10 +1,14 @@
 """Stopping for what is not data, though it reads as numbers. `accept` overrules each check."""
 
+from eigenflow.cleaning.preparation import Preparation
+import json
 import re
+from functools import partial
+from itertools import groupby, takewhile
 
 import numpy as np
 
-from eigenflow.base.errors import EigenflowError, counted, listing
+from eigenflow.base.errors import EigenflowError, Problems, counted, listing
 from eigenflow.maths.blocks import Array, ordered_map
 from eigenflow.maths.moments import Moments
 from eigenflow.maths.sampling import sample_size
@@ -17,6 +21,10 @@ LARGEST_MATRIX = 2000
 _WHOLE_CODES = [n - less for n in (9, 99, 999, 9999, 99999, 999999, 9999999) for less in range(4)]
 _WHOLE_CODES += [digit * ones for digit in (6, 7, 8) for ones in (11, 111, 1111, 11111)]
 GAP_CODES = np.array([*_WHOLE_CODES, 9.99, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99])
+_NO_ANSWER = re.compile(
+    r"(?i)\b(do(n.?t| not) know|dk|n/?a|refus\w*|declined|missing|no (answer|response|opinion)"
+    r"|not (applicable|asked|answered|stated|sure)|inapplicable|can.?t (say|choose)|prefer not)\b"
+)
 _SUMMARY = re.compile(
     r"(grand |sub)?totals?|sums?|means?|averages?|avg|median|std|stde?v|std dev(iation)?"
     r"|standard (deviation|error)|variance|minimum|maximum"
@@ -70,8 +78,33 @@ def _gap_codes(column: Array) -> Array:
     return np.append(low, high)
 
 
-def check_gap_codes(name: str, table: Table, sample: Array, settings: Settings) -> None:
+def _no_answers(labels: dict[str, str]) -> list[float]:
+    """The codes at a scale's ends that stand for no answer, by their label or their distance."""
+    codes, found = sorted(map(float, labels)), []
+    named = {float(code) for code, label in labels.items() if _NO_ANSWER.search(label)}
+    for end in (codes, codes[::-1]):
+        found += takewhile(named.__contains__, end)
+    scale = [code for code in codes if code >= 0 and code not in _WHOLE_CODES[1:] and code != 9]
+    if len(scale) > 1 and scale[-1] - scale[0] == len(scale) - 1:  # a run, such as 1 to 5
+        found += [code for code in codes if code > max(scale[-1] + 1, 7) and code - 1 != scale[-1]]
+    return found
+
+
+def _recoding(columns: list[str], codes: dict[int, list[float]]) -> str:
+    """A `recode` for just these columns. Elsewhere such a number may be an ordinary value."""
+    entries = []
+    for _, group in groupby(enumerate(sorted(codes)), lambda p: (p[1] - p[0], codes[p[1]])):
+        run = [j for _, j in group]
+        own = ", ".join(f"{code:.15g}: null" for code in codes[run[0]])
+        names = [columns[j] for j in run]
+        names = [f"{names[0]}:{names[-1]}"] if len(run) > 3 else names
+        entries += [f"{json.dumps(name, ensure_ascii=False)}: {{{own}}}" for name in names]
+    return f"{{{', '.join(entries)}}}"
+
+
+def check_gap_codes(plan: Preparation, table: Table) -> None:
     """Refuse values that look like missing-value codes, such as 999."""
+    sample, settings = _with_extremes(table), plan.settings
     if table.precisions:
         sample = np.where(np.abs(sample) < 1e4, sample.astype(float).round(3), np.rint(sample))
     lowest, highest = np.fmin.reduce(sample), np.fmax.reduce(sample)
@@ -89,27 +122,33 @@ def check_gap_codes(name: str, table: Table, sample: Array, settings: Settings) 
     for code in list(found) if sample.shape[1] > 100 else ():
         if np.sum(sample == code) < 3 * np.sum(np.isin(sample, [code - 4, code + 1])):
             del found[code]
+    labels, position = plan.parsed.files[0].value_labels, {n: j for j, n in enumerate(table.columns)}
+    for name in labels.keys() & position.keys():
+        for code in np.intersect1d(_no_answers(labels[name]), sample[:, position[name]]).tolist():
+            if code not in meant:
+                found[code] = sorted({*found.get(code, []), position[name]})
     if not found:
         return
-    code, columns = next(iter(found.items()))
-    first = sample[:, columns[0]]
-    others = first[~np.isnan(first) & ~np.isin(first, list(found))]
-    recoding = ", ".join(f"{value:.15g}: null" for value in sorted(found))
-    if any(np.any(np.delete(sample, own, axis=1) == value) for value, own in found.items()):
-        # Elsewhere such a number is an ordinary value, which must stay.
-        codes: dict[int, list[str]] = {}
-        for value in sorted(found):
-            for j in found[value]:
-                codes.setdefault(j, []).append(f"{value:.15g}: null")
-        recoding = ", ".join(
-            f'"{table.columns[j]}": {{{", ".join(codes[j])}}}' for j in sorted(codes)[:40]
+    codes, lines = dict[int, list[float]](), []
+    for code, columns in sorted(found.items()):
+        names, first = [table.columns[j] for j in columns], sample[:, columns[0]]
+        others = first[~np.isnan(first) & ~np.isin(first, list(found))]
+        label = labels.get(names[0], {}).get(f"{code:.15g}")
+        span = f": the other values of '{names[0]}' run from {min(others, default=0):g} to "
+        lines.append(
+            f"{code:.15g}{f' ({label})' if label else ''} looks like a code for a missing value in "
+            f"{listing(names)}{span}{max(others, default=0):g}."
         )
+        for j in columns:
+            codes.setdefault(j, []).append(code)
+    # A range goes by the file's columns, of which these may be only some.
+    places = {j: plan.parsed.columns.index(table.columns[j]) for j in codes if table.columns[j] in plan.parsed.columns}
+    recoding = _recoding(plan.parsed.columns, {place: codes[j] for j, place in places.items()})
+    if settings.pivot:  # whose values are one column when they are recoded
+        recoding = _recoding([settings.pivot.values], {0: sorted(found)})
     raise EigenflowError(
-        f"{name}: {code:.15g} looks like a code for a missing value in "
-        f"{listing([table.columns[j] for j in columns])}: the other values of "
-        f"'{table.columns[columns[0]]}' run from {others.min():g} to {others.max():g}. Add "
-        f"`recode: {{{recoding}}}` and a way to treat the gaps (`missing`). If it is a real "
-        f"value, {_confirm('gap_codes')}."
+        f"{plan.parsed.name}: {' '.join(lines)} Add `recode: {recoding}` (on the command line, "
+        f"--recode and the same in quotes). If it is a real value, {_confirm('gap_codes')}."
     )
 
 
@@ -195,11 +234,11 @@ def check_matrix(name: str, table: Table) -> None:
         )
 
 
-def suspect_sample(table: Table) -> Array:
+def _with_extremes(table: Table) -> Array:
     """A sample of the rows, and two more with any extremes of the columns that it lacks."""
     size = sample_size(len(table.columns), cost=4, fewest=60, most=table.rows)
     sample = table.take(table.sample(size))
-    if len(sample) == table.rows or table.is_sparse:
+    if len(sample) == table.rows:
         return sample
 
     def ends_of(values: Array) -> Array:
@@ -209,18 +248,17 @@ def suspect_sample(table: Table) -> Array:
     return np.vstack([sample, np.where(ends == ends_of(sample), np.float32("nan"), ends)])
 
 
-def check_data(
-    name: str, table: Table, moments: Moments, sample: Array, settings: Settings
-) -> None:
+def check_data(plan: Preparation, table: Table, moments: Moments, problems: Problems) -> None:
     """Run each check for what is not data, unless `accept` overrules it."""
-    if not table.columns:
-        return
-    if "correlation_matrix" not in settings.accept:
-        check_matrix(name, table)
-    if "summary_rows" not in settings.accept:
-        check_summary_rows(name, table, moments)
-    if "gap_codes" not in settings.accept and not table.is_sparse:
-        check_gap_codes(name, table, sample, settings)
+    checks = {
+        "correlation_matrix": partial(check_matrix, plan.parsed.name, table),
+        "summary_rows": partial(check_summary_rows, plan.parsed.name, table, moments),
+        "gap_codes": partial(check_gap_codes, plan, table),
+    }
+    for word, check in checks.items() if table.columns else ():
+        if word not in plan.settings.accept and not (word == "gap_codes" and table.is_sparse):
+            with problems.noted():
+                check()
 
 
 def unmatched_metadata(name: str, own_id: str, metadata: str, its_id: str) -> EigenflowError:

@@ -78,7 +78,7 @@ def _drops_zero_totals(plan: Preparation) -> bool:
 
 def drops_blank_rows(plan: Preparation) -> bool:
     """Whether rows without any value are left out. Filled, they would pass for average ones."""
-    is_filled = plan.settings.missing in ("mean", "iterative")
+    is_filled = plan.settings.missing in ("auto", "mean", "iterative")
     return is_filled and not (plan.is_for_new_rows or plan.categories)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from eigenflow.analysis.sample import SHOWN_COMPONENTS
 from eigenflow.analysis.steps import Analysis
 from eigenflow.base.names import component_names
-from eigenflow.cleaning.results import COUNTER, EMPTY, EXCLUDED
+from eigenflow.cleaning.results import COUNTER, EMPTY, EXCLUDED, MOSTLY_EMPTY
 from eigenflow.maths.components import count_for_fraction
 from eigenflow.outputs.equations import relations
 from eigenflow.presenting.findings import findings
@@ -48,7 +48,7 @@ def _cleaning(analysis: Analysis) -> Facts:
         "time": table.time,
         "difference": recipe.settings.difference,
         "excluded_columns": account.columns.having(EXCLUDED),
-        "dropped_columns": account.columns.having(COUNTER, EMPTY),
+        "dropped_columns": account.columns.having(COUNTER, EMPTY, MOSTLY_EMPTY),
         "derived_columns": account.derived,
         "categories": {
             n: len(own) for n, own in (table.coding.counts if table.coding else {}).items()

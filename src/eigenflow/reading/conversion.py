@@ -13,7 +13,7 @@ import polars as pl
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.scaling import LARGE_INTEGER
 from eigenflow.reading.numbers import Style, less_base
-from eigenflow.reading.profiles import ZERO_PADDED, TextProfile
+from eigenflow.reading.profiles import EXAMPLES, ZERO_PADDED, TextProfile
 from eigenflow.reading.raw import Cells, Request
 
 
@@ -24,6 +24,7 @@ class Converted:
     profiles: dict[int, TextProfile] = field(default_factory=dict)
     # Per column, the first cell that is no finite number: its row in the block, and its text.
     strays: dict[int, tuple[int, str]] = field(default_factory=dict)
+    spellings: dict[int, list[str]] = field(default_factory=dict)  # of all such cells
     # Of the columns that are stored as numbers.
     words: Counter[int] = field(default_factory=Counter)
     zero_padded: set[int] = field(default_factory=set)
@@ -118,6 +119,7 @@ class Conversion:
         converted.text[column], converted.profiles[column] = text, profile
         if stray is not None:
             converted.strays[column] = stray, text[stray]
+            converted.spellings[column] = profile.distinct_words
 
     def _parse(self, cells: Cells, indices: Array, converted: Converted) -> None:
         columns, text = np.array(cells.textual)[indices], cells.text_of(indices)
@@ -126,6 +128,8 @@ class Conversion:
         for i in np.flatnonzero(is_text.any(axis=0)).tolist():
             row = int(is_text[:, i].argmax())
             converted.strays[int(columns[i])] = row, text[i * cells.rows + row]
+            words = text.slice(i * cells.rows, cells.rows).filter(is_text[:, i])
+            converted.spellings[int(columns[i])] = words.unique().sort().head(EXAMPLES).to_list()
             converted.words[int(columns[i])] = int(is_text[:, i].sum())
         whole = _is_whole(values[:20])
         converted.zero_padded = set(columns[whole][_is_padded(cells, indices[whole])].tolist())

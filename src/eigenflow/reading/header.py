@@ -1,7 +1,8 @@
 """What the columns' names and types say before any cell is read."""
 
+from collections import Counter
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from eigenflow.base import limits
 from eigenflow.base.errors import EigenflowError, listing
@@ -14,6 +15,20 @@ _UNNAMED = re.compile(r"|Unnamed: \d+(\.\d+)?|__index_level_\d+__|\.\.\.1")
 _GENE = re.compile(r"(?i)id\d")
 FIRST_COLUMNS = 50  # a case number comes early; later, such a name is a gene's or a lipid's
 COUNTER_NAMES = {"index", "level_0", "row", "#"}
+
+
+def _without_unused_repeats(header: list[str], how: Instructions) -> tuple[list[str], list[str]]:
+    """The header with a number after each repeat of a name that is not used; and those repeats."""
+    twice = [name for name in repeated_names(header) if name]
+    unused = set(expanded(how.excluded, twice))
+    if how.is_new:
+        unused = set(twice) - {*how.keys, *(how.labels or []), *how.known}
+    names, seen = list(header), Counter[str]()
+    for j, name in enumerate(header if twice else []):
+        seen[name] += 1
+        if seen[name] > 1 and name in unused:
+            names[j] = unused_name(f"{name} ({seen[name]})", header)
+    return names, [name for name, old in zip(names, header, strict=True) if name != old]
 
 
 def _name_columns(header: list[str], wanted: list[str]) -> tuple[list[str], list[str]]:
@@ -32,8 +47,9 @@ def _name_columns(header: list[str], wanted: list[str]) -> tuple[list[str], list
         places = [j + 1 for j, name in enumerate(names) if name == repeated[0]]
         raise EigenflowError(
             f"Column names are repeated: {listing(repeated)} ('{repeated[0]}' is in columns "
-            f"{listing(places)}). Give each column a name of its own, or, if the header has "
-            "several rows, say where it is with `read: {skip_rows: N, header_rows: N}`."
+            f"{listing(places)}). Give each column a name of its own, `exclude` the name, or, if "
+            "the header has several rows, say where it is with "
+            "`read: {skip_rows: N, header_rows: N}`."
         )
     return names, index
 
@@ -61,12 +77,14 @@ class Header:
     labels: frozenset[int]  # perhaps numbers
     as_text: frozenset[int]  # those two kinds, and the columns that are recoded on their own
     excluded: frozenset[int] = frozenset()
+    repeats: list[str] = field(default_factory=list)  # later columns of an excluded name
 
     @classmethod
     def of(cls, raw: RawTable, how: Instructions) -> Header:
         limits.check_width(len(raw.header))
         keys, labels = [*how.keys, *filter(None, [raw.id])], [*(how.labels or []), *raw.labels]
-        names, index = _name_columns(raw.header, [*keys, *labels, *how.known])
+        header, repeats = _without_unused_repeats(raw.header, how)
+        names, index = _name_columns(header, [*keys, *labels, *how.known])
         index += [name for name in raw.index if name in names]
         kept = set(names if how.labels is None else [*expanded(labels, names), *index])
         if not raw.are_names_data:
@@ -75,7 +93,7 @@ class Header:
         for entry, recode in how.own_recodes.items():
             for name in expanded([entry], names):
                 recodes[name] = recodes.get(name, {}) | recode
-        excluded = expanded(how.excluded, names)
+        excluded = [*expanded(how.excluded, names), *repeats]
 
         def positions(wanted: set[str]) -> frozenset[int]:
             return frozenset(j for j, name in enumerate(names) if name in wanted)
@@ -88,6 +106,7 @@ class Header:
             labels=positions(kept) | raw.codes,
             as_text=positions({*keys, *kept, *recodes}).union(raw.codes, raw.answers),
             excluded=positions({name for name in excluded if not _is_named(name, how.expressions)}),
+            repeats=repeats,
         )
 
 

@@ -15,6 +15,7 @@ class Stray:
     place: str
     cell: str
     follows_header: bool
+    others: list[str] = field(default_factory=list)  # further such cells, each spelling once
 
     def __str__(self) -> str:
         return f"{self.place}: '{self.cell}'"
@@ -38,6 +39,11 @@ class ParsedFile:
     profiles: dict[str, TextProfile] = field(default_factory=dict)  # of the textual ones
     strays: dict[str, Stray] = field(default_factory=dict)
     descriptions: dict[str, str] = field(default_factory=dict)  # units or question texts
+    value_labels: dict[str, dict[str, str]] = field(default_factory=dict)  # by column and code
+    ordinal: list[str] = field(default_factory=list)  # labelled columns that are said to be so
+    repeats: list[str] = field(default_factory=list)  # later columns of a name that is excluded
+    sample_label: str | None = None  # it names the file, which matters only among several
+    logged: str | None = None  # if the numbers are logarithms: where to find the counts
     notes: list[str] = field(default_factory=list)
     checksums: dict[str, str] = field(default_factory=dict)  # SHA-256, by file name
 

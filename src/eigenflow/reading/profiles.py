@@ -105,6 +105,11 @@ class TextProfile:
         return not self.numbers and not self.words
 
     @property
+    def is_boolean(self) -> bool:
+        words = {word.lower() for word in self.distinct_words}
+        return bool(words) and words <= {"true", "false"} and not self.numbers
+
+    @property
     def is_numeric(self) -> bool:
         """Whether the cells are meant as numbers, even with stray text. Codes like 007 are not."""
         # A few classes such as "<5" and "10 mg" are words, unless plain numbers stand among them.

@@ -77,6 +77,10 @@ class RawTable:
     are_names_data: bool = False  # as genes' are, so that ID1 is no id
     precisions: dict[int, float] = field(default_factory=dict)  # where it is less than double
     answers: dict[int, dict[str, float]] = field(default_factory=dict)  # what words stand for
+    value_labels: dict[int, dict[str, str]] = field(default_factory=dict)  # by column and code
+    ordinal: frozenset[int] = frozenset()  # labelled columns that the file says have an order
+    sample_label: str | None = None  # a label that names the file
+    logged: str | None = None  # if the numbers are logarithms: where to find the counts
     descriptions: dict[int, str] = field(default_factory=dict)  # units or question texts
     notes: list[str] = field(default_factory=list)  # a reader may add to them as it goes
     place: Callable[[int, int], str] | None = None  # a turned row and column, in the file's terms

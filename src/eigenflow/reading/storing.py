@@ -15,7 +15,7 @@ from eigenflow.reading.conversion import Conversion, Converted
 from eigenflow.reading.header import Header
 from eigenflow.reading.numbers import Style
 from eigenflow.reading.parsed_file import ParsedFile, Stray
-from eigenflow.reading.profiles import TextProfile
+from eigenflow.reading.profiles import EXAMPLES, TextProfile
 from eigenflow.reading.raw import Cells, RawTable
 from eigenflow.reading.walking import first_cells, walk
 from eigenflow.tables.stores import Store
@@ -43,6 +43,11 @@ def _empty_file(raw: RawTable, name: str, header: Header, conversion: Conversion
             for j in textual
         },
         descriptions={names[j]: text for j, text in raw.descriptions.items()},
+        value_labels={names[j]: own for j, own in raw.value_labels.items()},
+        ordinal=[names[j] for j in sorted(raw.ordinal)],
+        repeats=header.repeats,
+        sample_label=raw.sample_label,
+        logged=raw.logged,
     )
 
 
@@ -69,7 +74,9 @@ def _add_columns(file: ParsedFile, raw: RawTable, block: Converted, lines: Array
         line = "" if lines is None else f" (line {lines[row]})"
         place = raw.place(row, column) if raw.place else f"row {number}{line}, column '{name}'"
         follows_header = lines is not None and number == 1
-        file.strays.setdefault(name, Stray(f"{file.name}, {place}", cell[:80], follows_header))
+        first = file.strays.get(name) or Stray(f"{file.name}, {place}", cell[:80], follows_header)
+        spellings = {word[:80] for word in [*first.others, cell, *block.spellings.get(column, [])]}
+        file.strays[name] = replace(first, others=sorted(spellings - {first.cell})[:EXAMPLES])
 
 
 def store_table(

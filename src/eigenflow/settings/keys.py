@@ -24,6 +24,7 @@ class Read:
             "mtx",
             "npz",
             "h5ad",
+            "h5",
         )
     )
     separator: str | None = key(kinds.SEPARATOR, None, "one character, tab or whitespace")
@@ -38,6 +39,10 @@ class Read:
     )
     skip_rows: int | None = key(kinds.count("a count", minimum=0), None, "lines above the header")
     sheet: str | int | None = key(kinds.SHEET, None, "a workbook sheet's name or number")
+    layer: str | None = key(kinds.text("a layer's name", "L"), None, "of an AnnData file: X, raw or a name")
+    feature_type: str | None = key(
+        kinds.text("a type such as Antibody Capture", "T"), None, "of 10x counts, or all"
+    )
 
     def overridden(self, other: Read) -> Read:
         return replace(self, **{k: value for k, value in vars(other).items() if value is not None})
@@ -112,7 +117,7 @@ _COLOUR = {"description": 'a colour name, or "#rrggbb" in quotes', "type": "stri
 @dataclass(frozen=True)
 class Figures:
     color_by: list[str] | None = key(COLUMNS, None, "labels that each get a score plot")
-    colors: dict[str, str] = key(kinds.mapping_to(_COLOUR, "a mapping such as {a: red}"), dict)
+    colors: dict[str, str] = key(kinds.mapping_to(_COLOUR, "a mapping such as {a: red}"), dict, "of labels' values, such as R=red")
     pairs: list[list[str]] = key(kinds.list_of(_PAIR, "a list of pairs"), list)
 
 
@@ -154,10 +159,10 @@ class Settings:
 
     transpose: bool = key(SWITCH, False, "samples are in columns")
     samples: list[str] | None = key(COLUMNS, None, "with --transpose, the columns that become rows")
-    recode: dict[str, Any] = key(RECODE, dict)  # a value's number, or a column's own mapping
+    recode: dict[str, Any] = key(RECODE, dict, "such as yes=1,no=0, or '{age: {99: null}}'")
     pivot: Pivot | None = key(section_of(Pivot, "index", "columns", "values"))
     derive: dict[str, str] = key(
-        kinds.mapping_to(_EXPRESSION, "a mapping such as {feet: inches / 12}"), dict
+        kinds.mapping_to(_EXPRESSION, "a mapping such as {feet: inches / 12}"), dict, "new columns, such as feet=inches/12"
     )
     where: str | None = key(
         kinds.text("a condition such as height >= 40", "CONDITION"),
@@ -171,7 +176,9 @@ class Settings:
     )
     top_columns: int | None = key(_COUNT, None, "analyse only this many, of largest variance")
     missing: str = key(
-        choice("error", "drop_rows", "zero", "mean", "iterative"), "error", "what to do about gaps"
+        choice("auto", "error", "drop_rows", "zero", "mean", "iterative"),
+        "auto",
+        "what to do about gaps",
     )
     accept: list[str] = key(
         kinds.one_or_more(choice(*SUSPECTS)),

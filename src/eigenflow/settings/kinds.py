@@ -21,7 +21,7 @@ class Kind:
     schema: Schema
     convert: Callable[[Any], Any] = _same  # from a value that meets the schema
     # How it is typed on the command line, if it can be.
-    option: Literal["value", "list", "switch"] | None = None
+    option: Literal["value", "list", "switch", "mapping"] | None = None
     parse: Callable[[str], Any] = str
     placeholder: str | None = None
     section: type | None = None
@@ -91,7 +91,7 @@ def mapping_to(values: Schema, description: str) -> Kind:
         }
 
     schema = {"description": description, "type": "object", "additionalProperties": values}
-    return Kind(schema, convert, is_text=values["type"] == "string")
+    return Kind(schema, convert, "mapping", placeholder="K=V", is_text=values["type"] == "string")
 
 
 def choice(*words: str) -> Kind:

@@ -10,6 +10,7 @@ def findings(analysis: Analysis) -> list[str]:
         components.size_effect,
         table.dimension,
         components.kept,
+        table.changes,
         table.time,
         table.mostly_filled,
         columns.shortlist,
@@ -32,6 +33,5 @@ def findings(analysis: Analysis) -> list[str]:
         table.left_out,
         table.text_columns,
         table.doubtful_columns,
-        table.changes,
     ]
     return [sentence for kind in kinds for sentence in kind(analysis)]

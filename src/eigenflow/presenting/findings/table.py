@@ -1,10 +1,11 @@
 """What the table is, and what was and was not analysed."""
 
+import numpy as np
 from collections.abc import Iterator
 
 from eigenflow.analysis.steps import Analysis
-from eigenflow.base.errors import counted
-from eigenflow.cleaning.results import COUNTER, EMPTY, EXCLUDED, LABEL
+from eigenflow.base.errors import counted, percent
+from eigenflow.cleaning.results import COUNTER, EMPTY, EXCLUDED, LABEL, MOSTLY_EMPTY
 from eigenflow.presenting.findings.wording import agreeing, in_words, subject
 
 NOTABLE_LOSS = 0.9  # rows that are worth more than this share of their number get no mention
@@ -149,6 +150,12 @@ def doubtful_columns(analysis: Analysis) -> Iterator[str]:
             f"{in_words(names)} {looks}, but {agreeing(len(names), 'was', 'were')} analysed as "
             "measured. List any that is a code under `labels`."
         )
+    if labelled := analysis.account.labelled:
+        names = list(labelled)
+        yield (
+            f"The labelled answers of {in_words(names)} were analysed as their codes "
+            f"({in_words([labelled[names[0]]])}). List any that have no order under `categories`."
+        )
     if names := analysis.account.weight_like:
         looks = agreeing(len(names), "looks like a sampling weight", "look like sampling weights")
         yield (
@@ -165,9 +172,16 @@ def changes(analysis: Analysis) -> Iterator[str]:
         are_blank = method != "drop_rows" and account.dropped_rows == account.incomplete_rows
         done.append(f"dropped {counted(account.dropped_rows, 'row')}{' with no value' * are_blank}")
     if account.filled_cells:
-        done.append(f"filled {counted(account.filled_cells, 'missing value')}")
+        cells = account.rows * int(np.sum(np.bincount(analysis.table.owners) == 1))
+        share = percent(account.filled_cells / cells)
+        done.append(f"filled {counted(account.filled_cells, 'missing value')} ({share} of the cells)")
     if done:
         yield f"Cleaning {' and '.join(done)}."
+    if names := account.columns.having(MOSTLY_EMPTY):
+        yield (
+            f"{subject(len(names), 'column', 'is', 'are')} over half empty, and left out: "
+            f"{in_words(names, 6)}."
+        )
 
 
 def mostly_filled(analysis: Analysis) -> Iterator[str]:
