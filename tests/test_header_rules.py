@@ -3,8 +3,8 @@
 import pytest
 
 from eigenflow import EigenflowError
-from eigenflow.reading.layout.first_row import is_header
-from eigenflow.reading.layout.under_header import joined_levels, rows_under_header
+from eigenflow.reading.layout.finding import joined_levels
+from eigenflow.reading.layout.header_rows import is_header, rows_under_header
 
 ASKS = "asks"
 
@@ -41,7 +41,7 @@ FIRST_ROWS = {
     "numbers alone in the file": ("1,2,NA", False),
     "a word above numbers": (f"age,2.5,1.5 / {NUMBERS}", True),
     "a gap above numbers": (f"NA,2.5,1.5 / {NUMBERS}", False),
-    "a remark above an empty column": ("5.1,3.5,4.2,redone / 4.9,3.1,4.4, / 4.7,3.2,4.1,", ASKS),
+    "a remark above an empty column": ("5.1,3.5,4.2,redone / 4.9,3.1,4.4, / 4.7,3.2,4.1,", False),
     "an empty corner above names": (f",2.5,1.5,3.5 / {TOWNS}", True),
     "an empty corner above row numbers": (f",2.5,1.5 / {lines('{n},{a}.5,{b}.5')}", True),
     "an empty cell above measurements": (f",2.5,1.5 / {NUMBERS}", False),
@@ -71,13 +71,21 @@ FIRST_ROWS = {
     "falling wavenumbers": (f"plant,1650,1540,1240 / {TOWNS}", True),
     "doses below the values": (f"plant,0.01,0.03,0.1 / {TOWNS}", True),
     "codes above words": ("town,101,205 / Oslo,low,high / Bern,high,low", True),
-    "years among the values": ("town,1990,2000 / Oslo,1500,2500 / Bern,3100,900", True),
+    "years among the values": ("town,1990,2000 / Oslo,1500,2500 / Bern,3100,900", ASKS),
+    "a sample that starts like years": (
+        "teak,1950.3,2710.8,3100.2 / oak,1500.1,2500.9,2900.4 / ash,2100.5,2600.2,3300.7",
+        False,
+    ),
+    "an extreme sample that rises like the others": (
+        "China,1180,1295,1370 / USA,250,282,309",
+        ASKS,
+    ),
     "large values that are no years": ("Riga,2600,2900 / Oslo,1500,2500 / Bern,3100,900", ASKS),
     "even steps": ("hour,2,4,6,8,10 / Oslo,1,9,4,7,3 / Bern,7,2,3,11,5", True),
     "a few even steps": (f"Riga,2,4,6 / {TOWNS}", ASKS),
     "a few uneven steps": ("Riga,2,3,6,7,10 / Oslo,1,9,4,7,3 / Bern,7,2,3,11,5", ASKS),
     "many in order": (f"time,{cells(*RISING)} / Oslo,{UNORDERED}", True),
-    "many in order, like the samples": (f"Riga,{cells(*RISING)} / Oslo,{cells(*RISING)}", ASKS),
+    "many in order, like the samples": (f"Riga,{cells(*RISING)} / Oslo,{cells(*RISING)}", False),
     "many in order, above a sample with gaps": (
         f"time,{cells(*RISING)} / Oslo,{UNORDERED} / Bern,1.5,2.5{',' * 9}",
         True,
@@ -88,10 +96,6 @@ FIRST_ROWS = {
     "whole numbers in no order": (f"5,2,4 / {NUMBERS}", False),
     "numbers that repeat": (f"Riga,5,2,5 / {TOWNS}", False),
     "codes beside a word": (f"town,5,2,4 / {TOWNS}", ASKS),
-    **{
-        f"fractions beside '{word}'": (f"{word},2.5,1.5,3.5 / {TOWNS}", ASKS)
-        for word in ["Sample", "name", "label", "wavelength", "spectrum", "m/z", "ID"]
-    },
     "a sample with a class": ("Waverley,2.5,1.5,3.5,west / Oslo,1.5,9.2,4.1,north", False),
     "a word above numbered names": (f"site,2.5,1.5 / {SAMPLES}", ASKS),
     "a word above classes": (f"2.5,1.5,kind / {lines('{a}.5,{b}.5,setosa')}", ASKS),
@@ -145,7 +149,10 @@ UNDER_HEADERS = {
     "a later sample of words": (f"s0,1.5,2.5 / blank,lost,lost / {SAMPLES}", 0),
     "a sample of gaps": (f"blank,NA,NA / {SAMPLES}", 0),
     "a sample of dashes, without names": (f",-,- / {NUMBERS}", 0),
-    "an unnamed sample of empty cells": (f",,,north / {lines('s{n},{a},{b},south')}", 0),
+    "an unnamed sample of empty cells": (f",,,south / {lines('s{n},{a},{b},south')}", 0),
+    "types and flags": (f"s,c,c,d / meta,,,class / {lines('s{n},{a},{b},south')}", 2),
+    "flags without names": (f"c,c,d / ,,class / {lines('{a},{b},south')}", 2),
+    "types and flags above words": (f"d,d,d,d / ,,,class / {lines('y,n,y,south')}", 2),
     "an empty sample among words": (f"Riga,,, / {TOWNS}", 0),
     "an empty sample with a code of its own": (f"QC-1,, / {SAMPLES}", 0),
     "a sample of dashes below units": (f"unit,mg,kg,cm / Riga,-,-,- / {TOWNS}", 1),

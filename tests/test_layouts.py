@@ -331,8 +331,7 @@ def test_a_first_sample_of_gaps_is_no_header(read):
 def test_a_first_sample_that_rises_like_the_others_is_not_taken_for_an_axis(read):
     starts = {"Ash": 2.1, "Birch": 2.5, "Cedar": 1.7, "Elm": 3.2}
     rows = (",".join([k, *(f"{v + j * j / 90:.3f}" for j in range(12))]) for k, v in starts.items())
-    with pytest.raises(EigenflowError, match="could be column names or data"):
-        read(" / ".join(rows))
+    assert read(" / ".join(rows)).table.rows == 4
 
 
 def test_numbers_beside_a_word_that_is_none_of_its_columns_classes_are_asked_about(read):

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from eigenflow.base.errors import EigenflowError, counted, listing
 from eigenflow.reading.instructions import Instructions
-from eigenflow.reading.layout.first_row import is_header
+from eigenflow.reading.layout.header_rows import is_header, rows_under_header
 from eigenflow.reading.layout.looks import Row, is_number
 from eigenflow.reading.layout.margins import skipped_note, table_start
-from eigenflow.reading.layout.under_header import joined_levels, rows_under_header
 
 SAMPLE_ROWS = 200
 
@@ -38,7 +38,9 @@ def _header_size(rows: list[Row], how: Instructions) -> int:
     if has_header is None and read.column_names:
         has_header = first == read.column_names
     if has_header is None:
-        has_header = is_header(first, [row for row in body if row != first])
+        has_header = is_header(
+            first, [row for row in body if row[1:] != first[1:] or not row[0].endswith(first[0])]
+        )
     if not has_header:
         return 0
     if read.header_rows:
@@ -47,6 +49,21 @@ def _header_size(rows: list[Row], how: Instructions) -> int:
         return 1
     first_file = body[: body.index(first)] if first in body[3:] else body
     return 1 + rows_under_header(first_file, how.answers)
+
+
+def joined_levels(levels: list[Row]) -> Row:
+    """The first row's names. One that heads several columns gets their lower cells added."""
+    columns = list(zip_longest(*levels, fillvalue=""))
+    tops: list[str] = []
+    for top, below, *_ in columns:  # a merged cell has its text in its first column
+        tops.append(top or (tops[-1] if tops and below else ""))
+    counts = Counter(filter(None, tops))
+    if max(counts.values(), default=1) == 1:
+        return levels[0]
+    return [
+        top if counts[top] == 1 else " ".join(filter(None, [top, *lower]))
+        for top, (_, *lower) in zip(tops, columns, strict=True)
+    ]
 
 
 def _names(header: Row, body: list[Row], length: int, notes: list[str]) -> list[str]:
