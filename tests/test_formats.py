@@ -1,5 +1,6 @@
 """Typed files: Parquet, Feather, workbooks, SPSS and Stata."""
 
+import zipfile
 from decimal import Decimal
 
 import numpy as np
@@ -232,3 +233,91 @@ def test_a_bad_matrix_market_file_is_an_error_and_python_lives(tmp_path, text):
         "gc.collect()"
     )
     assert "t.mtx: The file is damaged" in python("-W", "error", "-c", code, cwd=tmp_path)
+
+
+@pytest.mark.filterwarnings("ignore:Feather V1")
+def test_arrow_streams_and_the_first_feather(tmp_path):
+    table = pa.table({"a": [1.5, 2, 7], "b": [3, 1, 2]})
+    feather.write_feather(table, tmp_path / "t.feather", version=1)
+    with pa.ipc.new_stream(tmp_path / "t.arrow", table.schema) as stream:
+        stream.write_table(table)
+    for name in ("t.feather", "t.arrow"):
+        assert cleaned(tmp_path / name).numbers.tolist() == [[1.5, 3], [2, 1], [7, 2]]
+
+
+def test_list_views_and_short_zones(tmp_path):
+    vectors = pa.array([[1.5, 3], [2, 1], [7, 2]], pa.list_view(pa.float64()))
+    times = pa.array([0, 1, 2], pa.timestamp("s", "+01"))
+    pq.write_table(pa.table({"v": vectors, "at": times}), tmp_path / "t.parquet")
+    found = cleaned(tmp_path / "t.parquet")
+    assert found.numbers.tolist() == vectors.to_pylist()
+    assert found.labels["at"][0].startswith("1970-01-01 01:00")
+
+
+def test_a_partition_key_that_the_files_hold_is_a_label(tmp_path):
+    frame = pl.from_pandas(survey().assign(year=[2025, 2026] * 40))
+    frame.write_parquet(tmp_path / "parts", partition_by="year")
+    assert cleaned(tmp_path / "parts").columns == list("abcde")
+
+
+def test_a_workbooks_parts_may_have_other_names(sheet, tmp_path):
+    sheet.merge_cells("A2:A3")
+    with (
+        zipfile.ZipFile(saved(sheet, tmp_path)) as old,
+        zipfile.ZipFile(tmp_path / "other.xlsx", "w") as new,
+    ):
+        for name in old.namelist():
+            content = old.read(name).replace(b"workbook.xml", b"book.xml")
+            new.writestr(name.replace("workbook.xml", "book.xml"), content)
+    assert cleaned(tmp_path / "other.xlsx").labels["site"] == ["north", "north", "south"]
+
+
+def test_merged_cells_in_open_document(tmp_path):
+    def text(word, span=""):
+        start = f'<table:table-cell office:value-type="string" {span}>'
+        return f"{start}<text:p>{word}</text:p></table:table-cell>"
+
+    cells = [text("site") + text("a"), text("north", 'table:number-rows-spanned="2"') + text(1.5)]
+    cells += ["<table:covered-table-cell/>" + text(4), text("south") + text(2)]
+    rows = "".join(f"<table:table-row>{row}</table:table-row>" for row in cells)
+    urn = "urn:oasis:names:tc:opendocument:xmlns"
+    spaces = " ".join(f'xmlns:{name}="{urn}:{name}:1.0"' for name in ("office", "table", "text"))
+    with zipfile.ZipFile(tmp_path / "t.ods", "w") as file:
+        file.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        file.writestr("META-INF/manifest.xml", "<manifest/>")
+        body = f'<office:spreadsheet><table:table table:name="S">{rows}</table:table>'
+        file.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:body>{body}</office:spreadsheet>"
+            "</office:body></office:document-content>",
+        )
+    assert cleaned(tmp_path / "t.ods").labels["site"] == ["north", "north", "south"]
+
+
+@pytest.mark.parametrize(
+    "ending, style, value, date",
+    [
+        ("dta", "%tdDD/NN/CCYY", 366, "1961-01-01"),
+        ("dta", "%tcHH:MM", 3_600_000, "1960-01-01 01:00"),
+        ("sav", "MOYR8", 86_400 * 18, "1582-11-01"),
+        ("sav", "QYR8", 86_400 * 79, "1583-01-01"),
+    ],
+)
+def test_dates_in_any_format_are_labels(tmp_path, ending, style, value, date):
+    frame = pd.DataFrame({"a": [1.5, 2, 7], "when": [value, value, 2.0 * value]})
+    write = getattr(pyreadstat, f"write_{ending}")
+    write(frame, str(path := tmp_path / f"t.{ending}"), variable_format={"when": style})
+    found = cleaned(path)
+    assert found.columns == ["a"] and found.labels["when"][0].startswith(date)
+
+
+@pytest.mark.parametrize("label", ["Don't know", "Weiß nicht"])
+def test_a_code_for_no_answer_stops_and_other_labelled_codes_are_named(tmp_path, label):
+    frame = pd.DataFrame(np.random.default_rng(0).integers(1, 6, (50, 3))).add_prefix("q")
+    frame.loc[7, "q1"], labels = 8, dict(enumerate("ABCDE", 1)) | {8: label}
+    path = str(tmp_path / "t.sav")
+    pyreadstat.write_sav(frame, path, variable_value_labels=dict.fromkeys(frame, labels))
+    with pytest.raises(EigenflowError, match=rf'8 \({label}\).*"q1": \{{8: null'):
+        cleaned(path)
+    analysis = analyze(path, recode={"q*": {8: None}})
+    assert analysis.summary["filled_cells"] == 1 and "1 = A to 5 = E" in " ".join(analysis.findings)

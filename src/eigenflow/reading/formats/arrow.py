@@ -1,8 +1,6 @@
 """Parquet and Feather."""
 
 import json
-import re
-from base64 import b64decode
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -16,7 +14,6 @@ from eigenflow.reading.instructions import Instructions
 from eigenflow.reading.raw import RawTable, block_rows, damaged
 
 HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
-_ZONE_OFFSET = re.compile(rb"\0[+-]\d\d:?\d\d\0")  # polars panics on most
 
 
 def _partition(path: Path) -> dict[str, str | None]:
@@ -36,30 +33,10 @@ def _range_index(pandas: dict[str, Any]) -> dict[str, range]:
     return {str(i["name"]): range(i["start"], i["stop"], i["step"]) for i in ranges if i["name"]}
 
 
-def _is_plain(dtype: pl.DataType) -> bool:
-    is_too_precise = isinstance(dtype, pl.Decimal) and dtype.precision > 38
-    return not (is_too_precise or isinstance(dtype, pl.Binary | pl.BaseExtension))
-
-
-def _open(path: Path, is_parquet: bool) -> tuple[pl.LazyFrame, str | bytes | None]:
-    """The table, and what pandas noted in the file. Plain Parquet is spared pyarrow's import."""
-    if is_parquet:
-        scan = pl.scan_parquet(path.resolve(), glob=False, hive_partitioning=False)
-        with path.open("rb") as file:
-            noted = pl.read_parquet_metadata(file)
-        has_offset = _ZONE_OFFSET.search(b64decode(noted.get("ARROW:schema", "")))
-        if not has_offset and all(map(_is_plain, scan.collect_schema().dtypes())):
-            return scan, noted.get("pandas")
-    else:
-        scan = pl.scan_ipc(path.resolve(), glob=False, hive_partitioning=False)
-    from eigenflow.reading.formats.arrow_types import load_unless_simple
-
-    whole, pandas = load_unless_simple(path, is_parquet)
-    return scan if whole is None else whole.lazy(), pandas
-
-
 def read_arrow(path: Path, how: Instructions, is_parquet: bool) -> RawTable:
-    scan, noted = _open(path, is_parquet)
+    from eigenflow.reading.formats.arrow_types import open_arrow  # pyarrow is slow to import
+
+    scan, noted = open_arrow(path, is_parquet)
     schema, rows = scan.collect_schema(), scan.select(pl.len()).collect().item()
     lengths, pandas = vector_lengths(scan, how.labels or ()), json.loads(noted or "{}")
     size = max(block_rows(len(schema) + sum(lengths.values())), 2000)
@@ -86,6 +63,6 @@ def read_arrow(path: Path, how: Instructions, is_parquet: bool) -> RawTable:
     }
     raw.codes |= {j for j, name in enumerate(raw.header) if name in categorical}
     raw.index = [name for name in pandas.get("index_columns", []) if name in raw.header]
-    raw.labels = list(partition)
+    raw.labels = list(_partition(path))  # polars writes the keys into the files too
     raw.id = next(iter(counted), None)
     return raw

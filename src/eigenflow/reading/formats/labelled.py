@@ -16,6 +16,14 @@ from eigenflow.reading.raw import RawTable, block_rows, damaged
 
 BATTERY = 3  # this many questions with the same answers are a scale, whatever the file calls them
 PERIODS = {"h": 2, "q": 4, "m": 12, "w": 52}  # in a year
+# The library converts only the commonest formats unless it is told of the others.
+_TIMES = {
+    "extra_date_formats": re.compile(r"%-?t?d|[AESJ]?DATE(?!TIME)|MOYR|QYR|WKYR"),
+    "extra_datetime_formats": re.compile(r"%-?t[cC]|DATETIME|YMDHMS"),
+}
+_OTHER_TIMES = re.compile(
+    r"%-?t[ybg]|[DM]?TIME|WKDAY|MONTH"
+)  # left as numbers, but no measurements
 
 
 def _load(path: Path, is_spss: bool) -> tuple[list[pl.Series], Any]:
@@ -29,7 +37,9 @@ def _load(path: Path, is_spss: bool) -> tuple[list[pl.Series], Any]:
     try:
         _, meta = read(path, metadataonly=True)
         limits.check_cells(meta.number_rows or 0, meta.number_columns, "An SPSS or Stata file")
-        columns, meta = read(path, output_format="dict")  # declared missing codes become gaps
+        styles = set(filter(None, meta.original_variable_types.values()))
+        extra = {key: list(filter(own.match, styles)) for key, own in _TIMES.items()}
+        columns, meta = read(path, output_format="dict", **extra)  # declared missing codes are gaps
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
         raise damaged(error) from None
     return [pl.Series(name, list(cells), strict=False) for name, cells in columns.items()], meta
@@ -74,7 +84,17 @@ def read_labelled(path: Path, is_spss: bool) -> RawTable:
     kinds = meta.readstat_variable_types
     raw.codes |= nominal | {j for j, name in enumerate(names) if kinds[name] == "string"}
     raw.precisions = {j: SINGLE_PRECISION for j, name in enumerate(names) if kinds[name] == "float"}
+    styles = meta.original_variable_types
+    raw.codes |= {j for j, name in enumerate(names) if _OTHER_TIMES.match(styles[name] or "")}
     raw.answers = answers
+    raw.value_labels = {
+        j: {f"{c:.15g}": word.strip() for c, word in labels[name].items() if not isinstance(c, str)}
+        for j, name in enumerate(names)
+        if name in labels
+    }
+    raw.ordinal = frozenset(
+        j for j in raw.value_labels if meta.variable_measure.get(names[j]) == "ordinal"
+    )
     raw.descriptions = {j: text for j, text in enumerate(meta.column_labels) if text}
     raw.notes = ["Values that the file declares as missing are gaps."]
     if scales := [names[j] for j in answers if j not in nominal]:

@@ -1,16 +1,19 @@
-"""What an .xlsx sheet's XML says beyond its values: its extent, hidden rows and bare formulas."""
+"""What a sheet's XML says beyond its values: its extent, hidden rows, merges and bare formulas."""
 
+import posixpath
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 from xml.etree import ElementTree
 
 from eigenflow.base import limits
 from eigenflow.base.errors import EigenflowError
 
 _REMEDY = "Delete stray cells far from the table, or save the sheet as CSV."
+_ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _LAST_CELL = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 _FILLED = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*><(?:v>|is>|f)')
 _HIDDEN = re.compile(rb'<row r="(\d+)"[^>]* hidden="(?:1|true)"')
@@ -23,7 +26,8 @@ _UNSAVED = re.compile(
 class SheetFacts:
     hidden_rows: int = 0
     unsaved: list[tuple[int, int]] = field(default_factory=list)  # formulas' rows and columns
-    has_merges: bool = False
+    has_merges: bool = False  # which the library can then load
+    merges: list[Any] = field(default_factory=list)  # that it cannot: pairs of corners
 
 
 def _column_number(letters: bytes) -> int:
@@ -72,22 +76,54 @@ def check_size(path: Path) -> None:
                 f"{limits.WORKBOOK_BYTES:,}. {_REMEDY}"
             )
         for member in archive.namelist():
-            if member.startswith("xl/worksheets/"):
+            if member.endswith(".xml"):
                 _check_extent(archive, member)
 
 
+def _linked(archive: zipfile.ZipFile, part: str, is_wanted: Callable[[Any], bool]) -> str:
+    """The member that a part links to. A workbook's parts may have any names."""
+    folder, name = posixpath.split(part)
+    links = ElementTree.fromstring(archive.read(posixpath.join(folder, "_rels", f"{name}.rels")))
+    target = next(link.attrib["Target"] for link in links if is_wanted(link))
+    member = posixpath.normpath(posixpath.join("/", folder, target)).lstrip("/").casefold()
+    return next(own for own in archive.namelist() if own.casefold() == member)
+
+
 def _member_of(archive: zipfile.ZipFile, name: str) -> str:
-    sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+    book = _linked(archive, "", lambda link: link.get("Type").endswith("/officeDocument"))
+    sheets = ElementTree.fromstring(archive.read(book)).iterfind(".//{*}sheet")
     sheet = next(sheet for sheet in sheets if sheet.get("name") == name)
-    link = next(value for key, value in sheet.items() if key.endswith("}id"))
-    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    target = next(entry.attrib["Target"] for entry in links if entry.get("Id") == link)
-    return target[1:] if target.startswith("/") else f"xl/{target}"
+    key = next(value for key, value in sheet.items() if key.endswith("}id"))
+    return _linked(archive, book, lambda link: link.get("Id") == key)
+
+
+def _count(node: Any, what: str) -> int:
+    return int(node.get(f"{_ODS_TABLE}number-{what}", 1))
+
+
+def _ods_merges(path: Path, name: str) -> Iterator[Any]:
+    with zipfile.ZipFile(path) as archive:
+        content = archive.read("content.xml")
+    sheets = (
+        ElementTree.fromstring(content).iter(f"{_ODS_TABLE}table") if b"-spanned" in content else ()
+    )
+    for sheet in (own for own in sheets if own.get(f"{_ODS_TABLE}name") == name):
+        top = 0
+        for row in sheet.iter(f"{_ODS_TABLE}table-row"):
+            left = 0
+            for cell in row:
+                down, across = _count(cell, "rows-spanned"), _count(cell, "columns-spanned")
+                if down * across > 1:
+                    yield (top, left), (top + down - 1, left + across - 1)
+                left += _count(cell, "columns-repeated")
+            top += _count(row, "rows-repeated")
 
 
 def facts_of(path: Path, name: str) -> SheetFacts:
+    if path.suffix.lower() == ".ods":
+        return SheetFacts(merges=list(_ods_merges(path, name)))
     if path.suffix.lower() not in (".xlsx", ".xlsm"):
-        return SheetFacts(has_merges=path.suffix.lower() == ".xls")
+        return SheetFacts(has_merges=path.suffix.lower() in (".xls", ".xlsb"))
     facts = SheetFacts()
     with zipfile.ZipFile(path) as archive:
         for xml in _whole_rows(archive, _member_of(archive, name)):

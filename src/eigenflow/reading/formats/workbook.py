@@ -120,7 +120,7 @@ def read_workbook(path: Path, how: Instructions) -> RawTable:
             f"This is not a readable workbook ({error}). Save it again, or, if it is text under a "
             "workbook's name, set `read: {format: text}`."
         ) from None
-    merged = (sheet.merged_cell_ranges or []) if facts.has_merges else []
+    merged = (sheet.merged_cell_ranges or []) if facts.has_merges else facts.merges
     skipped = how.read.skip_rows or 0
     rows = islice(sheet.iter_rows() if sheet.height else [], skipped, None)
     sample = list(islice(rows, SAMPLE_ROWS))
