@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from eigenflow.cleaning.results import Cleaned
+from eigenflow.reading.formats.h5ad import is_anndata
 from eigenflow.reading.memory import column_name, is_pandas
 from eigenflow.tables.stores import numbers_of
 
@@ -31,6 +32,8 @@ def own_copy(table: Any) -> Any:
         frame = table.lazy().collect()  # it may be a view of an array, and only a gather copies
         order = np.arange(len(frame))[::-1]
         return frame[order].reverse()
+    if is_anndata(table):
+        return table.to_memory(copy=True)
     if not is_pandas(table):
         return copy.deepcopy(table)
     frame = table.copy()

@@ -86,7 +86,7 @@ def analyze(table: Any, **settings: Any) -> PresentedAnalysis:
 
     Parameters
     ----------
-    table : pandas or polars frame, array, SciPy sparse matrix, or anything that `source` takes
+    table : pandas or polars frame, array, SciPy sparse matrix, AnnData, or any `source`
         A pandas frame's index names the rows, unless it only counts them from 0. Categoricals,
         dates and text are labels.
     **settings

@@ -8,7 +8,8 @@ COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip")
 USUAL_PACKING = 5
 FORMATS = {".parquet": "parquet", ".pq": "parquet", ".npy": "npy", ".idx": "idx"}
 FORMATS |= {".feather": "feather", ".arrow": "feather", ".sav": "spss", ".zsav": "spss"}
-FORMATS |= {".dta": "stata", ".mtx": "mtx", ".npz": "npz", ".h5ad": "h5ad"}
+FORMATS |= {".dta": "stata", ".mtx": "mtx", ".npz": "npz", ".h5ad": "h5ad", ".h5": "h5"}
+FORMATS |= {".arrows": "feather", ".ipc": "feather"}
 FORMATS |= dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], "excel")
 
 

@@ -343,7 +343,8 @@ def _check_not_logged(files: list[ParsedFile], settings: Settings) -> None:
         if file.logged and settings.transform:
             raise EigenflowError(
                 f"{file.name} holds log1p values already, and `transform: {settings.transform}` "
-                f"would take a second logarithm. Leave out `transform` and `normalize`{file.logged}."
+                f"would take a second logarithm. Leave out `transform` and `normalize`, or "
+                f"{file.logged}."
             )
 
 

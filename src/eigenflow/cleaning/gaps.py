@@ -16,6 +16,7 @@ from eigenflow.maths.scaling import Scaling
 from eigenflow.tables.stores import Store
 from eigenflow.tables.table import Block, Table
 
+FEWEST_TICKS = 5  # with fewer, a column is merely empty
 MOST_FILLED = 0.2  # of the cells, by `missing: auto`
 
 
@@ -40,12 +41,14 @@ def refusal(file: str, table: Table, gaps: Array, reason: str = "") -> Eigenflow
 
 
 def _may_be_zero(column: Array) -> bool:
-    """Whether a column's blanks may stand for 0: it holds ticks, or counts that lack their zeros."""
+    """Whether a column's blanks may stand for 0: it holds ticks, or counts without zeros."""
     values, counts = np.unique(column[~np.isnan(column)], return_counts=True)
-    if not len(values) or values[0] != 1 or np.any(values % 1):
+    if counts.sum() < min(FEWEST_TICKS, len(column) / 2) or values[0] != 1 or np.any(values % 1):
         return False
     # Counts that fall from 1 on would have at least as many zeros. Two values are a code.
-    falls = len(values) > 2 and counts.argmax() == 0 and np.isnan(column).sum() >= counts[0]
+    falls = len(values) > 2 and np.isnan(column).sum() >= counts[0] >= max(
+        counts.max(), counts.sum() / 10
+    )
     return bool(len(values) == 1 or (falls and values[-1] > len(values)))
 
 

@@ -1,6 +1,5 @@
 """Analysed columns that look like codes or weights, and labels under which rows repeat."""
 
-from eigenflow.reading.parsed_file import ParsedFile
 import re
 
 import numpy as np
@@ -10,6 +9,7 @@ from eigenflow.maths.blocks import Array
 from eigenflow.maths.moments import Moments
 from eigenflow.maths.sampling import sample_size
 from eigenflow.maths.scaling import Scaling
+from eigenflow.reading.parsed_file import ParsedFile
 from eigenflow.tables.table import Table
 
 MOST_COLUMNS = 300  # among more columns of whole numbers, a few codes make no difference

@@ -19,7 +19,12 @@ def instructions_for(recipe: Recipe, read: Read) -> Instructions:
     """
     read = recipe.settings.read.overridden(read)
     how = Instructions.of(recipe.settings, read)
-    return replace(how, is_new=True, known=[*how.known, *recipe.inputs, *input_columns(recipe)], comma_usual=recipe.comma_usual)
+    return replace(
+        how,
+        is_new=True,
+        known=[*how.known, *recipe.inputs, *input_columns(recipe)],
+        comma_usual=recipe.comma_usual,
+    )
 
 
 def _needs(

@@ -91,7 +91,8 @@ def with_booleans_as_numbers(file: ParsedFile, names: list[str]) -> ParsedFile:
         file,
         style=replace(file.style, own=file.style.own | recodes),
         strays={name: stray for name, stray in file.strays.items() if name not in chosen},
-        notes=file.notes + [f"Read True as 1 and False as 0 in {listing(sorted(chosen))}."] * bool(chosen),
+        notes=file.notes
+        + [f"Read True as 1 and False as 0 in {listing(sorted(chosen))}."] * bool(chosen),
     )
 
 
@@ -160,7 +161,8 @@ class ParsedTable:
             )
         if len(strays) > 1 or stray.others:
             lines = [
-                f"\n    {listing([repr(own.cell), *map(repr, own.others)], 20)}; first at {own.place}"
+                f"\n    {listing([repr(own.cell), *map(repr, own.others)], 20)}; first at "
+                f"{own.place}"
                 for _, own in strays[:LISTED_COLUMNS]
             ]
             later = [name for name, _ in strays[LISTED_COLUMNS:]]

@@ -11,7 +11,15 @@ from eigenflow.cleaning.expressions import Expression
 from eigenflow.cleaning.labels import LabelType
 from eigenflow.cleaning.metadata import Metadata
 from eigenflow.cleaning.parsed import ParsedTable
-from eigenflow.cleaning.results import ANALYSED, CATEGORY, EXCLUDED, LABEL, MOSTLY_EMPTY, TARGET, Recipe
+from eigenflow.cleaning.results import (
+    ANALYSED,
+    CATEGORY,
+    EXCLUDED,
+    LABEL,
+    MOSTLY_EMPTY,
+    TARGET,
+    Recipe,
+)
 from eigenflow.reading.profiles import TextProfile
 from eigenflow.settings.keys import Settings
 

@@ -74,7 +74,9 @@ class Account:
     below_top: int = 0  # columns that `top_columns` left out
     groups_were_found: bool = False
     gross_rows: int | None = None  # with `robust`, how many rows were left out of the fit
-    labelled: dict[str, str] = field(default_factory=dict)  # analysed codes, with their ends' labels
+    labelled: dict[str, str] = field(
+        default_factory=dict
+    )  # analysed codes, with their ends' labels
     first_rows: int = 0  # that `difference` dropped
     duplicate_rows: int = 0  # that repeat an earlier one in every analysed column
 

@@ -1,6 +1,5 @@
 """Stopping for what is not data, though it reads as numbers. `accept` overrules each check."""
 
-from eigenflow.cleaning.preparation import Preparation
 import json
 import re
 from functools import partial
@@ -9,10 +8,10 @@ from itertools import groupby, takewhile
 import numpy as np
 
 from eigenflow.base.errors import EigenflowError, Problems, counted, listing
+from eigenflow.cleaning.preparation import Preparation
 from eigenflow.maths.blocks import Array, ordered_map
 from eigenflow.maths.moments import Moments
 from eigenflow.maths.sampling import sample_size
-from eigenflow.settings.keys import Settings
 from eigenflow.tables.table import Block, Table
 
 CLOSING_ROWS = 8
@@ -80,7 +79,7 @@ def _gap_codes(column: Array) -> Array:
 
 def _no_answers(labels: dict[str, str]) -> list[float]:
     """The codes at a scale's ends that stand for no answer, by their label or their distance."""
-    codes, found = sorted(map(float, labels)), []
+    codes, found = sorted(map(float, labels)), list[float]()
     named = {float(code) for code, label in labels.items() if _NO_ANSWER.search(label)}
     for end in (codes, codes[::-1]):
         found += takewhile(named.__contains__, end)
@@ -122,7 +121,10 @@ def check_gap_codes(plan: Preparation, table: Table) -> None:
     for code in list(found) if sample.shape[1] > 100 else ():
         if np.sum(sample == code) < 3 * np.sum(np.isin(sample, [code - 4, code + 1])):
             del found[code]
-    labels, position = plan.parsed.files[0].value_labels, {n: j for j, n in enumerate(table.columns)}
+    labels, position = (
+        plan.parsed.files[0].value_labels,
+        {n: j for j, n in enumerate(table.columns)},
+    )
     for name in labels.keys() & position.keys():
         for code in np.intersect1d(_no_answers(labels[name]), sample[:, position[name]]).tolist():
             if code not in meant:
@@ -142,7 +144,11 @@ def check_gap_codes(plan: Preparation, table: Table) -> None:
         for j in columns:
             codes.setdefault(j, []).append(code)
     # A range goes by the file's columns, of which these may be only some.
-    places = {j: plan.parsed.columns.index(table.columns[j]) for j in codes if table.columns[j] in plan.parsed.columns}
+    places = {
+        j: plan.parsed.columns.index(table.columns[j])
+        for j in codes
+        if table.columns[j] in plan.parsed.columns
+    }
     recoding = _recoding(plan.parsed.columns, {place: codes[j] for j, place in places.items()})
     if settings.pivot:  # whose values are one column when they are recoded
         recoding = _recoding([settings.pivot.values], {0: sorted(found)})

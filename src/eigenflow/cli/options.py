@@ -1,17 +1,17 @@
 """A command-line option for each setting that has a simple value."""
 
-from eigenflow.base.errors import EigenflowError
-from eigenflow.settings.document import parse_config
 import argparse
 import csv
 import json
 import re
-from functools import partial, reduce
-from operator import or_
 from collections.abc import Iterator
 from dataclasses import Field, fields
+from functools import partial, reduce
+from operator import or_
 from typing import Any
 
+from eigenflow.base.errors import EigenflowError
+from eigenflow.settings.document import parse_config
 from eigenflow.settings.kinds import Kind, default_of
 
 _PREFIX = "setting:"

@@ -138,7 +138,7 @@ class DataSet:
     def memory_mb(self, attempt: int) -> int:
         """Streamed tables need the same at any length. Each retry gets double."""
         whole = self.settings.pivot or self.settings.transpose
-        whole = whole or bool(self._formats & {"excel", "mtx", "npz", "h5ad"})
+        whole = whole or bool(self._formats & {"excel", "mtx", "npz", "h5ad", "h5"})
         return (BASE_MEMORY_MB + (6 * self.size // 2**20 if whole else 0)) * 2 ** (attempt - 1)
 
     def unreachable(self, dry_run: bool) -> str | None:

@@ -36,7 +36,7 @@ def _by_column(flat: Array, cells: Cells) -> Array:
 
 
 def _is_whole(values: Array) -> Array:
-    return np.asarray(~np.any(np.abs(values - np.floor(values)) > 0, axis=0))
+    return np.asarray(~np.any(values > np.floor(values), axis=0))
 
 
 def _is_padded(cells: Cells, indices: Array) -> Array:

@@ -12,10 +12,12 @@ from eigenflow.base.errors import EigenflowError
 from eigenflow.base.filenames import format_of
 from eigenflow.reading.formats.arrays import read_idx, read_npy
 from eigenflow.reading.formats.arrow import read_arrow
+from eigenflow.reading.formats.cell_ranger import read_cell_ranger, read_matrix_market
 from eigenflow.reading.formats.delimited import read_delimited
 from eigenflow.reading.formats.h5ad import read_h5ad
 from eigenflow.reading.formats.labelled import read_labelled
-from eigenflow.reading.formats.sparse import read_matrix_market, read_npz
+from eigenflow.reading.formats.sparse import read_npz
+from eigenflow.reading.formats.streams import undecodable
 from eigenflow.reading.formats.workbook import read_workbook
 from eigenflow.reading.instructions import Instructions
 from eigenflow.reading.parsed_file import ParsedFile
@@ -35,6 +37,7 @@ READERS: dict[str, Callable[[list[Path], Instructions], RawTable]] = {
     "mtx": read_matrix_market,
     "npz": lambda files, how: read_npz(files[0], how),
     "h5ad": lambda files, how: read_h5ad(files[0], how),
+    "h5": lambda files, how: read_cell_ranger(files[0], how),
     "idx": lambda files, how: read_idx(files[0], how.read, *files[1:]),
 }
 
@@ -57,10 +60,7 @@ def parse_file(files: list[Path], how: Instructions, store: Store) -> ParsedFile
         except EigenflowError as error:
             raise EigenflowError(f"{path}: {error}") from None
         except UnicodeError:
-            raise EigenflowError(
-                f"{path}: This is not text in UTF-8, Windows-1252 or marked UTF-16 throughout. "
-                "Name its encoding with `read: {encoding: ...}`."
-            ) from None
+            raise EigenflowError(f"{path}: {undecodable(path, how.read.encoding)}") from None
         except (EOFError, zipfile.BadZipFile, pl.exceptions.PolarsError) as error:
             if "os error" in str(error):
                 raise  # the disk is at fault, not the file

@@ -1,7 +1,7 @@
 """What the columns' names and types say before any cell is read."""
 
-from collections import Counter
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 
 from eigenflow.base import limits

@@ -11,6 +11,7 @@ from eigenflow.base.names import unused_name
 from eigenflow.maths.blocks import slices
 from eigenflow.reading.formats.arrays import array_table, read_array
 from eigenflow.reading.formats.frames import frames_table, vector_lengths
+from eigenflow.reading.formats.h5ad import from_anndata, is_anndata
 from eigenflow.reading.formats.pandas_columns import series_of, text_of
 from eigenflow.reading.formats.sparse import unnamed_table
 from eigenflow.reading.instructions import Instructions
@@ -83,6 +84,8 @@ def _from_pandas(frame: Any, how: Instructions, only: Collection[str] | None) ->
 
 
 def _raw_table(table: Any, how: Instructions, only: Collection[str] | None) -> RawTable:
+    if is_anndata(table):
+        return from_anndata(table, how)
     if is_pandas(table):
         return _from_pandas(table, how, only)
     if isinstance(table, pl.DataFrame | pl.LazyFrame):

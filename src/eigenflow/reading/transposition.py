@@ -78,18 +78,19 @@ def _holds_names(column: pl.Series, style: Style, header: list[str]) -> bool:
     Words do. So do distinct whole numbers (gene ids) and an even series (wavelengths).
     """
     parsed = Style(style.decimal).numbers(column)
-    if not header[0] or parsed.is_text.mean() > 0.5:
+    is_number = ~np.isnan(parsed.values)
+    if not header[0] or parsed.is_text.sum() > is_number.sum():
         return True
+    # Named settings may stand above numbered channels, which must then pass alone.
+    column, numbers = column.filter(is_number), parsed.values[is_number]
     if len({shape_of(name) for name in header[:2]}) == 1:
         return False  # named like the sample beside it
-    steps = np.diff(np.sort(parsed.values))
+    steps = np.diff(np.sort(numbers))
     is_even = np.all(steps > 0) and steps.max(initial=0) <= 3 * steps.min(initial=1)
     is_alone = len({shape_of(name) for name in header[1:]}) == 1 and len(header) > 2
-    is_monotone = len(set(np.sign(np.diff(parsed.values)))) == 1
+    is_monotone = len(set(np.sign(np.diff(numbers)))) == 1
     is_distinct = column.is_unique().all()
-    return bool(
-        is_even or is_monotone or (is_distinct and (is_alone or not np.any(parsed.values % 1)))
-    )
+    return bool(is_even or is_monotone or (is_distinct and (is_alone or not np.any(numbers % 1))))
 
 
 def _unlike_the_rest(strips: list[_Strip], columns: Array) -> Array:
@@ -170,8 +171,7 @@ def transposed(raw: RawTable, style: Style, how: Instructions) -> RawTable:
     strips, places = _strips(raw, style, how)
     first_column = pl.concat(strip.names for strip in strips)
     named = _holds_names(first_column, style, raw.header)
-    names = first_column.fill_null("").to_list()
-    names = names if named else [f"V{number + 1}" for number in range(len(names))]
+    names = [name if named and name else f"V{n}" for n, name in enumerate(first_column, 1)]
     _check_distinct(names, places)
     samples = _samples(raw.header, strips, int(named), how)
     notes = [f"The first column, '{raw.header[0]}', names the measurements."] if named else []

@@ -39,7 +39,9 @@ class Read:
     )
     skip_rows: int | None = key(kinds.count("a count", minimum=0), None, "lines above the header")
     sheet: str | int | None = key(kinds.SHEET, None, "a workbook sheet's name or number")
-    layer: str | None = key(kinds.text("a layer's name", "L"), None, "of an AnnData file: X, raw or a name")
+    layer: str | None = key(
+        kinds.text("a layer's name", "L"), None, "of an AnnData file: X, raw or a name"
+    )
     feature_type: str | None = key(
         kinds.text("a type such as Antibody Capture", "T"), None, "of 10x counts, or all"
     )
@@ -117,7 +119,11 @@ _COLOUR = {"description": 'a colour name, or "#rrggbb" in quotes', "type": "stri
 @dataclass(frozen=True)
 class Figures:
     color_by: list[str] | None = key(COLUMNS, None, "labels that each get a score plot")
-    colors: dict[str, str] = key(kinds.mapping_to(_COLOUR, "a mapping such as {a: red}"), dict, "of labels' values, such as R=red")
+    colors: dict[str, str] = key(
+        kinds.mapping_to(_COLOUR, "a mapping such as {a: red}"),
+        dict,
+        "of labels' values, such as R=red",
+    )
     pairs: list[list[str]] = key(kinds.list_of(_PAIR, "a list of pairs"), list)
 
 
@@ -162,7 +168,9 @@ class Settings:
     recode: dict[str, Any] = key(RECODE, dict, "such as yes=1,no=0, or '{age: {99: null}}'")
     pivot: Pivot | None = key(section_of(Pivot, "index", "columns", "values"))
     derive: dict[str, str] = key(
-        kinds.mapping_to(_EXPRESSION, "a mapping such as {feet: inches / 12}"), dict, "new columns, such as feet=inches/12"
+        kinds.mapping_to(_EXPRESSION, "a mapping such as {feet: inches / 12}"),
+        dict,
+        "new columns, such as feet=inches/12",
     )
     where: str | None = key(
         kinds.text("a condition such as height >= 40", "CONDITION"),

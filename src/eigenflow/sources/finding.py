@@ -14,6 +14,8 @@ from eigenflow.base.filenames import shareable, stem_of
 from eigenflow.settings.keys import File, Read, Settings
 from eigenflow.sources.downloads import Download
 
+_TEN_X = re.compile(r"(.*?)[_.-]?(matrix\.mtx|features\.tsv|genes\.tsv|barcodes\.tsv)(\.\w+)?")
+
 
 @dataclass(frozen=True)
 class Source:
@@ -95,28 +97,38 @@ def _files(entry: File) -> list[str | Download]:
             f"A download needs its checksum: write {{url: {shareable(pattern)}, sha256: ...}}."
         )
     matches = [] if os.path.exists(pattern) else glob.glob(pattern, recursive=True)
-    # A folder is 10x's, or a partitioned table, whose writers keep their notes under _ names.
-    if os.path.isdir(pattern):
-        parts = glob.glob("**/*.parquet", root_dir=pattern, recursive=True)
-        matches = [os.path.join(pattern, p) for p in parts if not re.search(r"(^|/)_", p)]
-        matches = glob.glob(os.path.join(glob.escape(pattern), "*matrix.mtx*")) or matches
-    return [os.path.normpath(p) for p in sorted(matches, key=_in_natural_order) or [pattern]]
+    found = [file for match in matches or [pattern] for file in _inside(match)]
+    return [os.path.normpath(file) for file in sorted(found, key=_in_natural_order)]
+
+
+def _inside(path: str) -> list[str]:
+    """The tables in a 10x folder or a partitioned one. Any other path stands for itself."""
+    if not os.path.isdir(path):
+        return [path]
+    parts = glob.glob("**/*.parquet", root_dir=path, recursive=True)
+    parts = [part for part in parts if not re.search(r"(^|/)_", part)]  # their writers' notes
+    found = glob.glob("*matrix.mtx*", root_dir=path) or parts
+    return [os.path.join(path, name) for name in found] or [path]
 
 
 def names_beside(file: str | Download) -> list[str]:
-    """The features and the barcodes that go with a 10x folder's matrix, if both are there."""
-    if not isinstance(file, str) or not (match := re.fullmatch(r"(.*)matrix\.mtx(\.\w+)?", file)):
+    """The features and the barcodes that go with a 10x matrix, if both are there.
+
+    Each has the matrix's prefix, or is shared: it has a prefix that no matrix has.
+    """
+    if not isinstance(file, str) or not _TEN_X.fullmatch(file) or not os.path.isfile(file):
         return []
-    found = [
-        next(
-            filter(
-                os.path.isfile, (f"{match[1]}{n}.tsv{end}" for n in names for end in ("", ".gz"))
-            ),
-            "",
-        )
-        for names in (["features", "genes"], ["barcodes"])
-    ]
-    return found if all(found) else []
+    folder, name = os.path.split(file)
+    parts = [match for own in os.listdir(folder or ".") if (match := _TEN_X.fullmatch(own))]
+    prefix = next(match[1] for match in parts if match[0] == name)
+    others = {match[1] for match in parts if match[2] == "matrix.mtx"}
+    found = []
+    for kinds in (["features.tsv", "genes.tsv"], ["barcodes.tsv"]):
+        own = sorted((m for m in parts if m[2] in kinds), key=lambda match: match[0])
+        own = [m for m in own if m[1] == prefix] or [m for m in own if m[1] not in others]
+        if len({match[1] for match in own}) == 1:
+            found.append(os.path.join(folder, own[0][0]))
+    return found if len(found) == 2 and "matrix.mtx" in name else []
 
 
 def find_sources(entries: list[File], read: Read) -> list[Source]:

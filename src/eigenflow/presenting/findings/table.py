@@ -1,7 +1,8 @@
 """What the table is, and what was and was not analysed."""
 
-import numpy as np
 from collections.abc import Iterator
+
+import numpy as np
 
 from eigenflow.analysis.steps import Analysis
 from eigenflow.base.errors import counted, percent
@@ -174,7 +175,9 @@ def changes(analysis: Analysis) -> Iterator[str]:
     if account.filled_cells:
         cells = account.rows * int(np.sum(np.bincount(analysis.table.owners) == 1))
         share = percent(account.filled_cells / cells)
-        done.append(f"filled {counted(account.filled_cells, 'missing value')} ({share} of the cells)")
+        done.append(
+            f"filled {counted(account.filled_cells, 'missing value')} ({share} of the cells)"
+        )
     if done:
         yield f"Cleaning {' and '.join(done)}."
     if names := account.columns.having(MOSTLY_EMPTY):

@@ -1,5 +1,6 @@
-"""Sparse matrices: Matrix Market with a 10x folder's names, and SciPy's .npz."""
+"""Sparse matrices: Matrix Market and SciPy's .npz, and any matrix as a raw table."""
 
+import re
 import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -21,6 +22,7 @@ from eigenflow.reading.formats.frames import frame_cells
 from eigenflow.reading.formats.streams import open_bytes
 from eigenflow.reading.instructions import Instructions
 from eigenflow.reading.raw import BLOCK_CELLS, Cells, RawTable, Request
+from eigenflow.tables.stores import narrowest
 
 
 def _check_size(rows: int, columns: int) -> None:
@@ -130,42 +132,20 @@ def distinct_names(names: list[str], suffixes: Iterable[str], notes: list[str]) 
     return distinct
 
 
-def _lines(path: Path, expected: int, what: str) -> list[list[str]]:
-    with open_bytes(path) as stream:
-        lines = [line.split("\t") for line in stream.read().decode().splitlines() if line]
-    if len(lines) != expected:
-        raise EigenflowError(
-            f"{path.name} has {len(lines):,} lines, and the matrix {expected:,} {what}."
-        )
-    return lines
-
-
-def read_matrix_market(files: list[Path], how: Instructions) -> RawTable:
-    """Read a Matrix Market file.
-
-    With a 10x folder's features and barcodes after the matrix, the cells are the rows.
-    """
+def load_matrix_market(path: Path) -> Matrix:
     from scipy.io import mmread
     from scipy.sparse import coo_array
 
-    with open_bytes(files[0]) as stream:
+    with open_bytes(path) as stream:
+        # R writes 1e+05 in a file of integers, of which SciPy would read only the 1.
+        waiting = [re.sub(rb"(?i)\binteger\b", b"real", stream.readline(1000))]
+
+        def read(size: int = -1) -> bytes:
+            return waiting.pop() if waiting else stream.read(size)
+
         # After an error SciPy rewinds any stream that can seek, and aborts Python if that fails.
-        matrix = coo_array(mmread(SimpleNamespace(read=stream.read), spmatrix=False))
-    if (
-        matrix.dtype.kind == "i"
-        and -(2**20) < matrix.data.min(initial=0) <= matrix.data.max(initial=0) < 2**20
-    ):
-        matrix.data = matrix.data.astype(np.int32)  # half the room
-    if len(files) == 1:
-        return unnamed_table(matrix, how)
-    features = _lines(files[1], matrix.shape[0], "rows")
-    barcodes = pl.Series([line[0] for line in _lines(files[2], matrix.shape[1], "columns")])
-    notes = [
-        f"Its cells are the rows, named by {files[2].name}; {files[1].name} names the columns."
-    ]
-    names = distinct_names(
-        [line[:2][-1] for line in features], (line[0] for line in features), notes
-    )
-    raw = sparse_table(matrix.T, names, {"barcode": barcodes})
-    raw.notes = notes
-    return raw
+        matrix = coo_array(mmread(SimpleNamespace(read=read), spmatrix=False))
+    if matrix.dtype.kind == "f" and (small := narrowest(matrix.data)).dtype.kind in "iu":
+        is_safe = np.abs(matrix.data).max(initial=0) < 2**20  # for entries that are added up
+        matrix.data = small.astype(np.int32) if is_safe else matrix.data  # half the room
+    return matrix

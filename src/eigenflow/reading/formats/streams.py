@@ -66,6 +66,32 @@ def _encoding_of(raw: bytes) -> str:
     return found
 
 
+def undecodable(path: Path, encoding: str | None) -> str:
+    """Where a file stops being text in its encoding, and another to try."""
+    from bs4 import UnicodeDammit
+
+    decoder, place, other = codecs.getincrementaldecoder(encoding or "utf-8")(), "", None
+    with open_bytes(path) as stream:
+        for number, line in enumerate(stream, 1):
+            try:
+                if not encoding and b"\0" in line:
+                    other = "utf-16-le" if line[0] else "utf-16-be"
+                    break
+                decoder.decode(line)
+            except UnicodeDecodeError as error:
+                place = f"Line {number} has the byte 0x{error.object[error.start]:02X}. "
+                other = UnicodeDammit(
+                    line, user_encodings=[*ENCODINGS, "latin-1"]
+                ).original_encoding
+                break
+    return (
+        f"{place}This is not text in {encoding or 'UTF-8, Windows-1252 or marked UTF-16'} "
+        "throughout. Correct it, or name its encoding: try `read: "
+        f"{{encoding: {other or 'latin-1'}}}` "
+        "(on the command line, --encoding)."
+    )
+
+
 def _read_block(stream: IO[bytes]) -> bytes:
     """The stream's next block, which ends with a line if looking ahead is free.
 
