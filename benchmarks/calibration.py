@@ -128,6 +128,6 @@ def run(folder: Path, repeats: int) -> None:
     with (folder / "findings.txt").open("w", encoding="utf-8") as file:
         for name in tables:
             try:
-                print(analyze(folder / f"{name}.csv", missing="iterative"), file=file)
+                print(analyze(folder / f"{name}.csv"), file=file)
             except EigenflowError as error:
                 print(f"Refused: {error}", file=file)

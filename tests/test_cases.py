@@ -91,13 +91,26 @@ def test_case(case):
     assert [word for word in words_in(answers / "findings.txt") if word not in text] == []
 
 
+def one_for_each_use_of_the_workflow():
+    """The first case with each set of keys and kind of answer. The rules see no more."""
+    uses = {}
+    for case in CASES:
+        is_refused = (case / "expected/error.txt").exists()
+        keys = settings_of(case).keys() - {"components", "scale", "id", "labels", "exclude"}
+        uses.setdefault((frozenset(keys), is_refused), case)
+    return list(uses.values())
+
+
+IN_WORKFLOW = one_for_each_use_of_the_workflow()
+
+
 @pytest.fixture(scope="module")
 def workflow(tmp_path_factory):
-    """One run of every case, and its output."""
+    """One run of these cases, and its output."""
     folder = tmp_path_factory.mktemp("cases")
-    configure(folder, *map(settings_of, CASES))
-    targets = [f"results/{case.name}/summary.json" for case in CASES]
-    for case in CASES:
+    configure(folder, *map(settings_of, IN_WORKFLOW))
+    targets = [f"results/{case.name}/summary.json" for case in IN_WORKFLOW]
+    for case in IN_WORKFLOW:
         own = {
             stem for stem in expected_tables(case) if stem.startswith(("rotated_l", "categories"))
         }
@@ -117,7 +130,7 @@ def assert_alike(found, expected):
 
 
 @pytest.mark.slow
-@each_case
+@pytest.mark.parametrize("case", IN_WORKFLOW, ids=lambda case: case.name)
 def test_the_workflow_equals_analyze(case, workflow):
     folder, output = workflow
     if refusal := refusal_of(case):

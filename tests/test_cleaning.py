@@ -163,7 +163,7 @@ def test_expressions_cannot_run_code(clean, tmp_path, text):
 @pytest.mark.parametrize(
     "settings, words",
     [
-        ({}, r"1 missing value: b c \(1\)(.|\n)*missing: iterative"),
+        ({"missing": "error"}, r"1 missing value: b c \(1\)(.|\n)*missing: iterative"),
         ({"derive": {"r": "1 / (a - 2)"}}, "row 2: the derived column 'r' is inf"),
         ({"derive": {"r": "a - 1"}, "transform": "log"}, "row 1, column 'r': 0 has no log"),
         ({"where": "a > 9"}, "0 rows.*`where` dropped 4"),

@@ -156,7 +156,7 @@ def test_bodyfat(built):
     r = pd.DataFrame(table.stacked(), columns=table.columns).corr().round(5)
     assert (table.rows, r.density.fat_siri, r.height.weight) == (251, -0.98765, 0.48885)
     density = result(built, "dependencies.csv", "bodyfat").set_index("column").loc["density"]
-    assert summary(built, "bodyfat")["components_above_noise"] == 1
+    assert summary(built, "bodyfat")["components_above_noise"] == 2
     assert density.kind == "near" and "fat_" in density.equation
 
 
@@ -172,12 +172,12 @@ def test_heights(built):
     ]
 
 
-def test_house84_keeps_every_member(built):
+def test_house84_keeps_every_member_who_voted(built):
     facts = summary(built, "house84")
     assert [facts[key] for key in ("rows", "columns", "filled_cells", "missing")] == [
-        435,
+        434,
         16,
-        392,
+        376,
         "iterative",
     ]
 

@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 from scipy import io, sparse
 from support import (
     configure,
-    eigenflow,
     factor_table,
     result,
     rules_run,
@@ -270,7 +269,6 @@ def test_many_small_files_share_a_job(tmp_path):
     frame = pd.DataFrame(factor_table(0, 2100, 4, 2)).add_prefix("x")
     for part in range(210):
         frame[10 * part : 10 * part + 10].to_csv(tmp_path / f"part{part}.csv", index=False)
-    assert (
-        eigenflow(tmp_path, "run", "part*.csv", "--name", "x", "--out", ".").count("Reading") == 2
-    )
+    configure(tmp_path, {"source": "part*.csv"})
+    assert snakemake(tmp_path, "results/x/scores.parquet").count("[x] Reading") == 2
     np.testing.assert_allclose(result(tmp_path, "scores.parquet").PC1, textbook_pca(frame)[1][:, 0])
