@@ -40,6 +40,7 @@ FIRST_ROWS = {
     "words alone in the file": ("a,b", True),
     "numbers alone in the file": ("1,2,NA", False),
     "a word above numbers": (f"age,2.5,1.5 / {NUMBERS}", True),
+    "percentages above plain numbers": (f"10%,50%,90% / {NUMBERS}", True),
     "a gap above numbers": (f"NA,2.5,1.5 / {NUMBERS}", False),
     "a remark above an empty column": ("5.1,3.5,4.2,redone / 4.9,3.1,4.4, / 4.7,3.2,4.1,", False),
     "an empty corner above names": (f",2.5,1.5,3.5 / {TOWNS}", True),

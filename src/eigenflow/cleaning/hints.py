@@ -44,6 +44,11 @@ def _is_named_like_a_code(name: str) -> bool:
     return last in CODE_WORDS or (last.endswith("id") and not _WORD_IN_ID.search(last))
 
 
+def _are_dates(column: Array) -> bool:
+    """Whether whole numbers could all be a spreadsheet's numbers for the days of 1990 to 2035."""
+    return bool(column.min() >= 32_874 and column.max() < 49_675)
+
+
 def code_columns(table: Table) -> list[str]:
     """The analysed columns that look like codes.
 
@@ -60,7 +65,7 @@ def code_columns(table: Table) -> list[str]:
     return [
         name
         for name, column in known.items()
-        if _is_named_like_a_code(name) or _is_short_count(column, are_common)
+        if _is_named_like_a_code(name) or _is_short_count(column, are_common) or _are_dates(column)
     ]
 
 

@@ -28,6 +28,7 @@ class Column:
         known = [cell for cell in cells if not is_gap(cell) or cell.lower() in answers]
         self.numbers = list(filter(is_number, known[:JUDGED_ROWS]))
         self.is_numeric = 2 * sum(map(self.is_value, known)) > len(known)
+        self.is_plain = self.is_numeric and all(map(is_number, known))
         self.is_category = 0 < 3 * len(self.words) <= len(known)
         self.shapes = {shape_of(word) for word in self.words}
         self.is_full = all(cells)
@@ -99,7 +100,9 @@ def is_header(row: Row, body: list[Row]) -> bool:
         return bool(words)
     fits = _fits(row, columns := _profiles(body, set()))
     has_corner = not row[0] and columns[0].names_rows
-    if Fit.CLASHES in fits or has_corner or (numbers and numbers == list(range(len(numbers)))):
+    # As a name, even 10% clashes with plain numbers.
+    clashes = Fit.CLASHES in fits or any(columns[j].is_plain for j in words if j < len(fits))
+    if clashes or has_corner or (numbers and numbers == list(range(len(numbers)))):
         return True
     if not numbers:  # questions may be named like an answer, but never like each other
         unlike = len(fits) - fits.count(Fit.FITS)
