@@ -1,11 +1,13 @@
 # What the columns say: of each other, and of the target.
 
+DIMENSION = ["dimension", "formulas", "curvature", "best_columns", "leaks"]
+
 
 rule dimension:
     input:
-        unpack(plan.needs("dimension")),
+        unpack(plan.needs(*DIMENSION)),
     output:
-        dimension="work/{name}/dimension.bin",
+        **{step: f"work/{{name}}/{step}.bin" for step in DIMENSION},
         dependencies="results/{name}/dependencies.csv",
     log:
         "logs/{name}/dimension.log",
@@ -15,7 +17,7 @@ rule dimension:
     resources:
         mem_mb=plan.memory,
     params:
-        settings=plan.settings("dimension"),
+        settings=plan.settings(*DIMENSION),
         data=plan.data,
         code=code_digest("analysis"),
     script:

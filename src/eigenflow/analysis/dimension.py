@@ -1,12 +1,14 @@
 """Which columns follow from others, with an equation for each; and which few say the most."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from eigenflow.analysis.correlations import correlations_of
 from eigenflow.analysis.results import Determined, Dimension, Shortlist
 from eigenflow.analysis.series import changes_of
+from eigenflow.analysis.target import group_codes
 from eigenflow.maths import correlations, rounding, shortlist
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.dependencies import (
@@ -17,15 +19,18 @@ from eigenflow.maths.dependencies import (
     find_dependencies,
 )
 from eigenflow.maths.equations import SPARE_ROWS, abridged, check_equation
+from eigenflow.maths.formulas.checking import Formula
+from eigenflow.maths.intrinsic import IntrinsicDimension, intrinsic_dimension
 from eigenflow.maths.moments import Moments, cross_moments
 from eigenflow.maths.sampling import sample_size
 from eigenflow.maths.scaling import Scaling
 from eigenflow.maths.spectrum import Spectrum
-from eigenflow.tables.table import Table
+from eigenflow.tables.table import Table, table_of
 
 EXACT_R2 = 0.9999  # shortening an equation's numbers for print costs a tenth of what this leaves
 CHANGES_R = 0.3
 SHORTLIST_SHARE = 0.95
+CURVED_COLUMNS = 20_000
 
 
 def _holds_for_changes(table: Table, dependency: Dependency) -> bool:
@@ -133,6 +138,12 @@ def _search_rows(table: Table, rows: Array, near_r2: float | None) -> list[Depen
     return _search(own, cross_moments(complete), None, near_r2).found
 
 
+def dependencies_among(rows: Array, columns: Array) -> list[Dependency]:
+    """The exact and rounding dependencies in some rows, whose columns have these positions."""
+    table = table_of(rows, list(map(str, columns)), {})
+    return [_renumbered(found, columns) for found in _search_rows(table, rows, None)]
+
+
 def _on_recorded_values(table: Table, search: Dependencies, near_r2: float | None) -> Dependencies:
     """The search's result, with each relation fitted to the rows that have all its values.
 
@@ -211,23 +222,33 @@ def _from_leading(
     return Shortlist(columns[:count].tolist(), shares[:count].tolist())
 
 
-def examine_columns(
-    table: Table, moments: Moments, scaling: Scaling, spectrum: Spectrum, near_r2: float
-) -> Dimension:
-    """Find the table's dimension, its dependent columns and a shortlist of columns.
-
-    With a target, the shortlist is left to selection.
-    """
-    dimension = find_dimension(table, moments, spectrum.rank, near_r2)
-    if table.target:
-        return dimension
+def shortlist_for_variance(
+    table: Table, moments: Moments, scaling: Scaling, spectrum: Spectrum, formulas: list[Formula]
+) -> Shortlist:
+    """A few columns that reproduce the variance. A source goes before what is made from it."""
     if len(spectrum.eigenvectors) != spectrum.rank:
-        return replace(dimension, shortlist=_from_leading(table, moments, scaling, spectrum))
+        return _from_leading(table, moments, scaling, spectrum)
+    place = partial(np.searchsorted, scaling.active)
     chosen, cumulative = shortlist.for_variance(
         spectrum.eigenvalues,
         spectrum.eigenvectors,
         spectrum.total,
         SHORTLIST_SHARE,
         table.owners[scaling.active],
+        {int(place(formula.column)): place(formula.sources).tolist() for formula in formulas},
     )
-    return replace(dimension, shortlist=Shortlist(scaling.active[chosen].tolist(), cumulative))
+    return Shortlist(scaling.active[chosen].tolist(), cumulative)
+
+
+def curvature(table: Table, scaling: Scaling) -> IntrinsicDimension | None:
+    """The intrinsic dimension, from a sample of complete rows that are independent."""
+    width = len(scaling.active)
+    if table.coding or table.timeline or not 1 < width <= CURVED_COLUMNS or table.is_sparse:
+        return None
+    positions = table.fitted_sample(sample_size(width, cost=8, fewest=400, most=1200))
+    if (groups := group_codes(table)) is not None:
+        positions = positions[np.sort(np.unique(groups[positions], return_index=True)[1])]
+    rows = table.unfilled().take(positions)
+    rows = (scaling.centred(rows) / scaling.divisor)[:, scaling.active]
+    rows = rows[~np.isnan(rows).any(axis=1)]
+    return intrinsic_dimension(rows) if len(rows) > 1 else None

@@ -63,7 +63,6 @@ class Dimension:
     sparse: list[int]  # columns that add no dimension only because so few rows differ in them
     determined: list[Determined]
     searched: int | None = None  # how many columns were tried for inexact dependencies, if not all
-    shortlist: Shortlist | None = None  # of a table without a target
 
     @property
     def redundant(self) -> dict[int, list[int]]:

@@ -101,7 +101,7 @@ def _judge(
     correlate: Correlate,
     scaling: Scaling,
     sample: _Rows,
-    is_identifier: Array,
+    barred: dict[int, str],
     redundant: dict[int, list[int]],
     thresholds: Selection,
 ) -> Screening:
@@ -110,6 +110,7 @@ def _judge(
     `correlate` and `scaling` cover the columns of `joint_table`.
 
     `redundant` maps each exactly or rounding-dependent column to the columns it follows from.
+    `barred` has the reason for each column that is dropped whatever it says of the target.
     """
     names, width, classes = table.columns, len(table.columns), len(table.classes)
     target, varying = (
@@ -159,10 +160,11 @@ def _judge(
     shape = sample.curved(rest)
     accept(rest, shape, "related to the target, but not along a straight line")
 
-    # An identifier is no reason to drop a real column that follows from it.
-    redundant = {j: terms for j, terms in redundant.items() if not is_identifier[terms].any()}
-    related = keep & ~is_identifier
-    excluded = is_identifier | np.isin(np.arange(width), list(redundant))
+    # A barred column is no reason to drop another that follows from it.
+    is_barred = np.isin(np.arange(width), list(barred))
+    redundant = {j: terms for j, terms in redundant.items() if not is_barred[terms].any()}
+    related = keep & ~is_barred
+    excluded = is_barred | np.isin(np.arange(width), list(redundant))
     keep &= ~excluded
     candidates = varying[~excluded[varying]]
     in_context = "says little alone, but matters given the other columns"
@@ -201,7 +203,7 @@ def _judge(
             spared.append(column)
         else:
             reasons[column] = f"redundant: follows from {listing([names[t] for t in terms], 5)}"
-    reasons[is_identifier] = "an identifier, not a measurement"
+    reasons[list(barred)] = list(barred.values())
     shortlisted = _shortlist(correlate, np.flatnonzero(keep), correlation, target, rows, table)
     return Screening(covariance, correlation, keep, reasons.tolist(), shortlisted)
 
@@ -240,6 +242,7 @@ def screen(
     thresholds: Selection,
     redundant: dict[int, list[int]] | None = None,
     row_numbers: Array | None = None,
+    leaks: Sequence[int] = (),
 ) -> Screening:
     """Test each column against the target, and keep those that are relevant and not redundant.
 
@@ -265,12 +268,14 @@ def screen(
         is_whole = count > len(order) / 2  # then the rows between those sampled count too
         rows = min(rows, count * table.rows / len(order) if is_whole else count)
         changing = _changes_go_together(recorded, sample, len(table.classes))
+    counters = np.flatnonzero(identifiers(table.columns, numbers, places)).tolist()
+    barred = dict.fromkeys(counters, "an identifier, not a measurement")
     return _judge(
         table,
         correlations_of(joint, moments),
         scaling,
         _Rows(numbers, recorded, sample, len(table.classes), rows, changing),
-        identifiers(table.columns, numbers, places),
+        barred | dict.fromkeys(leaks, "leaks: it is the target in another form"),
         redundant,
         thresholds,
     )

@@ -11,8 +11,9 @@ import numpy as np
 
 from eigenflow.analysis import decomposition, scoring
 from eigenflow.analysis.certainty import Certainty, assess
-from eigenflow.analysis.dimension import examine_columns
+from eigenflow.analysis.dimension import curvature, find_dimension, shortlist_for_variance
 from eigenflow.analysis.excerpts import take_excerpts
+from eigenflow.analysis.formulas import Leaks, find_leaks, formula_columns
 from eigenflow.analysis.graph import step
 from eigenflow.analysis.inputs import Inputs
 from eigenflow.analysis.model import Model, fit_model
@@ -23,11 +24,14 @@ from eigenflow.analysis.results import (
     NewRows,
     Products,
     Screening,
+    Shortlist,
     Trial,
 )
 from eigenflow.analysis.scoring import ScoredBlock, Scoring
 from eigenflow.cleaning.results import Account, Cleaned
 from eigenflow.maths.components import count_to_keep
+from eigenflow.maths.formulas.checking import Formula
+from eigenflow.maths.intrinsic import IntrinsicDimension
 from eigenflow.maths.moments import Moments
 from eigenflow.maths.noise import count_above_noise
 from eigenflow.maths.projection import Projection
@@ -154,29 +158,58 @@ class Analysis:
         moments, sample = self.products.moments, self.scoring.sample
         return assess(self.table, moments, self.spectrum, self.model, sample)
 
-    @step("cleaned", "scaling", "products", "decomposition", keys=["near_r2"])
+    @step("cleaned", "products", "decomposition", keys=["near_r2"])
     def dimension(self) -> Dimension:
-        """The rank, and the columns that follow from others."""
-        moments, near_r2 = self.products.moments, self.settings.near_r2
-        return examine_columns(self.table, moments, self.scaling, self.spectrum, near_r2)
+        """The rank, and the columns that are linear in others."""
+        moments, rank = self.products.moments, self.spectrum.rank
+        return find_dimension(self.table, moments, rank, self.settings.near_r2)
 
-    @step("cleaned", "dimension", keys=["selection"], when=has_target)
+    @step("cleaned", "dimension")
+    def formulas(self) -> list[Formula]:
+        """The columns that are computed from others."""
+        return formula_columns(self.cleaned, self.dimension)
+
+    @step("cleaned", "scaling")
+    def curvature(self) -> IntrinsicDimension | None:
+        """The rows' intrinsic dimension, if they lie on a curved surface."""
+        return curvature(self.table, self.scaling)
+
+    @step("cleaned", "scaling", "products", "decomposition", "formulas")
+    def best_columns(self) -> Shortlist | None:
+        """Without a target, a few columns that reproduce the variance."""
+        if self.table.target:
+            return None
+        measured = self.table, self.products.moments, self.scaling
+        return shortlist_for_variance(*measured, self.spectrum, self.formulas)
+
+    @step("cleaned")
+    def leaks(self) -> Leaks:
+        """The columns that give the target away."""
+        return find_leaks(self.cleaned) if self.table.target else Leaks()
+
+    @property
+    def barred(self) -> list[int]:
+        """The leaking columns, unless the settings accept them."""
+        return [] if "leaks" in self.settings.accept else self.leaks.columns
+
+    @step("cleaned", "dimension", "leaks", keys=["selection"], when=has_target)
     def screening(self) -> Screening | None:
         """Each column, judged against the target."""
         if not self.table.target:
             return None
         from eigenflow.analysis.screening import screen
 
-        return screen(self.table, self.settings.selection, self.dimension.redundant)
+        redundant = self.dimension.redundant
+        return screen(self.table, self.settings.selection, redundant, leaks=self.barred)
 
-    @step("cleaned", "decomposition", keys=["components", "selection"], when=has_target)
+    @step("cleaned", "decomposition", "leaks", keys=["components", "selection"], when=has_target)
     def validation(self) -> list[Trial]:
         """Cross-validated scores, with and without reducing the table."""
         if not self.table.target:
             return []
         from eigenflow.analysis.validation import cross_validate
 
-        return cross_validate(self.table, self.decomposition, self.settings)
+        return cross_validate(self.table, self.decomposition, self.settings, self.barred)
 
     @cached_property
     def new_tables(self) -> dict[str, Cleaned]:
@@ -218,10 +251,19 @@ class Analysis:
     @property
     def shortlisted(self) -> dict[str, float]:
         """Each column in the order chosen, with the share so far."""
-        found = self.screening.shortlist if self.screening else self.dimension.shortlist
+        found = self.screening.shortlist if self.screening else self.best_columns
         assert found
         names = (self.table.variables[j] for j in self.table.owners[found.columns])
         return dict(zip(names, found.cumulative, strict=True))
+
+    @property
+    def free_columns(self) -> int | None:
+        """The dimension, less the formula columns that count in it."""
+        found, redundant = self.dimension, self.dimension.redundant
+        if found.dimension is None or found.rank_bounded_by_rows:
+            return found.dimension
+        counted = {f.column for f in self.formulas} - redundant.keys() - set(found.sparse)
+        return max(found.dimension - len(counted), 1)
 
     @property
     def rows_are_closed(self) -> bool:

@@ -53,9 +53,15 @@ class _Fold:
     """One fold of the cross-validation. Everything here learns from the training rows alone."""
 
     def __init__(
-        self, table: Table, settings: Settings, numbers: Array, sample: TargetSample, train: Array
+        self,
+        table: Table,
+        settings: Settings,
+        numbers: Array,
+        sample: TargetSample,
+        train: Array,
+        leaks: list[int],
     ) -> None:
-        self.settings, self.sample, self.train = settings, sample, train
+        self.settings, self.sample, self.train, self.leaks = settings, sample, train, leaks
         self.is_class, self.target = bool(table.classes), sample.values[train]
         self.weights = None if sample.weights is None else sample.weights[train]
         training = table.with_rows(numbers[train], self.weights)
@@ -101,7 +107,7 @@ class _Fold:
         if representation == "components":
             return self._components(components)
         if representation == "all columns":
-            return self._standardized
+            return np.delete(self._standardized, self.leaks, axis=1)
         if self._screening is None:
             return self.numbers[:, :0]
         is_short = representation == "shortlist"
@@ -177,7 +183,9 @@ def _splits(sample: TargetSample, is_class: bool, folds: int) -> list[tuple[Arra
     return [(train, test) for train, test in splits if len(train) > 1 and len(test)]
 
 
-def cross_validate(table: Table, decomposition: Decomposition, settings: Settings) -> list[Trial]:
+def cross_validate(
+    table: Table, decomposition: Decomposition, settings: Settings, leaks: list[int]
+) -> list[Trial]:
     """Cross-validate an estimator on all columns, on the kept columns and on the components.
 
     Each fold has as many components as the user gets; the target has no say in that number.
@@ -188,10 +196,11 @@ def cross_validate(table: Table, decomposition: Decomposition, settings: Setting
         return []
     _learner(is_class, True)  # so that no fold's time includes the imports
     numbers = table.unfilled().take(sample.positions)
+    numbers[:, leaks] = 0  # a constant column takes no part in anything
     components = count_to_keep(settings.components, decomposition.spectrum, decomposition.noise)
 
     def run(split: tuple[Array, Array]) -> list[_Outcome]:
-        fold = _Fold(table, settings, numbers, sample, split[0])
+        fold = _Fold(table, settings, numbers, sample, split[0], leaks)
         return [fold.outcome(name, components, split[1]) for name in REPRESENTATIONS]
 
     with warnings.catch_warnings(action="ignore"):  # about rare classes and unfinished convergence

@@ -27,6 +27,11 @@ class Recipe:
     width: int | None = None  # of the fitted table, with every column that it came with
 
     @property
+    def keeps_values(self) -> bool:
+        """Whether each analysed number is the input's own, but for any `transform`."""
+        return not (self.settings.normalize or self.settings.difference)
+
+    @property
     def numeric_inputs(self) -> list[str]:
         return [name for name in self.inputs if name not in self.settings.categories]
 

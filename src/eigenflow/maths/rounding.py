@@ -45,6 +45,17 @@ def rounding_variance(sample: Array, precision: Array) -> Array:
     return variance
 
 
+def written_digits(values: Array) -> tuple[int, int]:
+    """The most decimals and the most significant digits that a column's values are written with."""
+    values = values[np.isfinite(values) & (values != 0)].astype(float)
+    if not len(values):
+        return 0, 0
+    with np.errstate(over="ignore"):
+        was_single = np.all(values.astype(np.float32) == values) and np.abs(values).max() < 1e6
+    decimals = _decimals(values, np.array(SINGLE_PRECISION if was_single else 1e-14))
+    return int(decimals.max()), int(np.max(decimals + np.floor(np.log10(np.abs(values))) + 1))
+
+
 def _whole_variance(values: Array, leading: Array) -> float:
     """The rounding variance of a column of whole numbers.
 

@@ -23,11 +23,17 @@ def _next_of_kin(is_open: Array, owners: Array, last: int | None) -> Array:
 
 
 def for_variance(
-    eigenvalues: Array, eigenvectors: Array, total: float, wanted: float, owners: Array
+    eigenvalues: Array,
+    eigenvectors: Array,
+    total: float,
+    wanted: float,
+    owners: Array,
+    sources: dict[int, list[int]],
 ) -> tuple[list[int], list[float]]:
     """Choose columns by forward selection, to reproduce the `wanted` share of the variance.
 
     Returns them, and the share of the whole variance that those so far reproduce by regression.
+    A column waits until its `sources`, if it has any, are spent.
     """
     shares = eigenvalues / total
     columns = eigenvectors * np.sqrt(shares)[:, None]  # each in the components' coordinates
@@ -49,6 +55,8 @@ def for_variance(
             break
         gains = np.where(kin if kin.any() else own > floor, reach / np.maximum(own, floor), -1)
         best, earlier = int(np.argmax(gains.round(12))), basis[: len(chosen)]
+        while (is_source := np.isin(pool, sources.get(pool[best], [])) & (own > floor)).any():
+            best = int(np.argmax(np.where(is_source, reach / np.maximum(own, floor), -1).round(12)))
         direction = columns[:, best] - (earlier @ columns[:, best]) @ earlier
         direction -= (earlier @ direction) @ earlier
         direction /= np.linalg.norm(direction)

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from keyword import iskeyword
 
-from eigenflow.analysis.results import Dimension
+from eigenflow.analysis.steps import Analysis
 from eigenflow.base.errors import listing
 from eigenflow.maths.dependencies import Dependency
 from eigenflow.maths.equations import MOST_TERMS
-from eigenflow.tables.table import Table
+from eigenflow.maths.formulas.checking import Formula
 
 
 def _quoted(name: str) -> str:
@@ -35,6 +36,16 @@ def equation_text(dependency: Dependency, columns: Sequence[str]) -> str:
     )
 
 
+def _in_expression(name: str) -> str:
+    return name if name.isidentifier() and not iskeyword(name) else f"`{name}`"
+
+
+def formula_text(formula: Formula, columns: Sequence[str]) -> str:
+    """The formula as an equation whose right side `derive` takes."""
+    sources = (_in_expression(columns[j]) for j in formula.sources)
+    return f"{_in_expression(columns[formula.column])} = {formula.text.format(*sources)}"
+
+
 @dataclass(frozen=True)
 class Relation:
     """A row of dependencies.csv."""
@@ -45,8 +56,9 @@ class Relation:
     equation: str
 
 
-def relations(table: Table, dimension: Dimension) -> list[Relation]:
+def relations(analysis: Analysis) -> list[Relation]:
     """In the table's order. A category that follows from others whole is named once."""
+    table, dimension = analysis.table, analysis.dimension
     names, found = table.columns, {}
     for d in dimension.dependencies:
         found[d.column] = Relation(names[d.column], d.kind, d.equation.r2, equation_text(d, names))
@@ -54,4 +66,7 @@ def relations(table: Table, dimension: Dimension) -> list[Relation]:
         name = table.variables[table.owners[whole.columns[0]]]
         sources = listing([table.variables[j] for j in sorted(set(table.owners[whole.terms]))])
         found[whole.columns[0]] = Relation(name, "exact", 1.0, f"{name} follows from {sources}")
+    for formula in analysis.formulas:
+        text = formula_text(formula, names)
+        found[formula.column] = Relation(names[formula.column], "formula", formula.r2, text)
     return [found[column] for column in sorted(found)]

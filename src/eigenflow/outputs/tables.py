@@ -211,13 +211,13 @@ def intervals(analysis: Analysis) -> Sheet:
     return {name: [row[j] for row in rows] for j, name in enumerate(header)}
 
 
-@table("dependencies.csv", "dimension")
+@table("dependencies.csv", "formulas")
 def dependencies(analysis: Analysis) -> Sheet:
     """The columns that follow from others."""
-    return _of_records(Relation, relations(analysis.table, analysis.dimension))
+    return _of_records(Relation, relations(analysis))
 
 
-@table("shortlist.csv", "dimension")
+@table("shortlist.csv", "best_columns")
 def shortlist(analysis: Analysis) -> Sheet:
     """The few columns that say what all of them do."""
     found = analysis.shortlisted

@@ -14,13 +14,14 @@ from eigenflow.cleaning.results import COUNTER, EMPTY, EXCLUDED, MOSTLY_EMPTY
 from eigenflow.maths.components import count_for_fraction
 from eigenflow.outputs.equations import relations
 from eigenflow.presenting.findings import findings
+from eigenflow.presenting.findings.columns import leaking_columns
 from eigenflow.presenting.leaders import leading_columns, strongest_columns
 
 Facts = dict[str, Any]
 
 
 def _headline(analysis: Analysis) -> Facts:
-    dimension, found = analysis.dimension, relations(analysis.table, analysis.dimension)
+    dimension, found = analysis.dimension, relations(analysis)
     return {
         "name": analysis.settings.name,
         "rows": analysis.account.rows,
@@ -30,7 +31,11 @@ def _headline(analysis: Analysis) -> Facts:
         "dimension": dimension.dimension,
         "rank_bounded_by_rows": dimension.rank_bounded_by_rows,
         "constant_columns": analysis.constant_columns,
-        "redundant_columns": [own.column for own in found if own.kind != "near"],
+        "redundant_columns": [own.column for own in found if own.kind in ("exact", "rounding")],
+        "formula_columns": [own.column for own in found if own.kind == "formula"],
+        "free_columns": analysis.free_columns,
+        "intrinsic_dimension": analysis.curvature and analysis.curvature.estimate,
+        "leaking_columns": leaking_columns(analysis),
         "shortlist": list(analysis.shortlisted),
         "near_dependent_columns": [own.column for own in found if own.kind == "near"],
     }

@@ -137,7 +137,7 @@ RECODE = kinds.mapping_to(_CODE_OR_CODES, "a mapping such as {y: 1, n: 0}")
 _EXPRESSION = {"description": "an expression as text", "type": "string"}
 NONE = "none"  # for `groups` and `time`, which are otherwise found
 ALL_CATEGORIES = ["all"]
-SUSPECTS = ("gap_codes", "summary_rows", "correlation_matrix", "unmatched_metadata")
+SUSPECTS = ("gap_codes", "summary_rows", "correlation_matrix", "unmatched_metadata", "leaks")
 _COUNT = kinds.count("a count", minimum=1)
 
 

@@ -79,3 +79,9 @@ def open_analysis(snakemake: Any, folder: Path | None = None) -> Analysis:
 def save_step(path: Path, step: Any) -> None:
     """Save what a step gave: as a file, or in the folder that holds its blocks."""
     save_record(path / RECORD if path.is_dir() else path, step)
+
+
+def save_steps(analysis: Analysis, outputs: dict[str, Path]) -> None:
+    """Save each step that an output is named after."""
+    for name in filter(outputs.__contains__, STEPS):
+        save_step(outputs[name], getattr(analysis, name))

@@ -7,8 +7,11 @@ from eigenflow.presenting.findings import columns, components, meaning, rows, ta
 def findings(analysis: Analysis) -> list[str]:
     """The sentences that state an analysis's main results, in the order shown."""
     kinds = [
+        columns.leaks,
         components.size_effect,
         table.dimension,
+        columns.formulas,
+        table.curvature,
         components.kept,
         table.changes,
         table.time,

@@ -7,7 +7,8 @@ import numpy as np
 from eigenflow.analysis.dimension import SHORTLIST_SHARE
 from eigenflow.analysis.steps import Analysis
 from eigenflow.base.errors import counted, percent
-from eigenflow.outputs.equations import relations
+from eigenflow.maths.formulas.checking import Formula
+from eigenflow.outputs.equations import equation_text, formula_text, relations
 from eigenflow.presenting.findings.wording import agreeing, in_words, subject
 
 
@@ -51,7 +52,7 @@ def redundancy(analysis: Analysis) -> Iterator[str]:
             f"{subject(len(names), 'column', 'varies', 'vary')} in too few rows to add a "
             f"dimension: {in_words(names)}."
         )
-    related = relations(analysis.table, found)
+    related = [own for own in relations(analysis) if own.kind != "formula"]
     if analysis.rows_are_closed and (closing := [r for r in related if r.kind == "exact"]):
         related.remove(closing[-1])  # the first finding gives its cause
     for is_near, one, many in (
@@ -84,3 +85,44 @@ def target(analysis: Analysis) -> Iterator[str]:
         text += ", not counting redundant ones"
     expected = width * analysis.settings.selection.significance
     yield f"{text}; chance alone would pass about {expected:,.0f}." if expected >= 1 else f"{text}."
+
+
+def formulas(analysis: Analysis) -> Iterator[str]:
+    """Say which columns are computed from others, and how."""
+    if found := analysis.formulas:
+        texts = [formula_text(formula, analysis.table.columns) for formula in found]
+        shown = [text for text in texts if len(text) < 80][:3]
+        more = f"; and {len(texts) - len(shown):,} more" if len(texts) > len(shown) else ""
+        names = in_words([analysis.table.columns[formula.column] for formula in found])
+        yield (
+            f"{subject(len(found), 'column', 'is', 'are')} computed from others: "
+            f"{'; '.join(shown) + more if shown else names}."
+        )
+
+
+def leaking_columns(analysis: Analysis) -> list[str]:
+    table = analysis.table
+    return [table.variables[j] for j in np.unique(table.owners[analysis.leaks.columns])]
+
+
+def leaks(analysis: Analysis) -> Iterator[str]:
+    """Warn of columns that give the target away."""
+    found, target = analysis.leaks, str(analysis.table.target)
+    columns = [*analysis.table.columns, target]
+    if names := leaking_columns(analysis):
+        how, them = "", agreeing(len(names), "It is", "They are")
+        if found.formulas and len(text := formula_text(found.formulas[0], columns)) < 100:
+            how = "" if analysis.table.classes else f" ({text})"  # which has classes as numbers
+        fate = "left out of the shortlist, the selected columns and the evaluation"
+        fate = f"{fate}; `accept: leaks` undoes that" if analysis.barred else "kept, as accepted"
+        yield (
+            f"{in_words(names)} {agreeing(len(names), 'leaks', 'leak')} the target, being "
+            f"{in_words([target])} in another form{how}. {them} {fate}."
+        )
+    if joint := found.joint:
+        text = (
+            formula_text(joint, columns)
+            if isinstance(joint, Formula)
+            else equation_text(joint, columns)
+        )
+        yield f"Several columns give the target, a possible leak: {text}. None was dropped."

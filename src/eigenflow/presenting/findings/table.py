@@ -7,6 +7,7 @@ import numpy as np
 from eigenflow.analysis.steps import Analysis
 from eigenflow.base.errors import counted, percent
 from eigenflow.cleaning.results import COUNTER, EMPTY, EXCLUDED, LABEL, MOSTLY_EMPTY
+from eigenflow.outputs.equations import relations
 from eigenflow.presenting.findings.wording import agreeing, in_words, subject
 
 NOTABLE_LOSS = 0.9  # rows that are worth more than this share of their number get no mention
@@ -18,7 +19,7 @@ def dimension(analysis: Analysis) -> Iterator[str]:
     found, columns = analysis.dimension, len(analysis.table.variables)
     rows = counted(analysis.account.rows, "row")
     size = f"The table has {rows} and {counted(columns, 'analysed column')}."
-    near = sum(dependency.kind == "near" for dependency in found.dependencies)
+    near = sum(relation.kind == "near" for relation in relations(analysis))
     nearly = f"{near:,} nearly {agreeing(near, 'follows', 'follow')} from others"
     if coding := analysis.table.coding:
         count, values = len(coding.counts), int(coding.is_indicator.sum())
@@ -36,6 +37,11 @@ def dimension(analysis: Analysis) -> Iterator[str]:
             f"{size} The rows bound its rank: they can span only {span}, which does not tell how "
             "many columns are independent."
         )
+    elif (free := analysis.free_columns) != found.dimension:
+        yield (
+            f"{size} Only {free:,} {agreeing(free or 0, 'is', 'are')} free, though "
+            f"{found.dimension:,} are linearly independent: formulas give the others."
+        )
     elif coding:
         most, span = len(coding.free_columns), counted(found.dimension, "dimension")
         of_most = "as many as" if found.dimension == most else f"of the {most:,} that"
@@ -52,6 +58,17 @@ def dimension(analysis: Analysis) -> Iterator[str]:
         text += f", and of those {nearly}." if near else "."
         closed = " Normalising gives every row the same sum, which takes one away."
         yield text + closed if analysis.rows_are_closed else text
+
+
+def curvature(analysis: Analysis) -> Iterator[str]:
+    """Say if the rows lie on a curved surface of few dimensions."""
+    if found := analysis.curvature:
+        yield (
+            f"The rows lie near a curved surface of about {found.estimate:.1f} dimensions "
+            f"({found.low:.1f} to {found.high:.1f}), where a flat table would show "
+            f"{found.flat:.1f}. "
+            "Components are straight, so they overstate its dimension."
+        )
 
 
 def unsearched(analysis: Analysis) -> Iterator[str]:
@@ -149,7 +166,7 @@ def doubtful_columns(analysis: Analysis) -> Iterator[str]:
         looks = agreeing(len(names), "looks like a code", "look like codes")
         yield (
             f"{in_words(names)} {looks}, but {agreeing(len(names), 'was', 'were')} analysed as "
-            "measured. List any that is a code under `labels`."
+            "measured. List any that is a code or a date under `labels`."
         )
     if labelled := analysis.account.labelled:
         names = list(labelled)

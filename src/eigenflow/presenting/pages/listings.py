@@ -11,7 +11,7 @@ from eigenflow.analysis.sample import SHOWN_COMPONENTS
 from eigenflow.analysis.steps import Analysis
 from eigenflow.base.names import short_names
 from eigenflow.outputs import tables
-from eigenflow.outputs.equations import relations
+from eigenflow.outputs.equations import formula_text, relations
 from eigenflow.presenting.findings.meaning import SALIENT
 
 MOST_BYTES, CELL_BYTES = 320_000, 22
@@ -80,9 +80,28 @@ def columns(analysis: Analysis) -> Listing:
 
 
 def dependencies(analysis: Analysis) -> Listing:
-    found = sorted(relations(analysis.table, analysis.dimension), key=lambda r: r.kind == "near")
+    found = [own for own in relations(analysis) if own.kind != "formula"]
+    found.sort(key=lambda own: own.kind == "near")
     rows = ([own.equation[:2000], own.kind, np.floor(own.r2 * 1e6 + 1e-6) / 1e6] for own in found)
     return _listing(["Equation", "Kind", "R²"], rows, len(found), "dependencies.csv")
+
+
+def formulas(analysis: Analysis) -> Listing:
+    """The formulas, with those of the same sources together."""
+    columns, found = (
+        analysis.table.columns,
+        sorted(analysis.formulas, key=lambda f: sorted(f.sources)),
+    )
+    names = short_names(columns, NAME_LENGTH)
+    rows = (
+        [
+            ", ".join(names[j] for j in sorted(own.sources)),
+            names[own.column],
+            formula_text(own, columns),
+        ]
+        for own in found
+    )
+    return _listing(["From", "Is made", "By"], rows, len(found), "dependencies.csv")
 
 
 def selection(analysis: Analysis) -> Listing | None:

@@ -57,6 +57,7 @@ def write_report(
         is_series=analysis.table.timeline is not None,
         columns=listings.columns(analysis),
         dependencies=listings.dependencies(analysis),
+        formulas=listings.formulas(analysis),
         near_r2=analysis.settings.near_r2,
         shortlist=listings.shortlist(analysis),
         selection=listings.selection(analysis),

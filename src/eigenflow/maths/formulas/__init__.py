@@ -1,0 +1,1 @@
+"""Finding the columns that are computed from others, and how."""
