@@ -22,7 +22,7 @@ def test_held_out_rows_have_no_say_in_filling_a_folds_gaps(missing):
     changed[40:] = 3 * changed[40:, ::-1]
 
     def filled(numbers):
-        return _Fold(steps.table, steps.settings, numbers, sample, train).numbers[train]
+        return _Fold(steps.table, steps.settings, numbers, sample, train, [], 1).numbers[train]
 
     np.testing.assert_allclose(filled(changed), filled(numbers), rtol=1e-12)
 

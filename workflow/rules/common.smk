@@ -33,7 +33,8 @@ LOOK_ONLY = workflow.output_settings.dryrun or not workflow.is_main_process
 # The steps that findings and pages draw on: all but those that only lead to others.
 INTERMEDIATE = ["parsed", "partial_moments", "partial_scores", "products", "excerpts"]
 FINDINGS = [step for step in STEPS if step not in INTERMEDIATE]
-FIGURES = ["cleaned", "products", "decomposition", "model", "scoring", "screening", "validation"]
+FIGURES = ["cleaned", "products", "decomposition", "model", "scoring", "label_tests"]
+FIGURES += ["screening", "validation", "by_components"]
 
 
 @contextmanager

@@ -53,7 +53,9 @@ rule evaluate:
         unpack(plan.needs("validation")),
     output:
         validation="work/{name}/validation.bin",
+        by_components="work/{name}/by_components.bin",
         evaluation="results/{name}/evaluation.csv",
+        evaluation_by_components="results/{name}/evaluation_by_components.csv",
     log:
         "logs/{name}/evaluate.log",
     conda:
@@ -67,6 +69,28 @@ rule evaluate:
         code=code_digest("analysis"),
     script:
         "../scripts/evaluate.py"
+
+
+rule compare:
+    input:
+        plan.require("comparison"),
+        unpack(plan.needs("group_fits")),
+    output:
+        group_fits="work/{name}/group_fits.bin",
+        comparison="results/{name}/comparison.csv",
+    log:
+        "logs/{name}/compare.log",
+    conda:
+        "../envs/eigenflow.yaml"
+    threads: plan.threads
+    resources:
+        mem_mb=plan.memory,
+    params:
+        settings=plan.settings("group_fits"),
+        data=plan.data,
+        code=code_digest("analysis"),
+    script:
+        "../scripts/compare.py"
 
 
 rule summary:

@@ -25,7 +25,7 @@ rule score:
 
 rule project:
     input:
-        unpack(plan.needs("model", "scoring", "certainty")),
+        unpack(plan.needs("model", "scoring", "certainty", "label_tests")),
     output:
         model="results/{name}/model.npz",
         scores="results/{name}/scores.parquet",
@@ -36,6 +36,9 @@ rule project:
         cos2="results/{name}/cos2.csv",
         associations="results/{name}/associations.csv",
         intervals="results/{name}/intervals.csv",
+        differences="results/{name}/differences.csv",
+        profiles="results/{name}/profiles.csv",
+        label_tests="work/{name}/label_tests.bin",
         scoring="work/{name}/scoring.bin",
         certainty="work/{name}/certainty.bin",
     log:
@@ -96,12 +99,34 @@ rule categories:
         "../scripts/tables.py"
 
 
+rule coordinates:
+    input:
+        plan.require("coordinates"),
+        unpack(plan.reads("model")),
+    output:
+        coordinates="results/{name}/coordinates.csv",
+    log:
+        "logs/{name}/coordinates.log",
+    conda:
+        "../envs/eigenflow.yaml"
+    threads: plan.threads
+    resources:
+        mem_mb=plan.memory,
+    params:
+        settings=plan.settings("model"),
+        data=plan.data,
+        code=code_digest("analysis"),
+    script:
+        "../scripts/tables.py"
+
+
 rule project_new:
     input:
         unpack(plan.needs("new_rows")),
         new_table=plan.each(lambda d, w: d.inputs([d.new_tables[w.stem]])),
     output:
         projected="results/{name}/projected/{stem}.parquet",
+        drift="results/{name}/projected/{stem}.drift.csv",
         new_rows="work/{name}/projected/{stem}.bin",
     log:
         "logs/{name}/project_new/{stem}.log",
@@ -127,7 +152,7 @@ rule to_csv:
     log:
         "logs/{name}/to_csv/{table}.log",
     wildcard_constraints:
-        table="|".join([*(n for n, own in TABLES.items() if own.is_by_row), "projected/[^/]+"]),
+        table="|".join([*(n for n, own in TABLES.items() if own.is_by_row), r"projected/[^/]+(?<!\.drift)"]),
     conda:
         "../envs/eigenflow.yaml"
     threads: plan.threads

@@ -10,5 +10,5 @@ with job(snakemake, "Scoring the rows") as output:
     analysis = open_analysis(snakemake)
     save_model(analysis.model, output["model"])
     write_tables(analysis, output)
-    save_step(output["scoring"], analysis.scoring)
-    save_step(output["certainty"], analysis.certainty)
+    for step in ("scoring", "certainty", "label_tests"):
+        save_step(output[step], getattr(analysis, step))

@@ -16,4 +16,4 @@ with (
 ):
     analysis = open_analysis(snakemake, Path(scratch))
     save_step(output["new_rows"], analysis.new_rows)
-    write_projected(analysis, stem, output["projected"])
+    write_projected(analysis, stem, output["projected"], output["drift"])

@@ -154,6 +154,8 @@ def assess(
     from scipy.special import stdtrit  # slow to import
 
     sampled, suited = _resampler(table, scored), _adequacy(table, moments, model, spectrum.rank)
+    if model.recipe.margins:  # the rows of a cross-table are no sample
+        sampled = suited = None
     if not sampled:
         return Certainty(0, np.empty((0, 2)), [], [], [], suited)
     (positions, resampler), scaling = sampled, model.projection.scaling

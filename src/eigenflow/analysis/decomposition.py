@@ -23,6 +23,7 @@ from eigenflow.maths.gram import from_gram, gram_matrix, row_factors
 from eigenflow.maths.imputation import FillCovariance
 from eigenflow.maths.lanczos import MOST_WANTED, Wanted, of_matrix
 from eigenflow.maths.moments import Moments, column_moments, cross_moments, merged, streamed_moments
+from eigenflow.maths.noise import for_each
 from eigenflow.maths.scaling import Scaling
 from eigenflow.maths.spectrum import Spectrum
 from eigenflow.settings.keys import Settings
@@ -196,6 +197,7 @@ def decompose(
     # Chance has more room if each pair of columns is known together in only some rows.
     known = 1 - cleaned.account.filled_cells / (table.rows * len(table.columns))
     rows = scaling.effective_rows * known ** (1 if table.is_wide else 2)
+    rows -= cleaned.recipe.adjustment.freedom if cleaned.recipe.adjustment else 0
     effective = replace(scaling, effective_rows=rows)
     components: leading.Setting = "all"
     wanted: Wanted = len
@@ -207,6 +209,8 @@ def decompose(
     found = solve(table, products, scaling, components, wanted, vectors=wanted)
     if found.rank is None and (rank := _rank(table, products, scaling)):
         found = replace(found, rank=max(rank, len(found.eigenvalues)))
+    if margins := cleaned.recipe.margins:
+        return Decomposition(found, for_each(found.eigenvalues, margins.noise_levels(scaling.rows)))
     return with_noise(table, effective, found)
 
 

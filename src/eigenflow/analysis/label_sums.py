@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from eigenflow.analysis.results import LabelAssociation
+from eigenflow.analysis.results import GroupMoments, LabelAssociation
+from eigenflow.base.names import in_natural_order
 from eigenflow.maths import associations
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.moments import Moments, cross_moments
@@ -21,8 +22,7 @@ class GroupSums:
     """One block's sums of scores for each value of a categorical label."""
 
     groups: list[object]
-    sums: Array
-    squares: Array  # of each score, and before them of the weights
+    sums: Array  # as `group_sums` gives them
 
 
 BlockSums = Moments | GroupSums | None
@@ -43,11 +43,9 @@ def measure(label: pl.Series, kind: str, scores: Array, weights: Array | None) -
     label = label.cast(pl.String)
     groups = label.unique(maintain_order=True)
     if len(groups) > MOST_GROUPS:  # enough for `LabelSums` to give up on it
-        return GroupSums(list(range(len(groups))), np.zeros((len(groups), 1)), np.zeros(1))
+        return GroupSums(list(range(len(groups))), np.zeros((len(groups), 3, 1)))
     codes = label.cast(pl.Enum(groups)).to_physical().to_numpy().astype(np.intp)
-    return GroupSums(
-        groups.to_list(), *associations.group_sums(codes, len(groups), scores, weights)
-    )
+    return GroupSums(groups.to_list(), associations.group_sums(codes, len(groups), scores, weights))
 
 
 class LabelSums:
@@ -56,7 +54,7 @@ class LabelSums:
     def __init__(self, components: int) -> None:
         self.moments: Moments | None = None
         self.positions: dict[object, int] = {}
-        self.sums, self.squares = np.zeros((0, components + 1)), np.zeros(components + 1)
+        self.sums = np.zeros((0, 3, components + 1))
 
     @property
     def too_many_groups(self) -> bool:
@@ -67,9 +65,10 @@ class LabelSums:
             self.moments = self.moments.merge(block) if self.moments else block
         elif block and not self.too_many_groups:
             rows = [self.positions.setdefault(group, len(self.positions)) for group in block.groups]
-            self.sums = np.pad(self.sums, [(0, len(self.positions) - len(self.sums)), (0, 0)])
+            self.sums = np.pad(
+                self.sums, [(0, len(self.positions) - len(self.sums)), (0, 0), (0, 0)]
+            )
             self.sums[rows] += block.sums
-            self.squares += block.squares
 
     def _association(self) -> tuple[associations.Association | None, bool]:
         """The association, and whether the label is neither constant nor nearly unique."""
@@ -78,8 +77,8 @@ class LabelSums:
             return association, not np.isnan(association.value).all()
         if not self.positions or self.too_many_groups:
             return None, False
-        groups, rows = len(self.positions), self.sums[:, 0].sum() ** 2 / self.squares[0]
-        return associations.with_groups(self.sums, self.squares), bool(1 < groups <= rows / 2)
+        groups, rows = len(self.positions), self.sums[:, 0, 0].sum() ** 2 / self.sums[:, 1, 0].sum()
+        return associations.with_groups(self.sums), bool(1 < groups <= rows / 2 + 1e-9)
 
     def result(self, label: str, kind: str, part: slice, variances: Array) -> LabelAssociation:
         """The label's association with this `part` of the scores, which has these `variances`."""
@@ -89,4 +88,23 @@ class LabelSums:
             return LabelAssociation(label, kind, nothing, np.zeros(len(variances)), None)
         shares = association.value[part], association.adjusted[part]
         strength = float(np.average(shares[1][:2], weights=variances[:2].clip(1e-300)))
-        return LabelAssociation(label, kind, *shares, strength if is_telling else None)
+        return LabelAssociation(
+            label,
+            kind,
+            *shares,
+            strength if is_telling else None,
+            groups=self._moments(part) if self.positions and is_telling else None,
+        )
+
+    def _moments(self, part: slice) -> GroupMoments:
+        names = sorted(map(str, self.positions), key=in_natural_order)
+        sums = self.sums[[self.positions[name] for name in names]]
+        (weights, squared, rows), (totals, squares, _) = (
+            sums[:, :, 0].T,
+            sums[:, :, 1:][..., part].swapaxes(0, 1),
+        )
+        means = totals / weights[:, None]
+        about_means = np.maximum(squares - totals * means, 0)
+        return GroupMoments(
+            names, rows.astype(int), weights, weights**2 / squared, means, about_means
+        )

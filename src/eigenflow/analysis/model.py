@@ -5,15 +5,23 @@ from functools import cached_property
 
 import numpy as np
 
+from eigenflow.analysis.drift import fit_baseline
+from eigenflow.analysis.orienting import signs_for
 from eigenflow.analysis.outlier_model import OutlierModel, fit_outlier_model
-from eigenflow.base.names import component_names, short_names
+from eigenflow.analysis.target import group_codes
+from eigenflow.base.errors import EigenflowError
+from eigenflow.base.names import component_names, short_names, unused_name
 from eigenflow.cleaning.results import Cleaned, Recipe
 from eigenflow.maths.blocks import Array
+from eigenflow.maths.clusters import Clusters, find_clusters
+from eigenflow.maths.drift import Baseline
 from eigenflow.maths.imputation import Filler
 from eigenflow.maths.projection import Projection
 from eigenflow.maths.rotation import Rotation, rotate
+from eigenflow.maths.sampling import sample_size
 from eigenflow.maths.spectrum import Spectrum
 from eigenflow.settings.keys import Settings
+from eigenflow.tables.table import Table
 
 NAME_LENGTH = 60  # of a column, in a flag's reason
 
@@ -42,6 +50,8 @@ class Model:
     eigenvalues: Array  # all that were found, kept or not
     outlier_model: OutlierModel
     rotation: Rotation | None = None
+    clusters: Clusters | None = None
+    baseline: Baseline | None = None  # of the shown components, and then of the columns
 
     @cached_property
     def shown(self) -> Shown:
@@ -72,12 +82,28 @@ class Model:
         sizes = projection.eigenvalues / projection.score_units
         return projection.eigenvectors.T * sizes / projection.scaling.divisor[:, None]
 
+    def column_coordinates(self) -> Array:
+        """In correspondence analysis, each varying column's principal coordinates."""
+        assert self.recipe.margins
+        masses = self.recipe.margins.masses[self.projection.scaling.active]
+        return np.asarray(self.projection.loadings / np.sqrt(masses)[:, None])
+
     def shown_scores(self, scores: Array) -> Array:
         """The scores after any rotation."""
         if not self.rotation:
             return scores
         units = self.projection.score_units / np.sqrt(self.projection.eigenvalues)
         return self.rotation.scores(scores * units)
+
+    @property
+    def cluster_label(self) -> str:
+        settings = self.recipe.settings
+        return unused_name("cluster", [str(settings.id), *settings.labels])
+
+    def cluster_numbers(self, scores: Array) -> Array:
+        """Each row's cluster, from 1. Whitening has no say in it."""
+        assert self.clusters
+        return self.clusters.of(scores * self.projection.score_units) + 1
 
     @property
     def judge(self) -> Projection:
@@ -108,10 +134,57 @@ class Model:
         return [self.recipe.columns[j] for j in self.projection.scaling.active]
 
 
+def oriented(table: Table, projection: Projection, orient: dict[str, str]) -> Projection:
+    """The projection, with each component that `orient` names turned to rise with its column."""
+    if not orient:
+        return projection
+    names = (table.columns[j] for j in projection.scaling.active)
+    loadings = dict(zip(names, projection.loadings, strict=True))
+    signs = signs_for(orient, "PC", table, loadings, projection.scores)
+    return replace(projection, eigenvectors=projection.eigenvectors * signs[:, None])
+
+
+def _rotated(table: Table, model: Model, method: str, orient: dict[str, str]) -> Model:
+    rotation = rotate(model.projection.loadings, method)
+    turned = replace(model, rotation=rotation)
+    loadings = dict(zip(model.varying_columns, turned.shown.loadings, strict=True))
+    signs = signs_for(
+        orient,
+        "RC",
+        table,
+        loadings,
+        lambda rows: turned.shown_scores(model.projection.scores(rows)),
+    )
+    return replace(model, rotation=replace(rotation, turn=rotation.turn * signs))
+
+
+def _clusters(table: Table, projection: Projection, setting: int | str) -> Clusters:
+    """Clusters from a sample, in the order of their sizes among all rows."""
+    plain, weights = replace(projection, whiten=False, unit=1), table.weights()
+    positions = table.fitted_sample(sample_size(len(table.columns), fewest=2000))
+    scores = np.vstack([plain.scores(block.matrix()) for block in table.blocks])
+    if isinstance(setting, int) and setting > len(np.unique(scores[positions], axis=0)):
+        raise EigenflowError(f"The rows are too few, or too much alike, for {setting} `clusters`.")
+    worth = table.timeline.effective_share if table.timeline else 1.0
+    if (groups := group_codes(table)) is not None:
+        worth = min(worth, len(np.unique(groups)) / len(groups))
+    count = setting if isinstance(setting, int) else None
+    found = find_clusters(
+        scores[positions], None if weights is None else weights[positions], count, worth
+    )
+    order = np.argsort(-np.bincount(found.of(scores), minlength=len(found.centres)), kind="stable")
+    return Clusters(found.centres[order], found.stability[order])
+
+
 def fit_model(
     cleaned: Cleaned, projection: Projection, spectrum: Spectrum, settings: Settings
 ) -> Model:
-    """The model of a projection, with its outlier limits and any rotation fitted."""
-    outlier_model = fit_outlier_model(cleaned.table, projection, spectrum, settings.outlier_level)
-    rotation = rotate(projection.loadings, settings.rotation) if settings.rotation else None
-    return Model(cleaned.recipe, projection, spectrum.eigenvalues, outlier_model, rotation)
+    """The model of a projection: with outlier limits, a baseline, and any rotation and clusters."""
+    table = cleaned.table
+    outlier_model = fit_outlier_model(table, projection, spectrum, settings.outlier_level)
+    model = Model(cleaned.recipe, projection, spectrum.eigenvalues, outlier_model)
+    if settings.rotation:
+        model = _rotated(table, model, settings.rotation, settings.orient)
+    if settings.clusters:
+        model = replace(model, clusters=_clusters(table, projection, settings.clusters))
+    return replace(model, baseline=fit_baseline(table, model))

@@ -12,7 +12,11 @@ import numpy as np
 from eigenflow.analysis.model import Model
 from eigenflow.analysis.outlier_model import OutlierModel
 from eigenflow.base.errors import EigenflowError
+from eigenflow.cleaning.adjusting import Adjustment
 from eigenflow.cleaning.results import Recipe
+from eigenflow.maths.clusters import Clusters
+from eigenflow.maths.correspondence import Margins
+from eigenflow.maths.drift import Baseline
 from eigenflow.maths.imputation import Filler
 from eigenflow.maths.outliers import Limits
 from eigenflow.maths.projection import Projection
@@ -22,7 +26,7 @@ from eigenflow.settings.keys import Settings
 from eigenflow.settings.kinds import build, plain
 from eigenflow.tables.coding import Coding
 
-FORMAT_VERSION = 3  # the third only adds keys to the recipe, so the second opens as it is
+FORMAT_VERSION = 3  # the third only adds keys and arrays, so the second opens as it is
 _REPLAYED = (
     "recode",
     "transpose",
@@ -38,6 +42,8 @@ _REPLAYED = (
     "difference",
     "time",
     "groups",
+    "adjust_for",
+    "correspondence",
 )
 
 
@@ -72,6 +78,20 @@ def _projection_arrays(projection: Projection, prefix: str) -> dict[str, Any]:
     return {f"{prefix}{name}": array for name, array in arrays.items()}
 
 
+def _optional_parts(model: Model) -> dict[str, Any]:
+    """Those that are stored field by field, by their prefixes."""
+    recipe = model.recipe
+    parts = {"cluster": model.clusters, "baseline": model.baseline}
+    return parts | {"adjust": recipe.adjustment, "margin": recipe.margins}
+
+
+def _part[Part](saved: dict[str, Any], prefix: str, kind: type[Part]) -> Part | None:
+    own = {n.removeprefix(f"{prefix}_"): a for n, a in saved.items() if n.startswith(f"{prefix}_")}
+    if "values" in own:
+        own |= {"values": json.loads(own["values"]), "labels": own["labels"].tolist()}
+    return kind(**own) if own else None
+
+
 def save_model(model: Model, path: Path) -> None:
     outlier_model = model.outlier_model
     arrays: dict[str, Any] = {
@@ -93,6 +113,10 @@ def save_model(model: Model, path: Path) -> None:
     if filler := model.recipe.filler:
         arrays["fill_mean"], arrays["fill_deviation"] = filler.mean, filler.deviation
         arrays["fill_loadings"], arrays["fill_noise"] = filler.loadings, filler.noise
+    for prefix, part in _optional_parts(model).items():
+        arrays |= {f"{prefix}_{name}": own for name, own in vars(part).items()} if part else {}
+    if adjustment := model.recipe.adjustment:
+        arrays["adjust_values"] = json.dumps(adjustment.values)
     with path.open("wb") as file:
         np.savez(file, **arrays)
 
@@ -106,6 +130,8 @@ def _recipe(saved: dict[str, Any]) -> Recipe:
     recipe = Recipe(
         build(Settings, entry), columns, comma_usual, bases, None, inputs, total, coding, width
     )
+    adjustment, margins = _part(saved, "adjust", Adjustment), _part(saved, "margin", Margins)
+    recipe = replace(recipe, adjustment=adjustment, margins=margins)
     if "fill_mean" not in saved:
         return recipe
     parts = (saved[f"fill_{part}"] for part in ("mean", "deviation", "loadings", "noise"))
@@ -138,9 +164,9 @@ def _model(saved: dict[str, Any]) -> Model:
         saved["gross_excess"],
     )
     rotation = Rotation(saved["rotation"], saved["turn"]) if "turn" in saved else None
-    return Model(
-        _recipe(saved), _projection(saved, ""), saved["eigenvalues"], outlier_model, rotation
-    )
+    projection = replace(_projection(saved, ""), unit=saved.get("margin_unit", 1.0))
+    parts = _part(saved, "cluster", Clusters), _part(saved, "baseline", Baseline)
+    return Model(_recipe(saved), projection, saved["eigenvalues"], outlier_model, rotation, *parts)
 
 
 def load_model(path: Path) -> Model:

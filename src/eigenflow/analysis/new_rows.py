@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from eigenflow.analysis.drift import judge_drift, power_sums
 from eigenflow.analysis.inputs import Input
 from eigenflow.analysis.model import Model
 from eigenflow.analysis.results import NewRow, NewRows
 from eigenflow.analysis.sample import most_unusual
 from eigenflow.analysis.scoring import ScoredBlock, new_blocks
 from eigenflow.cleaning.new_rows import clean_new_rows, instructions_for
-from eigenflow.cleaning.results import Account, Cleaned, Recipe
+from eigenflow.cleaning.results import Cleaned, Recipe
 from eigenflow.maths.blocks import Array
 from eigenflow.reading.memory import parse_in_memory
 from eigenflow.settings.keys import Read
@@ -45,6 +46,7 @@ class Alarms:
 
     def __init__(self, table: Table, model: Model) -> None:
         self._table, self._limits = table, model.outlier_model.new_limits
+        self._model, self._sums = model, np.zeros((4, model.components))
         self._columns, self._blamed, self._moved = table.columns, Counter[str](), Counter[str]()
         self._course, self._worst = list[NewRow](), list[NewRow]()
 
@@ -56,6 +58,7 @@ class Alarms:
 
     def watch(self, blocks: Iterable[ScoredBlock]) -> Iterator[ScoredBlock]:
         for scored in blocks:
+            self._sums += power_sums(scored.scores if scored.rotated is None else scored.rotated)
             first, was_constant = scored.blame.columns[:, 0], scored.blame.was_constant
             self._moved.update(self._columns[j] for j in first[was_constant].tolist())
             self._blamed.update(self._columns[j] for j in first[~was_constant].tolist())
@@ -65,8 +68,9 @@ class Alarms:
             self._worst = sorted(self._worst, key=lambda row: -row.excess)[:WORST_ROWS]
             yield scored
 
-    def record(self, account: Account) -> NewRows:
+    def record(self, cleaned: Cleaned) -> NewRows:
         """The summary of the rows that were watched."""
+        account = cleaned.account
         return NewRows(
             rows=account.rows,
             dropped_rows=account.dropped_rows,
@@ -79,6 +83,7 @@ class Alarms:
             unseen=dict(list(account.unseen.items())[:100]),
             course=self._course,
             worst=self._worst,
+            drift=judge_drift(self._model, self._sums, cleaned.moments),
         )
 
 
@@ -86,4 +91,4 @@ def judge_new_rows(cleaned: Cleaned, model: Model) -> NewRows:
     """Score new rows, and summarise those that are flagged as unusual."""
     alarms = Alarms(cleaned.table, model)
     deque(alarms.watch(new_blocks(cleaned.table, model)), maxlen=0)
-    return alarms.record(cleaned.account)
+    return alarms.record(cleaned)

@@ -1,7 +1,8 @@
 """What each step of an analysis gives. Plain values and arrays, so that they load quickly."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from eigenflow.analysis.drift import Drift
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.dependencies import Dependency
 from eigenflow.maths.moments import Moments
@@ -27,6 +28,18 @@ class Decomposition:
 
 
 @dataclass(frozen=True)
+class GroupMoments:
+    """For each value of a label: its rows, and their weighted scores on the shown components."""
+
+    names: list[str]
+    rows: Array
+    weights: Array
+    effective_rows: Array
+    means: Array
+    squares: Array  # about those means
+
+
+@dataclass(frozen=True)
 class LabelAssociation:
     label: str
     kind: str
@@ -34,6 +47,8 @@ class LabelAssociation:
     adjusted: Array  # the share of variance explained, less what chance alone would give
     strength: float | None  # on PC1 and PC2; None for a constant or nearly unique label
     tracked_by: int | None = None  # the component that follows it beyond doubt
+    tracking: list[int] = field(default_factory=list)  # all that do, the closest first
+    groups: GroupMoments | None = None
 
 
 @dataclass(frozen=True)
@@ -126,6 +141,7 @@ class NewRows:
     unseen: dict[str, int]  # the rows with each `column=value` that no fitted row has
     course: list[NewRow]  # all of them in order, or every so many
     worst: list[NewRow]
+    drift: Drift
 
 
 @dataclass(frozen=True)

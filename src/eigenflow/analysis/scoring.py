@@ -1,7 +1,8 @@
 """One pass that scores every row, and what is gathered on the way."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from statistics import NormalDist
 from typing import TYPE_CHECKING
 
@@ -64,6 +65,7 @@ class Scoring:
     unrotated: list[LabelAssociation]
     few_rows: list[FewRows]
     size: SizeEffect | None
+    cluster_sizes: list[int] = field(default_factory=list)
 
     @property
     def ranking(self) -> list[LabelAssociation]:
@@ -92,9 +94,20 @@ def _scored(
         reasons = reasons.scatter(flagged, reason_text(found, model))
     scores, t2, q = result[:, :-2], result[:, -2], result[:, -1]
     rotated = model.shown_scores(scores) if model.rotation else None
-    return ScoredBlock(
-        block, table.labels_of(block), scores, rotated, t2, q, judged, excess, reasons, found, {}
-    )
+    labels = labels_with_cluster(table, block, model, scores)
+    return ScoredBlock(block, labels, scores, rotated, t2, q, judged, excess, reasons, found, {})
+
+
+def label_kinds(table: Table, model: Model) -> dict[str, str]:
+    """The table's labels and any that numbers its clusters, each with its kind."""
+    return table.labels | ({model.cluster_label: "category"} if model.clusters else {})
+
+
+def labels_with_cluster(table: Table, block: Block, model: Model, scores: Array) -> Columns:
+    import polars as pl
+
+    own = {model.cluster_label: pl.Series(model.cluster_numbers(scores))} if model.clusters else {}
+    return table.labels_of(block) | own
 
 
 def score_blocks(table: Table, projection: Projection, store: Store) -> dict[str, StoredNumbers]:
@@ -125,7 +138,7 @@ def fitted_blocks(
         both = (
             scored.scores if scored.rotated is None else np.hstack([scored.scores, scored.rotated])
         )
-        for name, kind in table.labels.items():
+        for name, kind in label_kinds(table, model).items():
             scored.sums[name] = label_sums.measure(scored.labels[name], kind, both, weights)
         return scored
 
@@ -194,7 +207,7 @@ def _sample_of(table: Table, scored: ScoredBlock, sampled: Array) -> Sample:
         return whole
 
     return Sample(
-        {name: values(name) for name in table.labels},
+        {name: values(name) for name in [*scored.labels][1:]},
         values(table.id),
         scored.block.first_row + rows,
         (scored.scores if scored.rotated is None else scored.rotated)[rows, :SHOWN_COMPONENTS],
@@ -211,13 +224,15 @@ def _sample_of(table: Table, scored: ScoredBlock, sampled: Array) -> Sample:
 
 def gather(table: Table, model: Model, blocks: Iterable[ScoredBlock]) -> Scoring:
     """Summarise the scored blocks in one pass: a sample, outliers and label associations."""
-    count = model.components
-    sums = {n: label_sums.LabelSums(2 * count if model.rotation else count) for n in table.labels}
+    count, kinds = model.components, label_kinds(table, model)
+    sums = {n: label_sums.LabelSums(2 * count if model.rotation else count) for n in kinds}
     sampled = dict(table.locate(np.sort(table.sample(SAMPLE_ROWS))))
-    samples, outliers, gross = [], 0, 0
+    samples, outliers, gross, sizes = [], 0, 0, Counter[int]()
     for scored in blocks:
         outliers += int(np.sum(scored.excess > 1))
         gross += int(np.sum(scored.excess > model.outlier_model.gross_excess))
+        if model.clusters:
+            sizes.update(dict(enumerate(np.bincount(scored.labels[model.cluster_label]).tolist())))
         for name, block_sums in scored.sums.items():
             sums[name].add(block_sums)
         samples.append(_sample_of(table, scored, sampled.get(scored.block, np.empty(0, int))))
@@ -225,7 +240,7 @@ def gather(table: Table, model: Model, blocks: Iterable[ScoredBlock]) -> Scoring
             samples = [Sample.join(samples).thinned()]
     sample, projection = Sample.join(samples).thinned(), model.projection
     unrotated, measured = (
-        [sums[name].result(name, kind, part, shares) for name, kind in table.labels.items()]
+        [sums[name].result(name, kind, part, shares) for name, kind in kinds.items()]
         for part, shares in (
             (slice(count), projection.eigenvalues),
             (slice(-count, None), model.shown.shares),
@@ -242,6 +257,7 @@ def gather(table: Table, model: Model, blocks: Iterable[ScoredBlock]) -> Scoring
         unrotated,
         [] if is_weighted else _few_rows(sample, model, gross),
         None
-        if settings.normalize or table.coding
+        if settings.normalize or table.coding or settings.correspondence or settings.adjust_for
         else size_effect(table, projection, settings.transform),
+        [sizes[number] for number in sorted(sizes)[1:]],
     )

@@ -4,6 +4,7 @@ Slow libraries are imported in the steps that use them, since every job loads th
 """
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -11,12 +12,14 @@ import numpy as np
 
 from eigenflow.analysis import decomposition, scoring
 from eigenflow.analysis.certainty import Certainty, assess
+from eigenflow.analysis.comparison import GroupFit, compare_groups
+from eigenflow.analysis.differences import Differences, find_differences
 from eigenflow.analysis.dimension import curvature, find_dimension, shortlist_for_variance
 from eigenflow.analysis.excerpts import take_excerpts
 from eigenflow.analysis.formulas import Leaks, find_leaks, formula_columns
 from eigenflow.analysis.graph import step
 from eigenflow.analysis.inputs import Inputs
-from eigenflow.analysis.model import Model, fit_model
+from eigenflow.analysis.model import Model, fit_model, oriented
 from eigenflow.analysis.results import (
     Decomposition,
     Dimension,
@@ -28,6 +31,7 @@ from eigenflow.analysis.results import (
     Trial,
 )
 from eigenflow.analysis.scoring import ScoredBlock, Scoring
+from eigenflow.base.names import respelled
 from eigenflow.cleaning.results import Account, Cleaned
 from eigenflow.maths.components import count_to_keep
 from eigenflow.maths.formulas.checking import Formula
@@ -117,9 +121,12 @@ class Analysis:
     def projection(self) -> Projection:
         """The components that are kept."""
         count = count_to_keep(self.settings.components, self.spectrum, self.decomposition.noise)
-        return Projection.of(self.scaling, self.spectrum, count, self.settings.whiten)
+        kept = Projection.of(self.scaling, self.spectrum, count, self.settings.whiten)
+        if margins := self.cleaned.recipe.margins:
+            kept = replace(kept, unit=margins.unit)
+        return oriented(self.table, kept, self.settings.orient)
 
-    @step("cleaned", "scaling", "decomposition", keys=["components", "whiten"])
+    @step("cleaned", "scaling", "decomposition", keys=["components", "whiten", "orient"])
     def partial_scores(self) -> Mapping[str, StoredNumbers]:
         """By each block's first row, its scores, where jobs have computed them apart."""
         return {}
@@ -132,7 +139,7 @@ class Analysis:
         "cleaned",
         "scaling",
         "decomposition",
-        keys=["components", "whiten", "outlier_level", "rotation"],
+        keys=["components", "whiten", "orient", "outlier_level", "rotation", "clusters"],
     )
     def model(self) -> Model:
         """All that scoring new rows needs."""
@@ -157,6 +164,19 @@ class Analysis:
         """Intervals for the components' shares and loadings."""
         moments, sample = self.products.moments, self.scoring.sample
         return assess(self.table, moments, self.spectrum, self.model, sample)
+
+    @step("cleaned", "model", "scoring")
+    def label_tests(self) -> Differences:
+        """Whether each label's groups differ, and how."""
+        return find_differences(self.cleaned, self.model, self.scoring)
+
+    @step("cleaned", "model", when=lambda settings: settings.compare)
+    def group_fits(self) -> list[GroupFit]:
+        """The components of each group that is to be compared."""
+        if not self.settings.compare:
+            return []
+        (label,) = respelled([self.settings.compare], [self.table.id, *self.table.labels])
+        return compare_groups(self.table, self.model, label)
 
     @step("cleaned", "products", "decomposition", keys=["near_r2"])
     def dimension(self) -> Dimension:
@@ -202,14 +222,21 @@ class Analysis:
         redundant = self.dimension.redundant
         return screen(self.table, self.settings.selection, redundant, leaks=self.barred)
 
-    @step("cleaned", "decomposition", "leaks", keys=["components", "selection"], when=has_target)
-    def validation(self) -> list[Trial]:
-        """Cross-validated scores, with and without reducing the table."""
-        if not self.table.target:
-            return []
+    @cached_property
+    def _cross_validated(self) -> tuple[list[Trial], list[Trial]]:
         from eigenflow.analysis.validation import cross_validate
 
         return cross_validate(self.table, self.decomposition, self.settings, self.barred)
+
+    @step("cleaned", "decomposition", "leaks", keys=["components", "selection"], when=has_target)
+    def validation(self) -> list[Trial]:
+        """Cross-validated scores, with and without reducing the table."""
+        return self._cross_validated[0] if self.table.target else []
+
+    @step("cleaned", "decomposition", "leaks", keys=["components", "selection"], when=has_target)
+    def by_components(self) -> list[Trial]:
+        """Cross-validated scores with ever more components."""
+        return self._cross_validated[1] if self.table.target else []
 
     @cached_property
     def new_tables(self) -> dict[str, Cleaned]:
@@ -241,6 +268,11 @@ class Analysis:
         return self.cleaned.table
 
     @property
+    def labels(self) -> dict[str, str]:
+        """The table's labels and any that numbers its clusters, each with its kind."""
+        return scoring.label_kinds(self.table, self.model)
+
+    @property
     def account(self) -> Account:
         return self.cleaned.account
 
@@ -270,6 +302,7 @@ class Analysis:
         """Whether normalising gave the analysed numbers of every row the same sum."""
         done = self.cleaned.recipe.settings
         is_linear = done.normalize in ("total", "clr", "snv") and not done.transform
+        is_linear |= done.correspondence
         return is_linear and not self.account.below_top and not self.dimension.rank_bounded_by_rows
 
     @property

@@ -66,7 +66,7 @@ def _holds(label: Array, scores: Array, is_number: bool, units: float, chance: f
     return adjusted[1] >= adjusted[0] / 2
 
 
-def _share_in_time(label: Array, scores: Array, is_number: bool) -> Array:
+def share_in_time(label: Array, scores: Array, is_number: bool) -> Array:
     """For each component, what a row is worth as evidence of a tie to the label."""
     series = label[:, None]
     if not is_number:  # indicators of its commonest values
@@ -85,10 +85,10 @@ def with_tracking(
     measured = [label for label in associations if label.strength is not None]
     chance = CHANCE / max(len(measured) * sample.scores.shape[1], 1)
 
-    def tracked(label: LabelAssociation) -> int | None:
+    def tracked(label: LabelAssociation) -> LabelAssociation:
         shares, is_number = label.adjusted[: sample.scores.shape[1]], label.kind == "number"
         if label.strength is None or shares.max() < NOTABLE or label.label == groups:
-            return None
+            return label
         values = sample.labels[label.label] if is_number else codes_of(sample.labels[label.label])
         known, units = ~np.isnan(values), effective
         if groups in sample.labels:  # a label that is one value in each group has no more cases
@@ -100,7 +100,7 @@ def with_tracking(
         in_time = np.full(len(shares), np.inf)
         if timeline and known.sum() > 2:
             order = timeline.of_rows(sample.positions[known]).order
-            in_time = _share_in_time(values[known][order], sample.scores[known][order], is_number)
+            in_time = share_in_time(values[known][order], sample.scores[known][order], is_number)
         real = [
             k
             for k in np.flatnonzero(shares >= NOTABLE).tolist()
@@ -110,9 +110,10 @@ def with_tracking(
             )
         ]
         # An earlier component says more about the table, unless a later one is clearly closer.
-        return next((k for k in real if shares[k] >= 0.8 * shares[real].max()), None)
+        first = next((k for k in real if shares[k] >= 0.8 * shares[real].max()), None)
+        return replace(label, tracked_by=first, tracking=sorted(real, key=lambda k: -shares[k]))
 
-    return [replace(label, tracked_by=tracked(label)) for label in associations]
+    return list(map(tracked, associations))
 
 
 @dataclass(frozen=True)

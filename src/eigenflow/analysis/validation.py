@@ -26,6 +26,7 @@ FOLDS = 5
 LARGE_FOLDS, LARGE_CELLS = 3, 2_000_000  # with this much data, three folds agree closely enough
 FEWEST_ROWS = 10
 MOST_ROWS = 10_000
+COMPONENT_COUNTS = (1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 50)
 REPRESENTATIONS = ("all columns", "kept columns", "components", "shortlist")
 
 
@@ -60,8 +61,10 @@ class _Fold:
         sample: TargetSample,
         train: Array,
         leaks: list[int],
+        most: int,
     ) -> None:
         self.settings, self.sample, self.train, self.leaks = settings, sample, train, leaks
+        self.most = most
         self.is_class, self.target = bool(table.classes), sample.values[train]
         self.weights = None if sample.weights is None else sample.weights[train]
         training = table.with_rows(numbers[train], self.weights)
@@ -95,8 +98,10 @@ class _Fold:
     def _standardized(self) -> Array:
         return self._scaling(True).standardized(self.numbers)
 
-    def _components(self, count: int) -> Array:
-        scaling = self._scaling(self.settings.scale)
+    @cached_property
+    def _components(self) -> Array:
+        """The scores on as many components as any trial needs."""
+        count, scaling = self.most, self._scaling(self.settings.scale)
         if not scaling.varies.any():
             return self.numbers[:, :0]
         spectrum, count = reduce_table(self.training, self.moments, scaling, count)
@@ -105,7 +110,7 @@ class _Fold:
 
     def _features(self, representation: str, components: int) -> Array:
         if representation == "components":
-            return self._components(components)
+            return self._components[:, :components]
         if representation == "all columns":
             return np.delete(self._standardized, self.leaks, axis=1)
         if self._screening is None:
@@ -185,30 +190,46 @@ def _splits(sample: TargetSample, is_class: bool, folds: int) -> list[tuple[Arra
 
 def cross_validate(
     table: Table, decomposition: Decomposition, settings: Settings, leaks: list[int]
-) -> list[Trial]:
-    """Cross-validate an estimator on all columns, on the kept columns and on the components.
+) -> tuple[list[Trial], list[Trial]]:
+    """Cross-validate an estimator on each representation, and then on ever more components.
 
     Each fold has as many components as the user gets; the target has no say in that number.
     """
     sample = target_sample(table, sample_size(len(table.columns), most=MOST_ROWS))
     rows, is_class = len(sample.positions), bool(table.classes)
     if rows < FEWEST_ROWS:
-        return []
+        return [], []
     _learner(is_class, True)  # so that no fold's time includes the imports
     numbers = table.unfilled().take(sample.positions)
     numbers[:, leaks] = 0  # a constant column takes no part in anything
     components = count_to_keep(settings.components, decomposition.spectrum, decomposition.noise)
 
-    def run(split: tuple[Array, Array]) -> list[_Outcome]:
-        fold = _Fold(table, settings, numbers, sample, split[0], leaks)
-        return [fold.outcome(name, components, split[1]) for name in REPRESENTATIONS]
+    counts = _counts(components, min(len(decomposition.spectrum.eigenvalues), rows // 2))
+    tried = [(name, components) for name in REPRESENTATIONS] + [("components", n) for n in counts]
+
+    def run(split: tuple[Array, Array]) -> dict[tuple[str, int], _Outcome]:
+        fold = _Fold(table, settings, numbers, sample, split[0], leaks, max(counts))
+        return {own: fold.outcome(*own, split[1]) for own in dict.fromkeys(tried)}
 
     with warnings.catch_warnings(action="ignore"):  # about rare classes and unfinished convergence
         splits = _splits(sample, is_class, LARGE_FOLDS if numbers.size > LARGE_CELLS else FOLDS)
         if len(splits) < 2:
-            return []
+            return [], []
         folds = list(ordered_map(run, splits))
-        return [
-            _trial(name, [fold[j] for fold in folds], sample, is_class)
-            for j, name in enumerate(REPRESENTATIONS)
-        ]
+        trials = [_trial(own[0], [fold[own] for fold in folds], sample, is_class) for own in tried]
+    by_count = zip(trials[len(REPRESENTATIONS) :], counts, strict=True)
+    return trials[: len(REPRESENTATIONS)], [replace(own, columns=n) for own, n in by_count]
+
+
+def _counts(kept: int, most: int) -> list[int]:
+    """The numbers of components to try: every one at first, then in growing steps."""
+    most = min(most, COMPONENT_COUNTS[-1])
+    return sorted({kept, most, *(count for count in COMPONENT_COUNTS if count < most)})
+
+
+def fewest_as_good(trials: list[Trial], by_components: list[Trial]) -> Trial | None:
+    """The trial of fewest components that comes within a standard error of all columns."""
+    if not trials:
+        return None
+    least = trials[0].score - trials[0].score_sd / trials[0].folds ** 0.5
+    return next((own for own in by_components if own.score >= least), None)

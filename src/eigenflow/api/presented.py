@@ -11,15 +11,16 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from eigenflow.analysis.inputs import FileInput
-from eigenflow.analysis.new_rows import clean_new_input, clean_new_table
+from eigenflow.analysis.new_rows import clean_new_input, clean_new_table, judge_new_rows
 from eigenflow.analysis.steps import Analysis
 from eigenflow.api.frames import DataFrame, is_table, keyed, own_types
 from eigenflow.base.errors import EigenflowError, suggestion
+from eigenflow.cleaning.results import Cleaned
 from eigenflow.folder.manifest import UNKNOWN_TABLE
 from eigenflow.folder.old_ledger import carry_over
 from eigenflow.folder.results import replace_results
 from eigenflow.outputs.rows import new_row_frames
-from eigenflow.outputs.tables import TABLES
+from eigenflow.outputs.tables import TABLES, drift_sheet
 from eigenflow.presenting.findings.rows import unfitted_values
 from eigenflow.settings.keys import Read
 from eigenflow.settings.kinds import build
@@ -183,6 +184,12 @@ class PresentedAnalysis(ABC):
         >>> analysis.project([[72, 6.0]])["PC1"].round(3).tolist()
         [1.414]
         """
+        model, cleaned = self._analysis.model, self._cleaned(new_rows, read)
+        kept = self._kept_for_target() if give == "selected" else None
+        frames = new_row_frames(cleaned.table, model, give, kept)
+        return own_types(keyed(pl.concat(frames)), cleaned, new_rows)
+
+    def _cleaned(self, new_rows: Any, read: dict[str, Any] | None) -> Cleaned:
         model = self._analysis.model
         if is_table(new_rows):
             cleaned = clean_new_table(new_rows, model.recipe_for_new_rows)
@@ -190,10 +197,35 @@ class PresentedAnalysis(ABC):
             file = FileInput(files_of(new_rows), build(Read, read or {}))
             cleaned = clean_new_input(file, model, Store())
         if notes := unfitted_values(cleaned.account.filled_cells, cleaned.account.unseen):
-            warnings.warn(" ".join(notes), stacklevel=2)
-        kept = self._kept_for_target() if give == "selected" else None
-        frames = new_row_frames(cleaned.table, model, give, kept)
-        return own_types(keyed(pl.concat(frames)), cleaned, new_rows)
+            warnings.warn(" ".join(notes), stacklevel=3)
+        return cleaned
+
+    def drift(self, new_rows: Any, read: dict[str, Any] | None = None) -> DataFrame:
+        """Test whether a batch of new rows differs from the fitted ones, in level or spread.
+
+        Parameters
+        ----------
+        new_rows, read
+            As for `project`.
+
+        Returns
+        -------
+        pandas.DataFrame
+            For each component: the batch's mean in fitted deviations (`shift`), the ratio of the
+            deviations (`spread`), their `p`, and whether it has `changed`.
+
+        Examples
+        --------
+        >>> import eigenflow, numpy as np
+        >>> rows = np.random.default_rng(0).normal(size=(200, 1)) * [1, 2]
+        >>> eigenflow.analyze(rows).drift(rows + [1, 2])["changed"].tolist()
+        [True]
+        """
+        import pandas as pd
+
+        model = self._analysis.model
+        found = judge_new_rows(self._cleaned(new_rows, read), model).drift
+        return pd.DataFrame(drift_sheet(found, model)).set_index("component")
 
     def save(self, folder: str | os.PathLike[str], overwrite: bool = False) -> Path:
         """Write the files of a workflow's `results/<name>/`, report included.

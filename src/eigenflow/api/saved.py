@@ -24,7 +24,7 @@ from eigenflow.settings.keys import Settings
 from eigenflow.tables.frames import parquet_frames
 from eigenflow.tables.spreadsheets import unguarded
 
-_TEXT = ("column", "role", "measure", "kind", "equation", "reason", "metric", "model")
+_TEXT = ("column", "role", "measure", "kind", "equation", "reason", "metric", "model", "group")
 
 
 def _result_files(folder: Path, summary: dict[str, Any]) -> list[str]:
@@ -45,6 +45,7 @@ class SavedAnalysis(PresentedAnalysis):
         self._statuses = {f: status_of(folder / f) for f in _result_files(folder, summary)}
         model, settings = load_model(folder), Settings()
         stored: dict[str, Any] = {"model": lambda: model, "validation": self._trials}
+        stored["by_components"] = self._by_components
         try:
             steps = dict(vars(read_snapshot(folder / "analysis.bin")))
             settings = steps.pop("settings")
@@ -68,12 +69,21 @@ class SavedAnalysis(PresentedAnalysis):
         if file.endswith(".parquet"):
             return keyed(pl.concat(parquet_frames(self._path(file))))
         text = dict.fromkeys([0, *(() if file == "covariance.csv" else _TEXT)], unguarded)
+        if file == "evaluation_by_components.csv":  # whose key is a number
+            text = {}
         frame = pd.read_csv(self._path(file), converters=text)
         return frame.set_index(frame.columns[0]).rename(columns=unguarded)
 
     def _trials(self) -> list[Trial]:
         frame = self._frame("evaluation")
         return [] if frame is None else [Trial(**r) for r in frame.reset_index().to_dict("records")]
+
+    def _by_components(self) -> list[Trial]:
+        frame, trials = self._frame("evaluation_by_components"), self._trials()
+        rows = [] if frame is None else frame.itertuples()
+        return [
+            replace(trials[0], columns=int(n), score=score, score_sd=sd) for n, score, sd in rows
+        ]
 
     @property
     def summary(self) -> dict[str, Any]:

@@ -116,3 +116,8 @@ def short_names(names: Sequence[str], most: int) -> list[str]:
 
 def component_names(count: int, prefix: str = "PC") -> list[str]:
     return [f"{prefix}{number}" for number in range(1, count + 1)]
+
+
+def in_natural_order(name: str) -> list[int | str]:
+    """A key that sorts 2 before 10."""
+    return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"(\d+)", name))]

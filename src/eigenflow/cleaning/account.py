@@ -62,6 +62,10 @@ def _value_decisions(plan: Preparation, table: Table, below_top: list[str]) -> l
         notes.append(f"Normalised each row by {settings.normalize}, over its {width}.")
     if settings.transform:
         notes.append(f"Took {settings.transform} of every analysed number.")
+    if settings.correspondence:
+        notes.append("Took each row's shares of its total, and weighted the row by that total.")
+    if settings.adjust_for:
+        notes.append(f"Took out of every column what {listing(settings.adjust_for)} accounts for.")
     if below_top:
         notes.append(f"Left out {counted(len(below_top), 'column')} of smaller variance.")
     if table.coding:

@@ -10,6 +10,7 @@ from eigenflow.base.errors import EigenflowError, Problems, counted, listing, re
 from eigenflow.base.patterns import expanded
 from eigenflow.cleaning import gaps, hints, suspects
 from eigenflow.cleaning.account import account_of
+from eigenflow.cleaning.adjusting import adjusted, fit_adjustment, with_errors_of
 from eigenflow.cleaning.categories import fit_coding, refuse_unmatched, with_indicators
 from eigenflow.cleaning.differences import differenced
 from eigenflow.cleaning.expressions import Expression
@@ -17,7 +18,7 @@ from eigenflow.cleaning.parsed import ParsedTable, with_booleans_as_numbers
 from eigenflow.cleaning.pivot import pivot
 from eigenflow.cleaning.preparation import Preparation
 from eigenflow.cleaning.repeats import in_content_order
-from eigenflow.cleaning.rescaling import Rescaling, median_total, most_variable
+from eigenflow.cleaning.rescaling import Rescaling, as_profiles, median_total, most_variable
 from eigenflow.cleaning.results import ANALYSED, CATEGORY, COUNTER, ID, LABEL, Cleaned, Recipe
 from eigenflow.cleaning.roles import TRANSPOSE_HINT, with_names
 from eigenflow.cleaning.targets import classes_of, looks_like_classes
@@ -123,6 +124,8 @@ def _recipe(plan: Preparation, table: Table, filler: Filler | None, total: float
         normalize=settings.normalize,
         transform=settings.transform,
         missing=settings.missing,
+        adjust_for=settings.adjust_for,
+        correspondence=settings.correspondence,
     )
     if settings.difference:
         replayed = replace(replayed, difference=True, time=settings.time, groups=settings.groups)
@@ -149,7 +152,14 @@ def _check_columns(plan: Preparation) -> None:
             f"{listing(plan.having(ID, LABEL)) or 'none'}. Turn answers into numbers with "
             "`recode`, or correct the separator with `read: {separator: ...}`."
         )
-    for key, least in (("normalize", 2), ("transform", 1), ("top_columns", 1)):
+    if settings.correspondence and plan.categories:
+        raise EigenflowError(f"`correspondence` needs a table of counts, and {name} has only text.")
+    for key, least in (
+        ("correspondence", 2),
+        ("normalize", 2),
+        ("transform", 1),
+        ("top_columns", 1),
+    ):
         if getattr(settings, key) and len(plan.columns) < least:
             raise EigenflowError(
                 f"`{key}` acts on numeric columns, not on categories, and needs at least {least}. "
@@ -275,9 +285,16 @@ def build_table(plan: Preparation, store: Store, fitted: Recipe | None) -> Clean
         raw, tally = _new_rows(plan, store, fitted) if fitted else _checked_rows(plan, store)
     name, settings, fill_covariance = plan.parsed.name, plan.settings, None
     table, total, ranked = _rescaled(plan, with_relative_weights(name, raw, store), store, fitted)
+    margins = fitted.margins if fitted else None
+    if settings.correspondence:
+        table, margins = as_profiles(name, table, settings, margins, store)
     if settings.difference:
         table = _changes(plan, table, tally, store)
     table, unseen = _coded(plan, table, tally, store, fitted)
+    adjustment = fitted.adjustment if fitted else None
+    # A fit without gaps fills new rows' from its components, which are those of adjusted rows.
+    if is_adjusted_first := adjustment and settings.missing == "error":
+        table, unseen = adjusted(table, adjustment, store)
     limits.check_width(len(table.columns))
     moments = tally.moments if table is raw else gaps.measure_columns(table)
     if fitted:
@@ -290,6 +307,13 @@ def build_table(plan: Preparation, store: Store, fitted: Recipe | None) -> Clean
         table, moments = gaps.fill_table(table, filler, store)
         if settings.missing == "iterative" and not fitted:
             moments, fill_covariance = gaps.with_fill_covariance(table, moments, filler)
+    if settings.adjust_for and not is_adjusted_first:
+        adjustment = adjustment or fit_adjustment(name, table, moments, settings.adjust_for)
+        table, unseen = adjusted(table, adjustment, store)
+        before, moments = moments, gaps.measure_columns(table)
+        table = with_errors_of(table, before, moments)
+        if fill_covariance:
+            moments = replace(moments, products=moments.products + fill_covariance.by_column)
     account = account_of(plan, table, tally, moments, filler, ranked, unseen)
     if fitted:
         return Cleaned(table, moments, fitted, account)
@@ -300,7 +324,8 @@ def build_table(plan: Preparation, store: Store, fitted: Recipe | None) -> Clean
         labelled=hints.labelled_columns(raw, plan.parsed.files[0]),
         weight_like=[] if settings.weights else hints.weight_columns(raw, tally.moments),
     )
-    cleaned = Cleaned(table, moments, _recipe(plan, table, filler, total), account, fill_covariance)
+    recipe = replace(_recipe(plan, table, filler, total), adjustment=adjustment, margins=margins)
+    cleaned = Cleaned(table, moments, recipe, account, fill_covariance)
     cleaned = _with_groups(cleaned, plan.settings)
     return replace(cleaned, table=with_time(cleaned.table, plan.settings, plan.having(COUNTER)))
 

@@ -51,7 +51,7 @@ def clean_new_rows(file: ParsedFile, recipe: Recipe, store: Store) -> Cleaned:
     expected = inputs if may_be_absent else []
     parsed = join_files([file], replace(settings, columns=inputs), store, expected)
     present = set(parsed.columns)
-    inputs, derive = _needs(recipe.inputs, settings.derive, present)
+    inputs, derive = _needs([*recipe.inputs, *settings.adjust_for], settings.derive, present)
     if absent := [name for name in inputs if name not in present]:
         spare = sorted(present - set(inputs))
         raise EigenflowError(

@@ -67,7 +67,9 @@ class Preparation:
         self._find_others()
         own = {n: b for n, b in parsed.files[0].bases.items() if self.roles[n] == ANALYSED}
         bases = fitted.bases if fitted else own
-        self.bases = {} if settings.transform or settings.normalize else bases
+        self.bases = (
+            {} if settings.transform or settings.normalize or settings.correspondence else bases
+        )
 
     def having(self, *wanted: str) -> list[str]:
         """The columns that have any of these roles."""

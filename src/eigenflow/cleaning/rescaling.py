@@ -8,6 +8,7 @@ import numpy as np
 from eigenflow.base import limits, progress
 from eigenflow.base.errors import EigenflowError
 from eigenflow.maths.blocks import Array, ordered_map
+from eigenflow.maths.correspondence import Margins
 from eigenflow.maths.moments import Moments, column_moments, merged
 from eigenflow.maths.normalization import normalized
 from eigenflow.maths.sparse import Matrix, dense, is_sparse, row_sums, with_entries
@@ -127,6 +128,33 @@ class Rescaling:
         bases = {name: base for name, base in self.table.bases.items() if name in kept}
         table = replace(self.table, columns=columns, blocks=list(tracked), bases=bases)
         return replace(table, is_normalized=bool(self.settings.normalize))
+
+
+def as_profiles(
+    name: str, table: Table, settings: Settings, margins: Margins | None, store: Store
+) -> tuple[Table, Margins]:
+    """A table of counts as correspondence analysis takes it, with the given or its own margins."""
+    profiles = Rescaling(name, table, replace(settings, normalize="total"), 1.0)
+
+    def totals(block: Block) -> Array:
+        return row_sums(block.matrix()) * (1 if (own := block.row_weights()) is None else own)
+
+    if margins is None:
+        sums = sum(ordered_map(lambda b: profiles.values(b).T @ totals(b), table.blocks))
+        margins = Margins.of(np.asarray(sums), np.concatenate([*map(totals, table.blocks)]))
+    factors = margins.factors
+
+    def weighted(block: Block) -> Block:
+        rows, key = profiles.values(block), f"profiles-{block.first_row}"
+        rows = (
+            with_entries(rows, rows.data * factors[rows.indices])
+            if is_sparse(rows)
+            else rows * factors
+        )
+        weights = store.keep_numbers(f"{key}-totals", totals(block)[:, None] / margins.count)
+        return replace(block, numbers=store.keep_numbers(key, rows), weights=weights)
+
+    return replace(table, blocks=list(ordered_map(weighted, table.blocks)), precisions={}), margins
 
 
 def most_variable(columns: list[str], moments: Moments, count: int) -> list[str]:

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from eigenflow.cleaning.adjusting import Adjustment
 from eigenflow.maths.blocks import Array
+from eigenflow.maths.correspondence import Margins
 from eigenflow.maths.imputation import FillCovariance, Filler
 from eigenflow.maths.moments import Moments
 from eigenflow.settings.keys import Settings
@@ -25,11 +27,15 @@ class Recipe:
     total: float | None = None  # for `normalize: total`
     coding: Coding | None = None
     width: int | None = None  # of the fitted table, with every column that it came with
+    adjustment: Adjustment | None = None
+    margins: Margins | None = None  # for correspondence analysis
 
     @property
     def keeps_values(self) -> bool:
         """Whether each analysed number is the input's own, but for any `transform`."""
-        return not (self.settings.normalize or self.settings.difference)
+        return not (
+            self.settings.normalize or self.settings.difference or self.adjustment or self.margins
+        )
 
     @property
     def numeric_inputs(self) -> list[str]:

@@ -34,6 +34,9 @@ def with_names(settings: Settings, parsed: ParsedTable, metadata: ParsedTable | 
     if settings.weights:
         settings = replace(settings, weights=respelled([settings.weights], names)[0])
     single = {name for name in (settings.id, settings.target, settings.weights) if name}
+    settings = replace(settings, adjust_for=expanded(settings.adjust_for, names, single))
+    if settings.compare:
+        settings = replace(settings, compare=respelled([settings.compare], names)[0])
     labels = expanded(settings.labels, names, single)
     words = {name for name in parsed.profiles if not parsed.is_numeric(name)}
     exclude = expanded(settings.exclude, names, single)
@@ -157,7 +160,8 @@ def assign_roles(
     chosen, target = settings.columns, settings.target
     for setting in ("labels", "exclude", "columns"):
         require_columns(getattr(settings, setting) or [], names, setting)
-    for setting in ("groups", "time"):
+    require_columns([n for n in settings.adjust_for if n != id_name], names, "adjust_for")
+    for setting in ("groups", "time", "compare"):
         require_columns({getattr(settings, setting)} & {*settings.named_labels}, names, setting)
     require_columns([target] if target else [], names, "target")
     require_columns(filter(None, [settings.weights]), names, "weights")

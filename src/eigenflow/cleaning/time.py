@@ -91,18 +91,22 @@ def _in_order(table: Table, times: Array, label: str | None) -> Timeline:
     return Timeline(order, series[order])
 
 
-def _given_times(table: Table, name: str) -> Array:
-    column = _column(table, name)
+def times_of(column: pl.Series, name: str) -> Array | None:
+    """A column of numbers or dates as numbers in their order. None for any other."""
     readings = list(_readings(column, name, is_given=True)) if column.count() else []
     if len(readings) > 1 and not np.array_equal(readings[0], readings[1], equal_nan=True):
         order = date_order(name, [column])  # which asks, unless the spelling tells
         return readings[list(ORDERS).index(str(order))]
-    if not readings:
+    return readings[0] if readings else None
+
+
+def _given_times(table: Table, name: str) -> Array:
+    if (times := times_of(column := _column(table, name), name)) is None:
         raise EigenflowError(
             f"`time` names '{name}', which must hold numbers or dates throughout, and starts with "
             f"'{column[0]}'. Correct it, or name another column."
         )
-    return readings[0]
+    return times
 
 
 def _candidates(table: Table, settings: Settings) -> Iterator[tuple[str, Array]]:

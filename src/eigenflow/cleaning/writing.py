@@ -73,7 +73,9 @@ def _answers(plan: Preparation, store: Store, parsed: ParsedBlock, rows: Rows) -
 
 def _drops_zero_totals(plan: Preparation) -> bool:
     settings = plan.settings
-    return settings.missing == "drop_rows" and settings.normalize in BY_TOTAL
+    return settings.missing == "drop_rows" and (
+        settings.normalize in BY_TOTAL or settings.correspondence
+    )
 
 
 def drops_blank_rows(plan: Preparation) -> bool:

@@ -21,7 +21,7 @@ from eigenflow.folder.writing import drafts
 from eigenflow.outputs.files import as_csv, summary_in
 from eigenflow.outputs.rows import new_row_frames, projected_frame
 from eigenflow.outputs.tables import TABLES
-from eigenflow.presenting.findings.rows import new_rows_sentence
+from eigenflow.presenting.findings.rows import drift_sentence, new_rows_sentence
 from eigenflow.settings.keys import Read
 from eigenflow.settings.kinds import build
 from eigenflow.sources.finding import files_of
@@ -78,7 +78,10 @@ def project(arguments: argparse.Namespace) -> int:
         check_room([output], files, arguments.overwrite)  # as it is now, after the wait
         publish(stand_ins, "project", {})
     say("\n".join(cleaned.account.decisions))
-    say(new_rows_sentence(table.name, alarms.record(cleaned.account)))
+    new = alarms.record(cleaned)
+    if sentence := drift_sentence(table.name, new, model.shown.names):
+        say(sentence)
+    say(new_rows_sentence(table.name, new))
     what = "scores" if arguments.give == "scores" else f"the {arguments.give} columns"
     say(f"Wrote {what} for {counted(cleaned.account.rows, 'row')} to {output}.")
     return 0

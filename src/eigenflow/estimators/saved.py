@@ -29,5 +29,5 @@ def prepared_rows(recipe: Recipe, table: Any) -> Array:
     settings = replace(
         recipe.settings, pivot=None, transpose=False, id=None, labels=[], missing=missing
     )
-    used = [*recipe.inputs, *input_columns(recipe)]
+    used = [*recipe.settings.adjust_for, *recipe.inputs, *input_columns(recipe)]
     return clean_new_table(table, replace(recipe, settings=settings), used).table.stacked()

@@ -36,20 +36,25 @@ def with_number(moments: Moments) -> Association:
     return Association(r, _adjusted(np.nan_to_num(r) ** 2, moments.effective_rows, 2))
 
 
-def group_sums(
-    codes: Array, groups: int, scores: Array, weights: Array | None
-) -> tuple[Array, Array]:
-    """A row per group, of its weight and its sum of each score; and all rows' sums of squares."""
+def group_sums(codes: Array, groups: int, scores: Array, weights: Array | None) -> Array:
+    """Three rows per group, of weight and of each score: their sums, their squares, and rows."""
     weighted = scores if weights is None else scores * weights[:, None]
-    sums = [np.bincount(codes, column, groups) for column in weighted.T]
-    weight_squares = len(codes) if weights is None else weights @ weights
-    squares = np.append(weight_squares, np.einsum("ij,ij->j", weighted, scores))
-    return np.column_stack([np.bincount(codes, weights, groups), *sums]), squares
+    sums, rows = np.empty((groups, 3, scores.shape[1] + 1)), np.bincount(codes, minlength=groups)
+    sums[:, :, 0] = sums[:, 2] = rows[:, None]
+    if weights is not None:
+        sums[:, 0, 0], sums[:, 1, 0] = (
+            np.bincount(codes, w, groups) for w in (weights, weights**2)
+        )
+    for k, (column, own) in enumerate(zip(weighted.T, scores.T, strict=True), 1):
+        sums[:, 0, k], sums[:, 1, k] = (
+            np.bincount(codes, w, groups) for w in (column, column * own)
+        )
+    return sums
 
 
-def with_groups(sums: Array, squares: Array) -> Association:
+def with_groups(sums: Array) -> Association:
     """Each component's eta squared with a categorical label, from what `group_sums` gives."""
-    weights, totals = sums[:, 0], sums[:, 1:]
+    weights, totals, squares = sums[:, 0, 0], sums[:, 0, 1:], sums[:, 1].sum(axis=0)
     centre = totals.sum(axis=0) ** 2 / weights.sum()
     with np.errstate(all="ignore"):
         eta2 = (((totals**2).T @ (1 / weights) - centre) / (squares[1:] - centre)).clip(0, 1)

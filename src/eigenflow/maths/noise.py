@@ -103,6 +103,15 @@ def simulated_levels(rows: int, variances: Array) -> Array:
     return _stretched(levels, side)
 
 
+def wishart_levels(width: int, height: int) -> Array:
+    """For each squared singular value of a standard normal matrix, what it seldom reaches."""
+    side, longer = sorted((width, height))
+    shrink, rng = min(1, SIMULATED_SIDE / side), np.random.default_rng(SEED)
+    roots = (_wishart_root(rng, round(side * shrink), longer * shrink + 1e-9) for _ in range(60))
+    draws = np.array([np.linalg.svdvals(root) ** 2 for root in roots])
+    return _stretched(level_of(draws), side) / shrink
+
+
 def uneven_levels(sizes: Array, scaling: Scaling) -> Array:
     """Noise levels for rows of unequal weight or noise, whose largest eigenvalues reach further."""
     variances = np.sort(_columns(scaling))[::-1]

@@ -119,7 +119,7 @@ def _fitted_q_limit(n: int, left: Array, probability: float) -> float:
     return float(left.sum()) * m**2 / n * _quantile(*moments, probability)
 
 
-def _new_row_variances(eigenvalues: Array, rows: int, columns: int) -> Array:
+def new_row_variances(eigenvalues: Array, rows: int, columns: int) -> Array:
     """The variance of new rows along each component, then along any directions past them.
 
     Fitting inflates the large eigenvalues and deflates the small. This undoes that, by Ledoit and
@@ -140,7 +140,7 @@ def _new_row_variances(eigenvalues: Array, rows: int, columns: int) -> Array:
     return variances * (eigenvalues.sum() / variances.sum()) * (1 + 1 / rows)
 
 
-def _new_row_variances_of_leading(spectrum: Spectrum, rows: int, columns: int) -> Array:
+def new_row_variances_of_leading(spectrum: Spectrum, rows: int, columns: int) -> Array:
     """The variance of new rows along each direction, from only the leading eigenvalues.
 
     These are taken as spikes over noise (Paul).
@@ -172,9 +172,9 @@ def normal_limits(
     effective = min(max(round(scaling.effective_rows), len(eigenvalues) + 2), n)
     if len(eigenvalues) > len(spectrum.eigenvalues):
         room = len(eigenvalues) if len(eigenvalues) < n - 1 else len(scaling.active)
-        expected = _new_row_variances_of_leading(spectrum, effective, room)
+        expected = new_row_variances_of_leading(spectrum, effective, room)
     else:
-        expected = _new_row_variances(eigenvalues, effective, len(scaling.active))
+        expected = new_row_variances(eigenvalues, effective, len(scaling.active))
     fitted_t2 = new_t2 = inf
     if k < n - 1:
         fitted_t2 = (n - 1) ** 2 / n * float(betaincinv(k / 2, (n - k - 1) / 2, probability))

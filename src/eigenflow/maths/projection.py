@@ -19,6 +19,7 @@ class Projection:
     eigenvalues: Array  # of the kept components
     eigenvectors: Array  # a row per kept component, zero in constant columns
     whiten: bool
+    unit: float = 1.0  # of scores that are not whitened
 
     @classmethod
     def of(cls, scaling: Scaling, spectrum: Spectrum, count: int, whiten: bool) -> Projection:
@@ -29,8 +30,10 @@ class Projection:
 
     @cached_property
     def score_units(self) -> Array:
-        """The divisor of each component's scores: its standard deviation if whitened, else 1."""
-        return np.sqrt(self.eigenvalues) if self.whiten else np.ones(len(self.eigenvalues))
+        """The divisor of each component's scores: its standard deviation if whitened."""
+        return (
+            np.sqrt(self.eigenvalues) if self.whiten else np.full(len(self.eigenvalues), self.unit)
+        )
 
     @property
     def _weights(self) -> Array:

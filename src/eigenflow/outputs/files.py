@@ -26,7 +26,7 @@ def usual_files(settings: Settings, new_tables: Iterable[str]) -> list[str]:
     """The documents and tables that the settings call for."""
     tables = (own for own in TABLES.values() if own.suits(settings))
     files = [own.file for own in tables if not (own.on_request or own.if_data)]
-    files += [f"projected/{stem}.parquet" for stem in new_tables]
+    files += [f"projected/{stem}.{end}" for stem in new_tables for end in ("parquet", "drift.csv")]
     if settings.scores_csv:
         files += as_csv(file for file in files if file != TABLES["selected"].file)
     return [*DOCUMENTS, *files]

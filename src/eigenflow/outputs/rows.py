@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from eigenflow.analysis.model import Model
-from eigenflow.analysis.scoring import ScoredBlock, new_blocks
+from eigenflow.analysis.scoring import ScoredBlock, labels_with_cluster, new_blocks
 from eigenflow.base.errors import EigenflowError
 from eigenflow.base.names import component_names
 from eigenflow.maths.blocks import Array, ordered_map, slices
@@ -34,8 +34,9 @@ def scores_frame(scored: ScoredBlock) -> pl.DataFrame:
 
 def rotated_frames(table: Table, model: Model) -> Iterator[pl.DataFrame]:
     def frame(block: Block) -> pl.DataFrame:
-        scores = model.shown_scores(model.projection.scores(block.matrix()))
-        return frame_of(table.labels_of(block), _named(scores, "RC"))
+        scores = model.projection.scores(block.matrix())
+        labels = labels_with_cluster(table, block, model, scores)
+        return frame_of(labels, _named(model.shown_scores(scores), "RC"))
 
     return ordered_map(frame, table.blocks)
 

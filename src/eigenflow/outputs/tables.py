@@ -5,10 +5,13 @@ Those with a row for each row import polars only when they are built.
 
 from collections.abc import Sequence
 from dataclasses import fields
+from itertools import product
 from typing import Any
 
 import numpy as np
 
+from eigenflow.analysis.differences import MOST_GROUPS, mean_errors
+from eigenflow.analysis.drift import Drift
 from eigenflow.analysis.model import Model
 from eigenflow.analysis.results import Trial
 from eigenflow.analysis.steps import Analysis
@@ -29,6 +32,10 @@ def _by_component(values: Array, prefix: str = "PC") -> Sheet:
 
 def _of_records(kind: type, records: Sequence[Any]) -> Sheet:
     return {f.name: [getattr(record, f.name) for record in records] for f in fields(kind)}
+
+
+def _of_rows(header: str, rows: Sequence[tuple[Any, ...]]) -> Sheet:
+    return {name: [row[j] for row in rows] for j, name in enumerate(header.split())}
 
 
 def _is_rotated(settings: Settings) -> bool:
@@ -189,11 +196,59 @@ def diagnostics(analysis: Analysis) -> Frames:
 def associations(analysis: Analysis) -> Sheet:
     """How closely each component follows each label."""
     labels, count = analysis.scoring.unrotated, analysis.model.components
+    rotated = np.array([label.values for label in analysis.scoring.associations]).reshape(-1, count)
     return {
         "label": [label.label for label in labels],
         "measure": ["r" if label.kind == "number" else "eta2" for label in labels],
         **_by_component(np.array([label.values for label in labels]).reshape(-1, count)),
+        **(_by_component(rotated, "RC") if analysis.model.rotation else {}),
     }
+
+
+@table("differences.csv", "label_tests")
+def differences(analysis: Analysis) -> Sheet:
+    """Each group's mean on each component, with its 95% interval."""
+    labels, rows = {own.label: own.groups for own in analysis.scoring.associations}, []
+    for test in analysis.label_tests.tests:
+        if not (groups := labels[test.label]) or len(groups.names) > MOST_GROUPS:
+            continue
+        reach = mean_errors(groups, test.worth)
+        for (k, component), (g, group) in product(
+            enumerate(analysis.model.shown.names), enumerate(groups.names)
+        ):
+            mean, error = float(groups.means[g, k]), float(reach[g, k])
+            ends, p = (mean - error, mean + error), float(test.by_component[k])
+            rows.append((test.label, component, group, int(groups.rows[g]), mean, *ends, p))
+    return _of_rows("label component group rows mean low high p", rows)
+
+
+@table("profiles.csv", "label_tests")
+def profiles(analysis: Analysis) -> Sheet:
+    """The columns that most set each group apart."""
+    rows = [
+        (test.label, own.group, own.column, own.mean, own.overall, own.effect)
+        for test in analysis.label_tests.tests
+        for own in test.profiles
+    ]
+    return _of_rows("label group column mean overall effect", rows)
+
+
+@table("comparison.csv", "group_fits")
+def comparison(analysis: Analysis) -> Sheet:
+    """How closely each group's components match the whole table's."""
+    rows = [
+        (fit.group, name, float(fit.congruence[k]), float(fit.proportion[k]))
+        for fit in analysis.group_fits
+        for k, name in enumerate(analysis.model.shown.names)
+    ]
+    return _of_rows("group component congruence proportion", rows)
+
+
+@table("coordinates.csv", "model", when=lambda settings: settings.correspondence)
+def coordinates(analysis: Analysis) -> Sheet:
+    """The columns' principal coordinates in correspondence analysis. The rows' are the scores."""
+    model = analysis.model
+    return {"column": model.varying_columns, **_by_component(model.column_coordinates())}
 
 
 @table("intervals.csv", "certainty")
@@ -207,8 +262,7 @@ def intervals(analysis: Analysis) -> Sheet:
     for own in certainty.loadings:
         component, column = model.shown.names[own.component], model.varying_columns[own.column]
         rows.append((component, "standardized loading", column, own.value, own.low, own.high))
-    header = ("component", "measure", "column", "estimate", "low", "high")
-    return {name: [row[j] for row in rows] for j, name in enumerate(header)}
+    return _of_rows("component measure column estimate low high", rows)
 
 
 @table("dependencies.csv", "formulas")
@@ -250,3 +304,16 @@ def selected(analysis: Analysis) -> Frames:
 def evaluation(analysis: Analysis) -> Sheet:
     """Cross-validated scores with and without reduction."""
     return _of_records(Trial, analysis.validation)
+
+
+@table("evaluation_by_components.csv", "by_components")
+def evaluation_by_components(analysis: Analysis) -> Sheet:
+    """The cross-validated score against the number of components."""
+    rows = [(own.columns, own.score, own.score_sd) for own in analysis.by_components]
+    return _of_rows("components score score_sd", rows)
+
+
+def drift_sheet(drift: Drift, model: Model) -> Sheet:
+    """How a batch of new rows has changed on each component."""
+    measures = {"shift": drift.shift, "spread": drift.spread, "p": drift.p}
+    return {"component": model.shown.names, **measures, "changed": drift.changed}

@@ -8,7 +8,7 @@ import numpy as np
 from eigenflow.analysis.steps import Analysis
 from eigenflow.base.errors import EigenflowError
 from eigenflow.outputs.registry import Sheet
-from eigenflow.outputs.tables import TABLES
+from eigenflow.outputs.tables import TABLES, drift_sheet
 from eigenflow.tables.spreadsheets import write_rows
 
 MANY_CELLS = 200_000  # past this, polars writes a table sooner although it must be imported
@@ -57,9 +57,10 @@ def write_tables(analysis: Analysis, paths: Mapping[str, Path]) -> None:
         _write_table(analysis, name, path)
 
 
-def write_projected(analysis: Analysis, stem: str, path: Path) -> None:
-    """Write the scores of one `project` file."""
+def write_projected(analysis: Analysis, stem: str, path: Path, drift: Path) -> None:
+    """Write the scores of one `project` file, and how it has changed as a whole."""
     from eigenflow.outputs.rows import new_row_frames
     from eigenflow.tables.frames import write_parquet
 
     write_parquet(path, new_row_frames(analysis.new_tables[stem].table, analysis.model))
+    write_sheet(drift, drift_sheet(analysis.new_rows[stem].drift, analysis.model))

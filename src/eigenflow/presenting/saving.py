@@ -21,7 +21,8 @@ def _write_tables(analysis: Analysis, folder: Path, requested: Iterable[str]) ->
     write_tables(analysis, {n: folder / own.file for n, own in TABLES.items() if own.file in files})
     for stem in stems:
         (folder / "projected").mkdir(exist_ok=True)
-        write_projected(analysis, stem, folder / "projected" / f"{stem}.parquet")
+        scores, drift = (folder / "projected" / f"{stem}.{end}" for end in ("parquet", "drift.csv"))
+        write_projected(analysis, stem, scores, drift)
     for copy in (folder / file for file in as_csv(files) if file in files):
         write_csv(copy, parquet_frames(copy.with_suffix(".parquet")))
 

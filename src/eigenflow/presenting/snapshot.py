@@ -4,15 +4,17 @@ Later versions must open it. So a tag never changes, a new field has a default, 
 change to these records takes a new `FORMAT_VERSION` and a migration in `_build`.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from eigenflow.analysis.differences import Differences, LabelTest, Profile, Tie
 from eigenflow.analysis.results import (
     Decomposition,
     Excerpts,
+    GroupMoments,
     LabelAssociation,
     Screening,
     Shortlist,
@@ -22,7 +24,9 @@ from eigenflow.analysis.scoring import FewRows, Scoring
 from eigenflow.analysis.steps import Analysis
 from eigenflow.analysis.tracking import SizeEffect
 from eigenflow.base.errors import EigenflowError
+from eigenflow.cleaning.adjusting import Adjustment
 from eigenflow.cleaning.results import Account, Cleaned, ColumnFacts, Recipe
+from eigenflow.maths.correspondence import Margins
 from eigenflow.maths.imputation import FillCovariance, Filler
 from eigenflow.maths.moments import Moments
 from eigenflow.maths.spectrum import Spectrum
@@ -44,24 +48,31 @@ class Snapshot:
     scoring: Scoring
     screening: Screening | None
     excerpts: Excerpts
+    label_tests: Differences = field(default_factory=Differences)
 
 
 TAGS: dict[str, type] = {
     "Account": Account,
+    "Adjustment": Adjustment,
     "Cleaned": Cleaned,
     "Coding": Coding,
     "ColumnFacts": ColumnFacts,
     "Decomposition": Decomposition,
+    "Differences": Differences,
     "Doubt": FillCovariance,
     "Excerpts": Excerpts,
     "FewRows": FewRows,
     "Figures": Figures,
     "File": File,
     "Filler": Filler,
+    "GroupMoments": GroupMoments,
     "LabelAssociation": LabelAssociation,
+    "LabelTest": LabelTest,
+    "Margins": Margins,
     "Metadata": Metadata,
     "Moments": Moments,
     "Pivot": Pivot,
+    "Profile": Profile,
     "Read": Read,
     "Recipe": Recipe,
     "Sample": Sample,
@@ -74,6 +85,7 @@ TAGS: dict[str, type] = {
     "Snapshot": Snapshot,
     "Spectrum": Spectrum,
     "Table": Table,
+    "Tie": Tie,
 }
 # Fields that the first version had under other names.
 _RENAMED = {("Cleaned", "doubt"): "fill_covariance", ("Account", "outranked"): "below_top"}
@@ -94,6 +106,7 @@ def write_snapshot(path: Path, analysis: Analysis) -> None:
         analysis.scoring,
         analysis.screening,
         analysis.excerpts,
+        analysis.label_tests,
     )
     tags = {kind: tag for tag, kind in TAGS.items()}
     save_record(path, {"version": FORMAT_VERSION, "snapshot": snapshot}, tags)

@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from eigenflow.analysis.results import NewRows
 from eigenflow.analysis.sample import SHOWN_COMPONENTS
 from eigenflow.analysis.steps import Analysis
+from eigenflow.analysis.validation import fewest_as_good
 from eigenflow.base.names import component_names
 from eigenflow.cleaning.results import COUNTER, EMPTY, EXCLUDED, MOSTLY_EMPTY
 from eigenflow.maths.components import count_for_fraction
@@ -52,6 +54,8 @@ def _cleaning(analysis: Analysis) -> Facts:
         "groups": table.groups,
         "time": table.time,
         "difference": recipe.settings.difference,
+        "adjust_for": recipe.settings.adjust_for,
+        "correspondence": recipe.settings.correspondence,
         "excluded_columns": account.columns.having(EXCLUDED),
         "dropped_columns": account.columns.having(COUNTER, EMPTY, MOSTLY_EMPTY),
         "derived_columns": account.derived,
@@ -133,6 +137,22 @@ def _rotation(analysis: Analysis) -> Facts:
     }
 
 
+def _new_rows(new: NewRows, components: list[str]) -> Facts:
+    facts = {key: own for key, own in vars(new).items() if key not in ("course", "worst", "drift")}
+    changed = [components[k] for k in np.flatnonzero(new.drift.changed)]
+    return facts | {"changed_components": changed, "shifted_columns": new.drift.columns}
+
+
+def _groups(analysis: Analysis) -> Facts:
+    clusters = analysis.model.clusters
+    return {
+        "label_tests": {own.label: own.p for own in analysis.label_tests.tests if own.p == own.p},
+        "clusters": clusters and analysis.scoring.cluster_sizes,
+        "cluster_stability": clusters and clusters.stability.tolist(),
+        "compare": analysis.settings.compare,
+    }
+
+
 def _rows(analysis: Analysis) -> Facts:
     sample, limits = analysis.scoring.sample, analysis.model.outlier_model.fitted_limits
     return {
@@ -147,7 +167,7 @@ def _rows(analysis: Analysis) -> Facts:
         },
         "most_unusual": sample.ids[sample.most_unusual(10)].tolist(),
         "projected": {
-            stem: {key: value for key, value in vars(new).items() if key not in ("course", "worst")}
+            stem: _new_rows(new, analysis.model.shown.names)
             for stem, new in analysis.new_rows.items()
         },
     }
@@ -159,13 +179,24 @@ def _target(analysis: Analysis) -> Facts:
     return {
         "kept_columns": analysis.kept_columns,
         "strongest_columns": strongest_columns(analysis.table.columns, analysis.screening),
+        "fewest_components": (best := fewest_as_good(analysis.validation, analysis.by_components))
+        and best.columns,
         "selection": asdict(analysis.settings.selection),
     }
 
 
 def summarize(analysis: Analysis) -> Facts:
     facts: Facts = {}
-    for section in (_headline, _cleaning, _components, _certainty, _rotation, _rows, _target):
+    for section in (
+        _headline,
+        _cleaning,
+        _components,
+        _certainty,
+        _rotation,
+        _groups,
+        _rows,
+        _target,
+    ):
         facts |= section(analysis)
     return facts | {"findings": findings(analysis)}
 

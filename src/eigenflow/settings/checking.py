@@ -1,6 +1,7 @@
 """Checking a config against the schema that the settings imply."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 import jsonschema
@@ -69,6 +70,14 @@ def _conflict(settings: Settings) -> str | None:
             f"`normalize: {settings.normalize}` centres each row on zero, so its values have no "
             f"{settings.transform}. Leave out `transform`, or use `normalize: total`."
         )
+    others = ("normalize", "transform", "categories", "difference", "adjust_for", "top_columns")
+    if settings.correspondence and (given := [key for key in others if getattr(settings, key)]):
+        return f"`correspondence` takes the counts as they are. Leave out `{given[0]}`."
+    prefixes = ("PC", "RC") if settings.rotation else ("PC",)
+    if odd := [name for name in settings.orient if not name.upper().startswith(prefixes)]:
+        return f"`orient` names {odd[0]}, but needs PC1 and the like, or with a `rotation` RC1."
+    if settings.target in settings.adjust_for:
+        return "`adjust_for` names the target, of which nothing would be left to predict."
     return None
 
 
@@ -90,4 +99,5 @@ def check_config(config: dict[str, Any], subject: str | None = None) -> list[Set
     name, count = Counter(settings.name.casefold() for settings in datasets).most_common(1)[0]
     if count > 1:
         raise EigenflowError(f"The config has {count} data sets named '{name}'. Rename one.")
-    return datasets
+    # Correspondence analysis has a scale of its own.
+    return [replace(own, scale=False) if own.correspondence else own for own in datasets]

@@ -48,7 +48,7 @@ def _scalar(node: yaml.ScalarNode, key: str) -> Any:
 def _mapping(node: yaml.MappingNode, key: str) -> dict[str, Any]:
     own: dict[str, Any] = {}
     inherited: dict[str, Any] = {}
-    holds_names = key in ("recode", "derive", "colors")
+    holds_names = key in ("recode", "derive", "colors", "orient")
     for name, value in node.value:
         if name.tag == f"{_TAG}merge":
             for parent in value.value if isinstance(value, yaml.SequenceNode) else [value]:

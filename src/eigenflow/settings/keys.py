@@ -182,6 +182,8 @@ class Settings:
     difference: bool = key(
         SWITCH, False, "analyse each row's change from the one before it in time"
     )
+    correspondence: bool = key(SWITCH, False, "correspondence analysis of a table of counts")
+    adjust_for: list[str] = key(COLUMNS, list, "labels to take out first, such as a batch")
     top_columns: int | None = key(_COUNT, None, "analyse only this many, of largest variance")
     missing: str = key(
         choice("auto", "error", "drop_rows", "zero", "mean", "iterative"),
@@ -205,6 +207,13 @@ class Settings:
     )
     spectrum: str = key(choice("auto", "all"), "auto", "every eigenvalue of a large table")
     rotation: str | None = key(choice("varimax", "promax"), None, "of the kept components")
+    orient: dict[str, str] = key(
+        kinds.mapping_to(COLUMN.schema | {"type": "string"}, "a mapping such as {PC1: income}"),
+        dict,
+        "a column that a component must rise with, as in PC1=income",
+    )
+    clusters: int | str | None = key(kinds.CLUSTERS, None, "segment the rows: a count, or auto")
+    compare: str | None = key(COLUMN, None, "a label whose groups are each fitted, and compared")
     robust: bool = key(SWITCH, False, "fit the components without the gross outliers")
     whiten: bool = key(SWITCH, False, "give scores unit variance")
     near_r2: float = key(
@@ -231,15 +240,17 @@ class Settings:
 
     @property
     def named_labels(self) -> list[str]:
-        """The columns that `labels` names, and any that `groups` makes a label too."""
-        named = [name for name in (self.groups, self.time) if name and name not in (NONE, self.id)]
-        return list(dict.fromkeys([*self.labels, *named]))
+        """The columns that `labels` names, and any that other keys make labels too."""
+        named = [self.groups, self.time, self.compare, *self.adjust_for]
+        return list(
+            dict.fromkeys([*self.labels, *(n for n in named if n and n not in (NONE, self.id))])
+        )
 
 
 def for_parsing(settings: Settings) -> list[str]:
     """The keys that reading a file looks at."""
     keys = ["read", "recode", "transpose", "samples", "pivot", "id", "labels", "target", "groups"]
-    keys += ["time", "categories", "weights", "exclude"]
+    keys += ["time", "categories", "weights", "exclude", "adjust_for", "compare"]
     # An excluded column has no say in the decimal mark, unless an expression uses it.
     return [*keys, "derive", "where"] if settings.exclude else keys
 
@@ -248,5 +259,6 @@ def for_cleaning(settings: Settings) -> list[str]:
     """The further keys that cleaning looks at."""
     keys = ["metadata", "target_type", "columns", "derive", "where", "transform", "missing"]
     keys += ["missing_rank", "accept", "robust", "normalize", "top_columns", "difference"]
+    keys += ["correspondence"]
     # Telling which rows are gross outliers takes a first fit.
     return [*keys, "scale", "components", "outlier_level"] if settings.robust else keys

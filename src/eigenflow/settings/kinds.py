@@ -166,6 +166,15 @@ COMPONENTS = Kind(
     parse=_number_or_word,
     placeholder="K",
 )
+CLUSTERS = Kind(
+    {
+        "description": "a count from 2 to 50, or `auto`",
+        "anyOf": [{"type": "integer", "minimum": 2, "maximum": 50}, {"enum": ["auto"]}],
+    },
+    option="value",
+    parse=_number_or_word,
+    placeholder="K",
+)
 SEPARATOR = Kind(
     {
         "description": "one character, `tab` or `whitespace`",

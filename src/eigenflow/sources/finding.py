@@ -11,6 +11,7 @@ from urllib.parse import unquote, urlsplit
 
 from eigenflow.base.errors import EigenflowError
 from eigenflow.base.filenames import shareable, stem_of
+from eigenflow.base.names import in_natural_order
 from eigenflow.settings.keys import File, Read, Settings
 from eigenflow.sources.downloads import Download
 
@@ -83,10 +84,6 @@ class Sources:
         return [*self.table, *self.metadata, *self.new_tables]
 
 
-def _in_natural_order(path: str) -> list[int | str]:
-    return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"(\d+)", path))]
-
-
 def _files(entry: File) -> list[str | Download]:
     if entry.url and entry.sha256:
         last = unquote(urlsplit(entry.url[0]).path.rsplit("/", 1)[-1])
@@ -98,7 +95,7 @@ def _files(entry: File) -> list[str | Download]:
         )
     matches = [] if os.path.exists(pattern) else glob.glob(pattern, recursive=True)
     found = [file for match in matches or [pattern] for file in _inside(match)]
-    return [os.path.normpath(file) for file in sorted(found, key=_in_natural_order)]
+    return [os.path.normpath(file) for file in sorted(found, key=in_natural_order)]
 
 
 def _inside(path: str) -> list[str]:

@@ -30,12 +30,12 @@ def _slug(name: str) -> str:
 
 
 def _color_by(analysis: Analysis) -> list[str]:
-    return expanded(analysis.settings.figures.color_by or [], list(analysis.table.labels))
+    return expanded(analysis.settings.figures.color_by or [], list(analysis.labels))
 
 
 def _check_settings(analysis: Analysis) -> None:
     settings, table = analysis.settings.figures, analysis.table
-    if unknown := [label for label in _color_by(analysis) if label not in table.labels]:
+    if unknown := [label for label in _color_by(analysis) if label not in analysis.labels]:
         label, hint = unknown[0], "List it under `labels`."
         if table.labels and label not in table.columns:
             hint = suggestion(label, table.labels)
@@ -73,6 +73,10 @@ def _by_label(analysis: Analysis, label: str) -> Entry:
         "Where the colours separate, the components capture this label, which took no part in "
         "finding them."
     )
+    if label not in analysis.table.labels:
+        caption = (
+            "The clusters were cut from the kept components, so they differ on them by design."
+        )
     shown = rows.components_for(analysis, label)
     pair = [analysis.model.shown.names[k] for k in shown]
     if shown[-1] > 1:
@@ -122,6 +126,11 @@ def _row_figures(analysis: Analysis) -> Iterator[Entry]:
         tracked = [entry for entry in ranking if entry.tracked_by is not None]
         later = [entry for entry in tracked if (entry.tracked_by or 0) > 1]
         labels = [entry.label for entry in [*(tracked or ranking)[:1], *later[:2]]]
+        verdicts = {test.label: test.verdict for test in analysis.label_tests.tests}
+        labels += [own.label for own in ranking if verdicts.get(own.label) in ("differs", "thin")][
+            :2
+        ]
+        labels += [analysis.model.cluster_label] if len(analysis.scoring.cluster_sizes) > 1 else []
         labels += [analysis.table.target] if analysis.table.target else []
     yield from (_by_label(analysis, label) for label in dict.fromkeys(labels))
     yield _distances(analysis)
@@ -241,6 +250,10 @@ def _target_entries(analysis: Analysis) -> Iterator[Entry]:
             "little or nothing."
         )
         yield Entry("evaluation", "target", "Did reducing help?", caption, columns.evaluation)
+    if len(analysis.by_components) > 1:
+        caption = "The band is one standard deviation over the folds."
+        title = "The score by the number of components"
+        yield Entry("evaluation_by_components", "target", title, caption, columns.by_components)
 
 
 def catalogue(analysis: Analysis, with_target: bool = True) -> list[Entry]:

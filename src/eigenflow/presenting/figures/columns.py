@@ -5,6 +5,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from eigenflow.analysis.steps import Analysis
+from eigenflow.analysis.validation import fewest_as_good
 from eigenflow.base.names import short_names, shortened
 from eigenflow.maths.blocks import Array
 from eigenflow.presenting.figures.colours import BLUE, INK, LIGHT_GREY
@@ -108,4 +109,24 @@ def evaluation(analysis: Analysis) -> Figure:
     left.locator_params(axis="x", nbins=4)
     right.barh(range(len(rows)), 1000 * seconds, color=BLUE, height=0.55)
     right.set(xlabel="fit time (ms)", yticks=[], ylim=left.get_ylim())
+    return figure
+
+
+def by_components(analysis: Analysis) -> Figure:
+    trials, every = analysis.by_components, analysis.validation[0]
+    figure, axes = canvas(3.4)
+    counts, scores, spreads = np.array([[own.columns, own.score, own.score_sd] for own in trials]).T
+    axes.fill_between(
+        counts, scores - spreads, scores + spreads, color=BLUE, alpha=0.15, linewidth=0
+    )
+    axes.plot(counts, scores, color=BLUE, marker="o", markersize=4, label="components")
+    axes.axhline(every.score, color=INK, linestyle="--", linewidth=1, label="all columns")
+    if best := fewest_as_good(analysis.validation, trials):
+        style = {"marker": "o", "markersize": 11, "fillstyle": "none", "linestyle": ""}
+        axes.plot(
+            best.columns, best.score, color=INK, label=f"as good with {best.columns}", **style
+        )
+    axes.set(xlabel="number of components", ylabel=every.metric)
+    axes.locator_params(axis="x", integer=True)
+    axes.legend(loc="lower right")
     return figure

@@ -1,7 +1,7 @@
 """The main results as plain sentences. Each is a claim, and appears only where it holds."""
 
 from eigenflow.analysis.steps import Analysis
-from eigenflow.presenting.findings import columns, components, meaning, rows, table
+from eigenflow.presenting.findings import columns, components, groups, meaning, rows, table
 
 
 def findings(analysis: Analysis) -> list[str]:
@@ -12,6 +12,7 @@ def findings(analysis: Analysis) -> list[str]:
         table.dimension,
         columns.formulas,
         table.curvature,
+        components.correspondence,
         components.kept,
         table.changes,
         table.time,
@@ -24,14 +25,21 @@ def findings(analysis: Analysis) -> list[str]:
         meaning.too_close,
         meaning.share_intervals,
         components.few_rows,
-        components.labels,
+        groups.tracking,
+        groups.differences,
+        groups.batches,
+        groups.clusters,
+        groups.comparison,
         columns.redundancy,
         table.unsearched,
         columns.target,
+        columns.fewest_components,
+        groups.predictive_text,
         table.weights,
         table.groups,
         table.duplicates,
         rows.unusual,
+        rows.drift,
         rows.new_rows,
         table.left_out,
         table.text_columns,

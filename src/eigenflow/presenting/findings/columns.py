@@ -6,6 +6,7 @@ import numpy as np
 
 from eigenflow.analysis.dimension import SHORTLIST_SHARE
 from eigenflow.analysis.steps import Analysis
+from eigenflow.analysis.validation import fewest_as_good
 from eigenflow.base.errors import counted, percent
 from eigenflow.maths.formulas.checking import Formula
 from eigenflow.outputs.equations import equation_text, formula_text, relations
@@ -126,3 +127,21 @@ def leaks(analysis: Analysis) -> Iterator[str]:
             else equation_text(joint, columns)
         )
         yield f"Several columns give the target, a possible leak: {text}. None was dropped."
+
+
+def fewest_components(analysis: Analysis) -> Iterator[str]:
+    """Say how few components predict the target as well as all columns."""
+    best, every = (
+        fewest_as_good(analysis.validation, analysis.by_components),
+        analysis.validation[:1],
+    )
+    chance = 1 / len(analysis.table.classes) if analysis.table.classes else 0
+    if (
+        best
+        and every[0].score > chance + 2 * every[0].score_sd
+        and best.columns < len(analysis.table.columns)
+    ):
+        yield (
+            f"{subject(best.columns, 'component', 'predicts', 'predict')} as well as all columns: "
+            f"{best.score:.3f} against {every[0].score:.3f}."
+        )

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from eigenflow.analysis.steps import Analysis
-from eigenflow.analysis.tracking import NOTABLE
 from eigenflow.base.errors import counted, percent
 from eigenflow.maths.components import count_for_fraction
-from eigenflow.presenting.findings.wording import agreeing, in_words, subject
+from eigenflow.presenting.findings.wording import agreeing, in_words, p_value, subject
 
 
 def size_effect(analysis: Analysis) -> Iterator[str]:
@@ -61,7 +60,8 @@ def kept(analysis: Analysis) -> Iterator[str]:
 def units(analysis: Analysis) -> Iterator[str]:
     """Warn if a few unscaled columns hold most of the variance."""
     scaling = analysis.model.projection.scaling
-    if scaling.scale or analysis.cleaned.recipe.settings.normalize:  # then all share one unit
+    done = analysis.cleaned.recipe.settings
+    if scaling.scale or done.normalize or done.correspondence:  # then all share one unit
         return
     order = np.argsort(-scaling.variances, kind="stable")
     shares = np.cumsum(scaling.variances[order]) / scaling.variances.sum()
@@ -93,20 +93,15 @@ def few_rows(analysis: Analysis) -> Iterator[str]:
         )
 
 
-def labels(analysis: Analysis) -> Iterator[str]:
-    """Say which labels the components track."""
-    ranking = analysis.scoring.ranking
-    tracked = [(label, label.tracked_by) for label in ranking if label.tracked_by is not None]
-    for label, k in tracked[:3]:
-        name, share = in_words([label.label]), f"{label.adjusted[k]:.0%}"
-        if k == 0 and analysis.scoring.size and not analysis.model.rotation:
-            yield f"The rows' size differs with {name}, which accounts for {share} of PC1."
-        else:
-            yield (
-                f"{analysis.model.shown.names[k]} tracks {name}, which accounts for {share} of "
-                "its variance."
-            )
-    if not tracked and any(
-        label.label not in (analysis.table.groups, analysis.table.time) for label in ranking
-    ):
-        yield f"No label is shown to account for as much as {NOTABLE:.0%} of a leading component."
+def correspondence(analysis: Analysis) -> Iterator[str]:
+    """Test a cross-table's rows and columns for independence."""
+    if margins := analysis.model.recipe.margins:
+        from scipy.special import chdtrc  # slow to import
+
+        inertia, rows = analysis.spectrum.total, analysis.model.projection.scaling.rows
+        freedom = (rows - 1) * (np.count_nonzero(margins.masses) - 1)
+        chance = p_value(float(chdtrc(freedom, inertia * margins.count)))
+        yield (
+            f"As a cross-table, it has the inertia {inertia:.3g}, and a test of independence gives "
+            f"χ²({freedom:,}) = {inertia * margins.count:,.1f}, {chance}."
+        )

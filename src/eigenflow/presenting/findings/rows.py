@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from eigenflow.analysis.results import NewRows
 from eigenflow.analysis.steps import Analysis
 from eigenflow.base.errors import counted, percent
@@ -66,6 +68,40 @@ def new_rows_sentence(name: str, new: NewRows) -> str:
             )
         text += f", most often for {', or for '.join(causes)}."
     return " ".join([text, *unfitted_values(new.filled_cells, new.unseen)])
+
+
+def drift_sentence(name: str, new: NewRows, components: list[str]) -> str:
+    """Whether a batch has changed as a whole, and in what. Empty if its rows are too few."""
+    drift, rows = new.drift, f"The new rows in {in_words([name])}"
+    if np.isnan(drift.p).all():
+        return ""
+    sizes, parts = np.maximum(np.abs(drift.shift), np.abs(np.log(drift.spread + 1e-300))), []
+    for k in sorted(np.flatnonzero(drift.changed), key=lambda k: -sizes[k]):
+        if drift.p_level[k] <= drift.p_spread[k]:
+            side = "higher" if drift.shift[k] > 0 else "lower"
+            parts.append(f"{components[k]} is {abs(drift.shift[k]):.2f} deviations {side}")
+        else:
+            parts.append(f"{components[k]} spreads {drift.spread[k]:.2f} times as wide")
+    if not (parts or drift.columns):
+        return f"{rows} show no change as a whole, in level or spread."
+    text = (
+        f"{rows} have changed: {in_words(parts)}."
+        if parts
+        else f"{rows} have changed, though not on the components."
+    )
+    moved = [f"{column} ({shift:+.2f})" for column, shift in drift.columns.items()]
+    moved += [""] * (drift.moved_columns - len(moved))
+    return (
+        f"{text} The columns that moved, in deviations, are {in_words(moved)}." if moved else text
+    )
+
+
+def drift(analysis: Analysis) -> Iterator[str]:
+    """Say whether each new table has changed as a whole."""
+    names = analysis.model.shown.names
+    return filter(
+        None, (drift_sentence(stem, new, names) for stem, new in analysis.new_rows.items())
+    )
 
 
 def new_rows(analysis: Analysis) -> Iterator[str]:

@@ -27,7 +27,7 @@ def dimension(analysis: Analysis) -> Iterator[str]:
             f"{size[:-1]}, of which {count:,} "
             f"{agreeing(count, 'is a category', 'are categories')} with {values:,} values."
         )
-    if columns == 1:
+    if columns == 1 or analysis.model.recipe.margins:
         yield size
     elif found.dimension is None:
         yield f"{size} At this size, its rank and its redundant columns are not computed."

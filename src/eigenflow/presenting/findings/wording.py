@@ -22,3 +22,7 @@ def agreeing(count: int, one: str, many: str) -> str:
 def subject(count: int, noun: str, one: str, many: str) -> str:
     """A counted noun with its verb, such as "1 row is" or "2 rows are"."""
     return f"{counted(count, noun)} {agreeing(count, one, many)}"
+
+
+def p_value(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
