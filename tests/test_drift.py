@@ -1,5 +1,7 @@
 """A batch of new rows as a whole."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +10,8 @@ from sklearn import datasets
 from support import factor_table
 
 from eigenflow import analyze, load
+from eigenflow.analysis.new_rows import clean_new_table, judge_new_rows
+from eigenflow.presenting.findings.rows import drift_sentence
 
 
 def test_a_shift_and_a_wider_spread_are_named_with_their_sizes(tmp_path):
@@ -73,3 +77,16 @@ def test_unshifted_batches_seldom_raise_an_alarm(make):
     batches = map(make, range(30))
     alarms = [analyze(old, **settings).drift(new).changed.any() for old, new, settings in batches]
     assert sum(alarms) <= 1
+
+
+def test_a_large_shift_in_few_rows_is_never_called_no_change():
+    table = pd.DataFrame(factor_table(0, 306, 6, 2)).add_prefix("x")
+    steps = analyze(table[:300])._analysis
+    new = judge_new_rows(clean_new_table(table[300:], steps.model.recipe), steps.model)
+    new = replace(
+        new,
+        drift=replace(
+            new.drift, shift=np.array([0.9, 0]), p_level=np.array([0.1, 0.9]), columns={}
+        ),
+    )
+    assert "too few to tell" in drift_sentence("late", new, ["PC1", "PC2"])

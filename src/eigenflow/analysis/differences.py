@@ -244,9 +244,10 @@ def find_differences(cleaned: Cleaned, model: Model, scoring: Scoring) -> Differ
         if own[0].label not in adjusted and len(rows.having(own[0].label)) > 2
     ]
     some = sample_positions(len(rows.sample), sample_size(len(table.columns), fewest=500))
+    asked = sum(own[0].label not in (cluster, table.groups, table.time) for own in usable)
     tests, recorded = [], None
     for label, plain in usable:
-        test = _with_verdict(_test(rows, model, label, plain), max(len(usable) - bool(cluster), 1))
+        test = _with_verdict(_test(rows, model, label, plain), max(asked, 1))
         if label.label == cluster:
             test = replace(
                 test, p=np.nan, by_component=test.by_component * np.nan, verdict="differs"

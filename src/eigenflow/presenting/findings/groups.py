@@ -87,7 +87,7 @@ def differences(analysis: Analysis) -> Iterator[str]:
         else:
             share = label.values[k] ** (2 if label.kind == "number" else 1)
             yield (
-                f"With {analysis.account.rows:,} rows the evidence is thin, but {name} accounts "
+                f"With so few independent rows the evidence is thin, but {name} accounts "
                 f"for {share:.0%} of {analysis.model.shown.names[k]} ({p_value(test.p)} over all "
                 f"components): {direction}."
             )

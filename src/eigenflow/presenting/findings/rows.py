@@ -4,10 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from eigenflow.analysis.drift import Drift
 from eigenflow.analysis.results import NewRows
 from eigenflow.analysis.steps import Analysis
 from eigenflow.base.errors import counted, percent
-from eigenflow.presenting.findings.wording import agreeing, in_words, subject
+from eigenflow.presenting.findings.wording import agreeing, in_words, p_value, subject
+
+LARGE_SHIFT = 0.5  # deviations: too much to be called no change, even if chance could give it
 
 
 def unusual(analysis: Analysis) -> Iterator[str]:
@@ -70,20 +73,30 @@ def new_rows_sentence(name: str, new: NewRows) -> str:
     return " ".join([text, *unfitted_values(new.filled_cells, new.unseen)])
 
 
+def _shift(drift: Drift, components: list[str], k: int) -> str:
+    side = "higher" if drift.shift[k] > 0 else "lower"
+    return f"{components[k]} is {abs(drift.shift[k]):.2f} deviations {side}"
+
+
 def drift_sentence(name: str, new: NewRows, components: list[str]) -> str:
     """Whether a batch has changed as a whole, and in what. Empty if its rows are too few."""
     drift, rows = new.drift, f"The new rows in {in_words([name])}"
     if np.isnan(drift.p).all():
         return ""
     sizes, parts = np.maximum(np.abs(drift.shift), np.abs(np.log(drift.spread + 1e-300))), []
-    for k in sorted(np.flatnonzero(drift.changed), key=lambda k: -sizes[k]):
+    for k in sorted(np.flatnonzero(drift.changed).tolist(), key=lambda k: -sizes[k]):
         if drift.p_level[k] <= drift.p_spread[k]:
-            side = "higher" if drift.shift[k] > 0 else "lower"
-            parts.append(f"{components[k]} is {abs(drift.shift[k]):.2f} deviations {side}")
+            parts.append(_shift(drift, components, k))
         else:
             parts.append(f"{components[k]} spreads {drift.spread[k]:.2f} times as wide")
     if not (parts or drift.columns):
-        return f"{rows} show no change as a whole, in level or spread."
+        k = int(np.argmax(np.abs(drift.shift)))
+        if abs(drift.shift[k]) < LARGE_SHIFT:
+            return f"{rows} show no change as a whole, in level or spread."
+        return (
+            f"{rows} are too few to tell a change from chance, but {_shift(drift, components, k)} "
+            f"({p_value(drift.p[k])})."
+        )
     text = (
         f"{rows} have changed: {in_words(parts)}."
         if parts
