@@ -39,6 +39,8 @@ def _table_options(arguments: argparse.Namespace, folder: Path) -> dict[str, Any
     sources, options = [_seen_from(folder, t) for t in arguments.inputs], given_settings(arguments)
     if "metadata" in options:
         options["metadata.source"] = _seen_from(folder, options.pop("metadata"))
+    if "project" in options:
+        options["project"] = [_seen_from(folder, file) for file in options["project"]]
     return {"source": sources if len(sources) > 1 else sources[0]} | options
 
 
@@ -116,7 +118,8 @@ def run(arguments: argparse.Namespace, extra: list[str]) -> int:
         config, folder = first, arguments.out or _config_folder(first)
         names = [settings.name for settings in check_config(load_config(config))]
     else:
-        for table in [*arguments.inputs, *filter(None, [options.get("metadata")])]:
+        further = [options.get("metadata"), *options.get("project", [])]
+        for table in [*arguments.inputs, *filter(None, further)]:
             if not os.path.exists(table) and not any(map(os.path.isfile, glob.glob(table))):
                 raise EigenflowError(f"There is no file {table}. Check the path.")
         names = [arguments.name or stem_of(first.name)]

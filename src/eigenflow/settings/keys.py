@@ -150,7 +150,9 @@ class Settings:
     optional: bool = key(SWITCH, False, "leave the data set out if a file cannot be had")
     read: Read = key(section_of(Read), Read)
     metadata: Metadata | None = key(METADATA, None, "a table of labels, such as a sample sheet")
-    project: list[File] = key(FILES, list)
+    project: list[File] = key(
+        replace(FILES, option="list", placeholder="FILE"), list, "new rows to score and to judge"
+    )
 
     id: str | None = key(COLUMN, None, "the column that names each row")
     labels: list[str] = key(COLUMNS, list, "carry along without analysing")
