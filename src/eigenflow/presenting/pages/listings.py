@@ -7,12 +7,15 @@ from typing import Any
 import numpy as np
 from markupsafe import escape
 
+from eigenflow.analysis.differences import THIN_LEVEL
 from eigenflow.analysis.sample import SHOWN_COMPONENTS
 from eigenflow.analysis.steps import Analysis
-from eigenflow.base.names import short_names
+from eigenflow.base.names import short_names, shortened
 from eigenflow.outputs import tables
 from eigenflow.outputs.equations import formula_text, relations
+from eigenflow.outputs.registry import Sheet
 from eigenflow.presenting.findings.meaning import SALIENT
+from eigenflow.presenting.findings.wording import p_value
 
 MOST_BYTES, CELL_BYTES = 320_000, 22
 NAME_LENGTH = 200
@@ -129,3 +132,38 @@ def shortlist(analysis: Analysis) -> Listing:
         range(1, len(found) + 1), names, (100 * share for share in found.values()), strict=True
     )
     return _listing(["Step", "Column", "% so far"], rows, len(found), "shortlist.csv")
+
+
+def _rows_of(sheet: Sheet) -> list[list[Any]]:
+    return [
+        [shortened(cell, NAME_LENGTH) if isinstance(cell, str) else cell for cell in row]
+        for row in zip(*sheet.values(), strict=True)
+    ]
+
+
+def differences(analysis: Analysis) -> Listing:
+    """The groups' means, for the labels and components that are shown to differ."""
+    shown = [test.label for test in analysis.label_tests.tests if test.verdict != "unshown"]
+    sheet, names = tables.differences(analysis), analysis.model.shown.names[:SHOWN_COMPONENTS]
+    rows = [
+        [*row[:-1], "" if p != p else p_value(p)]  # a cluster has none
+        for label, p, row in zip(sheet["label"], sheet["p"], _rows_of(sheet), strict=True)
+        if label in shown and row[1] in names and not p > THIN_LEVEL
+    ]
+    header = ["Label", "Component", "Group", "Rows", "Mean", "From", "To", "Test"]
+    return _listing(header, rows, len(rows), "differences.csv")
+
+
+def profiles(analysis: Analysis) -> Listing:
+    rows = _rows_of(tables.profiles(analysis))
+    header = ["Label", "Group", "Column", "Its mean", "All rows", "Effect"]
+    return _listing(header, rows, len(rows), "profiles.csv")
+
+
+def comparison(analysis: Analysis) -> Listing:
+    rows = [
+        [shortened(fit.group, NAME_LENGTH), fit.rows, *fit.congruence[:SHOWN_COMPONENTS].tolist()]
+        for fit in analysis.group_fits
+    ]
+    header = ["Group", "Rows", *analysis.model.shown.names[:SHOWN_COMPONENTS]]
+    return _listing(header, rows, len(rows), "comparison.csv")
