@@ -98,7 +98,7 @@ SENTENCES = [
     ("were left out of the fit", (shifted(20, 40), {"robust": True}), shifted(20, 40)),
     ("past limits set to flag 1% of ordinary rows", frame(2000), frame(20)),
     ("No row is past the limits", frame(20), frame(2000)),
-    ("tracks group", survey(), survey().assign(group=np.resize(["u", "v"], 80))),
+    ("track group", survey(), survey().assign(group=np.resize(["u", "v"], 80))),
     ("No label is shown", survey().assign(group=np.resize(["u", "v"], 80)), survey()),
     ("tracks state", handful_in_a_state(40), handful_in_a_state(6)),
     ("taken as replicates", replicates(0.05), replicates(5)),

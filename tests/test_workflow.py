@@ -63,7 +63,7 @@ def test_forcing_a_stage_redoes_it_and_what_follows(folder, stage):
     [
         ({"components": 3}, {"project", "project_new", "evaluate", "summary", "plot"}),
         ({"figures": {"pairs": [["a", "b"]]}}, {"plot"}),
-        ({"near_r2": 0.9}, {"dimension", "select", "summary", "plot"}),
+        ({"near_r2": 0.9}, {"dimension", "select", "evaluate", "summary", "plot"}),
         (
             {"scale": False},
             {*STAGES[1:], "project_new", "dimension", "select", "evaluate", "summary"},
@@ -179,6 +179,7 @@ def test_evaluation_ignores_units_and_row_counters_and_a_constant_label_has_no_r
         "labels": "batch",
         "scale": False,
         "components": "all",
+        "accept": "leaks",
     }
     configure(tmp_path, units, {"name": "sorted", "source": "sorted.csv", "target": "y"})
     snakemake(
