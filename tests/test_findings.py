@@ -1,5 +1,7 @@
 """Each kind of sentence, on a table where it holds and on a similar one where it does not."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -211,3 +213,43 @@ def test_replicates_do_not_leak_a_random_target(groups):
     grouped, naive = (analyze(table, target="y", groups=own) for own in (groups, "none"))
     assert grouped.evaluation.score.max() < 0.1 and naive.evaluation.score["all columns"] > 0.4
     assert len(grouped._analysis.kept_columns) <= 1 < len(naive._analysis.kept_columns)
+
+
+def test_what_needs_attention_comes_first_and_the_rest_by_question():
+    analysis = analyze(survey().assign(a=lambda table: 1000 * table.a), scale=False)
+    grouped = analysis.summary["findings_by_question"]
+    assert list(grouped)[:2] == ["Needs your attention", "How many dimensions are there?"]
+    assert analysis.findings == [sentence for own in grouped.values() for sentence in own]
+    assert "not scaled" in analysis.findings[0] and "Do the groups differ?" in repr(analysis)
+
+
+def test_a_row_of_one_value_is_unusual_for_that():
+    rng = np.random.default_rng(0)
+    votes = np.sign(
+        np.outer(rng.choice([-1, 1], 300), np.arange(60) % 2 * 5) + rng.normal(2, 1, (300, 60))
+    )
+    votes[7] = 0
+    assert (
+        analyze(votes, components=1).diagnostics.reason.iloc[7]
+        == "the value 0 in 60 of the 60 columns"
+    )
+
+
+def test_a_common_value_is_explained_by_the_one_that_it_clashes_with():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.choice(["no", "yes"], (600, 1)).repeat(6, axis=1)).add_prefix("has")
+    table.iloc[0] = ["no", *["yes"] * 5]
+    reason = analyze(table, components=1).diagnostics.reason.iloc[0]
+    assert re.match(r"(has0=no|not has0=yes) \(unexpected with has[1-5]=yes\)", reason)
+
+
+def test_a_cause_of_few_alarms_is_not_called_the_most_frequent(tmp_path):
+    table = frame(500).assign(still=0.0)
+    new = table[:60].copy()
+    new.iloc[1:, -2] += 50
+    new.iloc[0, -1] = 1
+    new.to_csv(tmp_path / "new.csv", index=False)
+    text = next(
+        s for s in analyze(table, project=tmp_path / "new.csv").findings if "flagged as" in s
+    )
+    assert f"most often for {table.columns[-2]} (" in text and "still" not in text

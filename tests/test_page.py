@@ -99,12 +99,9 @@ def test_tables_sort_and_links_lead_somewhere(opened, report):
 
 
 @pytest.mark.slow
-def test_new_rows_are_charted_in_order(opened):
+def test_new_rows_are_charted_and_explained(opened):
     page = opened()
-    excess = np.max(
-        page.evaluate("document.querySelector('.chart').data.slice(0, 2).map(t => t.y)"), axis=0
-    )
-    assert excess[200:].min() > 1 and np.mean(excess[:200] > 1) < 0.03
+    assert page.locator("#new img").count() == 1 and "have changed" in page.inner_text(".attention")
     assert "checkout" in page.locator("#new table").first.inner_text()
 
 
@@ -270,3 +267,9 @@ def test_one_dimension_has_no_q_and_names_both_its_columns():
     assert analysis.figure("outliers").axes[0].get_ylabel() == "place in the table"
     assert "Q is zero" in caption_of(analysis, "outliers")
     assert "rises with inches and feet" in " ".join(analysis.findings)
+
+
+def test_names_that_differ_in_two_places_keep_both():
+    form = "How satisfied were you with the {} of everything that we did for you {} and since then"
+    names = [form.format(a, b) for a in ("price", "speed") for b in ("today", "earlier")]
+    assert short_names(names, 30)[1:3] == ["…price…earlier…", "…speed…today…"]

@@ -25,6 +25,7 @@ from eigenflow.planning.dataset import describe
 from eigenflow.planning.plan import ONLY_VARIABLE, Plan
 from eigenflow.settings.checking import check_config
 from eigenflow.settings.document import as_written
+from eigenflow.settings.figures import FURTHER_FORMATS
 
 sys.path[:] = OWN_PATH
 
@@ -34,7 +35,7 @@ LOOK_ONLY = workflow.output_settings.dryrun or not workflow.is_main_process
 INTERMEDIATE = ["parsed", "partial_moments", "partial_scores", "products", "excerpts"]
 FINDINGS = [step for step in STEPS if step not in INTERMEDIATE]
 FIGURES = ["cleaned", "products", "decomposition", "model", "scoring", "label_tests"]
-FIGURES += ["screening", "validation", "by_components"]
+FIGURES += ["screening", "validation", "by_components", "new_rows"]
 
 
 @contextmanager

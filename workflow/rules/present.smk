@@ -27,7 +27,8 @@ rule plot:
         mem_mb=plan.memory,
     params:
         settings=plan.settings(*FIGURES, "excerpts"),
-        data=plan.data,
+        style=plan.style,
+        data=plan.all_data,
         code=code_digest("figures"),
     script:
         "../scripts/plot.py"
@@ -46,7 +47,8 @@ checkpoint list_figures:
         "../envs/eigenflow.yaml"
     params:
         settings=plan.settings(*FIGURES, "excerpts"),
-        data=plan.data,
+        style=plan.style,
+        data=plan.all_data,
         code=code_digest("figures"),
     script:
         "../scripts/list_figures.py"
@@ -67,10 +69,21 @@ rule figure:
         "../envs/eigenflow.yaml"
     params:
         settings=plan.settings(*FIGURES, "excerpts"),
-        data=plan.data,
+        style=plan.style,
+        data=plan.all_data,
         code=code_digest("figures"),
     script:
         "../scripts/figure.py"
+
+
+use rule figure as figure_for_print with:
+    output:
+        file="results/{name}/figures/{figure}.{format}",
+    log:
+        "logs/{name}/figure/{figure}.{format}.log",
+    wildcard_constraints:
+        figure="[^/.]+",
+        format="|".join(FURTHER_FORMATS),
 
 
 rule report:

@@ -34,6 +34,7 @@ rule project:
         correlations="results/{name}/correlations.csv",
         contributions="results/{name}/contributions.csv",
         cos2="results/{name}/cos2.csv",
+        loadings_table="results/{name}/loadings_table.csv",
         associations="results/{name}/associations.csv",
         intervals="results/{name}/intervals.csv",
         differences="results/{name}/differences.csv",

@@ -12,5 +12,8 @@ with job(snakemake, f"Copying {name}", only_copies=True) as output:
     known = sorted(path.stem for path in drawn.glob("*.png"))
     if name not in known:
         raise EigenflowError(f"This data set has no figure '{name}'. {suggestion(name, known)}")
-    for kind, path in output.items():
-        shutil.copyfile(drawn / f"{name}.{kind}", path)
+    for key, path in output.items():
+        file = drawn / Path(snakemake.output[key]).name
+        if not file.exists():
+            raise EigenflowError(f"To have {file.name}, list its format under `figures: formats`.")
+        shutil.copyfile(file, path)

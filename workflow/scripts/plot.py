@@ -16,6 +16,8 @@ with job(snakemake, "Drawing the figures") as output:
     save_step(output["excerpts"], analysis.excerpts)
     entries = catalogue(analysis)
     further = figure_files(entry.name for entry in entries if entry.name not in FIRST_FIGURES)
+    formats = analysis.settings.figures.further_formats
+    further += figure_files((entry.name for entry in entries), formats)
     # Snakemake will delete whatever lies where `figure` is to write.
     results = Path(snakemake.output.scree_png).parents[1]
     for path in check_room([results / file for file in further], [], may_overwrite()):

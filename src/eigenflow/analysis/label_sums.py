@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from eigenflow.analysis.results import GroupMoments, LabelAssociation
+from eigenflow.analysis.sample import LISTED_VALUES, RARE_ROWS
 from eigenflow.base.names import in_natural_order
 from eigenflow.maths import associations
 from eigenflow.maths.blocks import Array
@@ -23,6 +24,7 @@ class GroupSums:
 
     groups: list[object]
     sums: Array  # as `group_sums` gives them
+    examples: Array  # the first few rows of each, unless they are too many to list
 
 
 BlockSums = Moments | GroupSums | None
@@ -43,9 +45,16 @@ def measure(label: pl.Series, kind: str, scores: Array, weights: Array | None) -
     label = label.cast(pl.String)
     groups = label.unique(maintain_order=True)
     if len(groups) > MOST_GROUPS:  # enough for `LabelSums` to give up on it
-        return GroupSums(list(range(len(groups))), np.zeros((len(groups), 3, 1)))
+        return GroupSums(list(range(len(groups))), np.zeros((len(groups), 3, 1)), np.empty(0, int))
     codes = label.cast(pl.Enum(groups)).to_physical().to_numpy().astype(np.intp)
-    return GroupSums(groups.to_list(), associations.group_sums(codes, len(groups), scores, weights))
+    sums = associations.group_sums(codes, len(groups), scores, weights)
+    firsts = _first_rows(codes) if len(groups) <= LISTED_VALUES else codes[:0]
+    return GroupSums(groups.to_list(), sums, np.flatnonzero(counted)[firsts])
+
+
+def _first_rows(codes: Array) -> Array:
+    order, sizes = np.argsort(codes.astype(np.uint8), kind="stable"), np.bincount(codes)
+    return order[np.arange(len(order)) - np.repeat(np.cumsum(sizes) - sizes, sizes) < RARE_ROWS]
 
 
 class LabelSums:

@@ -24,6 +24,7 @@ from eigenflow.settings.keys import Settings
 from eigenflow.tables.table import Table
 
 NAME_LENGTH = 60  # of a column, in a flag's reason
+SALIENT = 0.3  # the loading from which a column is said to load on a component
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,14 @@ class Shown:
     loadings: Array  # a row per varying column, in units of its deviation
     contributions: Array  # likewise; each component's add up to 1
     score_variances: Array
+
+    def by_home(self) -> Array:
+        """The varying columns, under the component that each loads on most, strongest first.
+
+        Those that load on none come last.
+        """
+        sizes, homes = np.abs(self.loadings).max(axis=1), np.abs(self.loadings).argmax(axis=1)
+        return np.lexsort([-sizes.round(12), homes, sizes < SALIENT])
 
     def ranked(self, component: int) -> Array:
         """The varying columns by their contribution to it. In a tie, the earlier comes first."""

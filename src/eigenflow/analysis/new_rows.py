@@ -5,15 +5,17 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from eigenflow.analysis.drift import judge_drift, power_sums
 from eigenflow.analysis.inputs import Input
 from eigenflow.analysis.model import Model
-from eigenflow.analysis.results import NewRow, NewRows
+from eigenflow.analysis.results import Course, NewRow, NewRows
 from eigenflow.analysis.sample import most_unusual
 from eigenflow.analysis.scoring import ScoredBlock, new_blocks
 from eigenflow.cleaning.new_rows import clean_new_rows, instructions_for
 from eigenflow.cleaning.results import Cleaned, Recipe
+from eigenflow.cleaning.time import time_axis
 from eigenflow.maths.blocks import Array
 from eigenflow.reading.memory import parse_in_memory
 from eigenflow.settings.keys import Read
@@ -48,13 +50,30 @@ class Alarms:
         self._table, self._limits = table, model.outlier_model.new_limits
         self._model, self._sums = model, np.zeros((4, model.components))
         self._columns, self._blamed, self._moved = table.columns, Counter[str](), Counter[str]()
-        self._course, self._worst = list[NewRow](), list[NewRow]()
+        self._worst, self._charted = list[NewRow](), list[tuple[Array, Array]]()
+        time, self._times = model.recipe.settings.time, list[pl.Series]()
+        self._time = time if time in (table.id, *table.labels) else None
 
-    def _rows(self, scored: ScoredBlock, rows: Array) -> list[NewRow]:
-        t2, q = self._limits.parts(scored.judged[rows])[:, :2].T.tolist()
+    def _chart(self, scored: ScoredBlock) -> None:
+        numbers = scored.block.first_row + np.arange(scored.block.rows)
+        is_spaced = numbers % -(-self._table.rows // COURSE_ROWS) == 0
+        rows = np.flatnonzero(is_spaced | (scored.excess > 1))
+        self._charted.append((numbers[rows] + 1, self._limits.parts(scored.judged[rows])))
+        if self._time:
+            self._times.append(scored.labels[self._time].gather(rows))
+
+    def _course(self) -> Course:
+        numbers, parts = map(np.concatenate, zip(*self._charted, strict=True))
+        axis = time_axis(pl.concat(self._times), self._time) if self._time else None
+        if self._time and axis:
+            return Course(self._time, *axis, parts)
+        return Course("row", numbers, False, parts)
+
+    def _rank(self, scored: ScoredBlock) -> None:
+        rows = most_unusual(scored.excess, WORST_ROWS)
         ids, reasons = scored.labels[self._table.id].gather(rows), scored.reasons.gather(rows)
-        numbers, excess = (scored.block.first_row + rows + 1).tolist(), scored.excess[rows].tolist()
-        return list(map(NewRow, numbers, ids, t2, q, excess, reasons, strict=True))
+        self._worst += map(NewRow, ids, scored.excess[rows].tolist(), reasons, strict=True)
+        self._worst = sorted(self._worst, key=lambda row: -row.excess)[:WORST_ROWS]
 
     def watch(self, blocks: Iterable[ScoredBlock]) -> Iterator[ScoredBlock]:
         for scored in blocks:
@@ -62,10 +81,8 @@ class Alarms:
             first, was_constant = scored.blame.columns[:, 0], scored.blame.was_constant
             self._moved.update(self._columns[j] for j in first[was_constant].tolist())
             self._blamed.update(self._columns[j] for j in first[~was_constant].tolist())
-            step, block = -(-self._table.rows // COURSE_ROWS), scored.block
-            self._course += self._rows(scored, np.arange(-block.first_row % step, block.rows, step))
-            self._worst += self._rows(scored, most_unusual(scored.excess, WORST_ROWS))
-            self._worst = sorted(self._worst, key=lambda row: -row.excess)[:WORST_ROWS]
+            self._chart(scored)
+            self._rank(scored)
             yield scored
 
     def record(self, cleaned: Cleaned) -> NewRows:
@@ -81,7 +98,7 @@ class Alarms:
             blamed=dict(self._blamed.most_common(MOST_NAMED)),
             moved=dict(self._moved.most_common(MOST_NAMED)),
             unseen=dict(list(account.unseen.items())[:100]),
-            course=self._course,
+            course=self._course(),
             worst=self._worst,
             drift=judge_drift(self._model, self._sums, cleaned.moments),
         )

@@ -9,8 +9,10 @@ from eigenflow.analysis.model import NAME_LENGTH, Model
 from eigenflow.cleaning.results import Recipe
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.misfits import misfits
+from eigenflow.maths.projection import Projection
 from eigenflow.maths.sparse import Matrix, dense
 from eigenflow.maths.transforms import TRANSFORMS
+from eigenflow.tables.coding import Coding
 
 if TYPE_CHECKING:
     import polars as pl
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
 MOST_BLAMED = 3
 LEAST_WEIGHT = 0.25  # of a further column, beside the first
 RUN_CELLS = 1_000_000
+FLAT_COLUMNS, FLAT_SHARE = 10, 0.8  # for a row to be unusual for having one value nearly throughout
+RARE_SHARE = 0.05  # of the rows, for a category's value to be reason enough
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,9 @@ class Blame:
     values: Array
     expected: Array
     was_constant: Array  # per row: its columns never moved in the fitted rows
+    is_along: Array  # per row: it is far out along the components, not off them
+    repeats: Array  # per row: how often it has its first value, if that is the reason; else 0
+    partners: Array  # for a category's value, the column that makes it stand out
 
 
 def blame(model: Model, rows: Matrix, gaps: Array | None, flagged: Array, parts: Array) -> Blame:
@@ -73,7 +80,36 @@ def _blame(model: Model, rows: Array, gaps: Array, parts: Array) -> Blame:
     values = np.take_along_axis(rows, columns, 1).astype(float)
     # The judge has not seen the gross outliers, in which the column may have varied.
     was_constant = has_moved & ~model.projection.scaling.varies[columns[:, 0]]
-    return Blame(columns, values, values - surprise, was_constant)
+    repeats, partners = _repeats(model, rows, values, columns), np.zeros_like(columns)
+    if coding := model.recipe.coding:
+        repeats, partners = 0 * repeats, _partners(coding, judge, decomposed, columns, is_along)
+    return Blame(columns, values, values - surprise, was_constant, is_along, repeats, partners)
+
+
+def _repeats(model: Model, rows: Array, values: Array, columns: Array) -> Array:
+    """How often each row has its blamed value, if nearly always and far more than usual rows do."""
+    scaling, first, width = model.judge.scaling, values[:, :1], rows.shape[1]
+    counts = np.sum(rows == first, axis=1)
+    is_flat = (counts >= FLAT_SHARE * width) & np.all((values == first) | (columns < 0), axis=1)
+    # By Cantelli's inequality, a usual row has at least so many columns with another value.
+    away = (first[is_flat] - scaling.mean) ** 2
+    usual = np.sum(away / np.maximum(away + scaling.deviation**2, 1e-300), axis=1)
+    is_flat[is_flat] = width - counts[is_flat] <= usual / 2
+    return np.asarray(counts * (is_flat & (width >= FLAT_COLUMNS and not model.recipe.bases)))
+
+
+def _partners(
+    coding: Coding, judge: Projection, decomposed: Array, columns: Array, is_along: Array
+) -> Array:
+    """For each blamed column, the row's other value that goes most against it, or far with it."""
+    loadings = judge.eigenvectors.T * np.sqrt(judge.eigenvalues)
+    partners, is_had = np.empty_like(columns), ~coding.is_indicator | (decomposed > 0)
+    for k, own in enumerate(columns.T):
+        signs = np.sign(decomposed[np.arange(len(own)), own]) * np.where(is_along, 1, -1)
+        pulls = loadings[own] @ loadings.T * decomposed * signs[:, None]
+        is_other = is_had & (coding.owners != coding.owners[own][:, None])
+        partners[:, k] = np.where(is_other, pulls, -np.inf).argmax(axis=1)
+    return partners
 
 
 def _numbers(values: Array, digits: Array) -> pl.Series:
@@ -92,6 +128,27 @@ def in_own_units(values: Array, columns: Array, recipe: Recipe) -> Array:
         values = values + np.array([float(recipe.bases.get(n, 0)) for n in recipe.columns])[columns]
     transform = recipe.settings.transform
     return TRANSFORMS[transform].inverse(values) if transform else values
+
+
+def _about_values(found: Blame, k: int, model: Model) -> pl.Series:
+    """Why each row's k-th column stands out, as a category's value: alone, or with another."""
+    import polars as pl
+
+    coding, columns, names = (
+        model.recipe.coding,
+        found.columns[:, k],
+        pl.Series(model.short_columns),
+    )
+    assert coding
+    is_had, rows = found.values[:, k] > 0, model.projection.scaling.rows
+    counts = np.where(is_had, coding.rows[columns], rows - coding.rows[columns]).clip(0)
+    value = pl.Series(np.where(is_had, "", "not ").tolist()) + names.gather(columns % len(names))
+    rarity = value + " (rare: " + pl.Series(counts).cast(pl.String) + f" of {rows} fitted rows)"
+    words = np.where(found.is_along, " (extreme together with ", " (unexpected with ")
+    pairing = value + pl.Series(words.tolist()) + names.gather(found.partners[:, k]) + ")"
+    return rarity.zip_with(
+        pl.Series((counts < RARE_SHARE * rows) | (len(coding.variables) < 2)), pairing
+    )
 
 
 def reason_text(found: Blame, model: Model) -> pl.Series:
@@ -118,11 +175,15 @@ def reason_text(found: Blame, model: Model) -> pl.Series:
         text = name + " = " + _numbers(values[:, k], digits[:, k] + 1) + verb
         text += _numbers(expected[:, k], digits[:, k]) + ")"
         if coding := recipe.coding:
-            rows = pl.Series(coding.rows[columns]).cast(pl.String)
-            value = pl.Series(np.where(found.values[:, k] > 0, "", "not ").tolist()) + name
-            rarity = value + " (a value in " + rows + " of the fitted rows)"
-            text = rarity.zip_with(pl.Series(coding.is_indicator[columns]), text)
+            is_value = pl.Series(coding.is_indicator[columns])
+            text = _about_values(found, k, model).zip_with(is_value, text)
         return text.set(pl.Series(columns < 0), None)
 
     parts = list(map(part, range(found.columns.shape[1])))
-    return pl.select(pl.concat_str(parts, separator="; ", ignore_nulls=True)).to_series().alias("")
+    reasons = pl.select(pl.concat_str(parts, separator="; ", ignore_nulls=True)).to_series()
+    if found.repeats.any():
+        counts = pl.Series(found.repeats).cast(pl.String)
+        flat = "the value " + _numbers(values[:, 0], digits[:, 0] + 1) + " in " + counts
+        flat += f" of the {len(recipe.columns)} columns"
+        reasons = flat.zip_with(pl.Series(found.repeats > 0), reasons)
+    return reasons.alias("")

@@ -118,12 +118,19 @@ class Trial:
 
 @dataclass(frozen=True)
 class NewRow:
-    number: int  # from 1
     id: str
-    t2: float  # each as a multiple of its limit
-    q: float
     excess: float
     reason: str | None
+
+
+@dataclass(frozen=True)
+class Course:
+    """Every flagged new row, and evenly spaced others, for a control chart."""
+
+    along: str  # the time column, or "row"
+    places: Array  # row numbers from 1, times, or for dates microseconds from 1970
+    has_dates: bool
+    parts: Array  # T², Q and moved constants, each as a multiple of its limit
 
 
 @dataclass(frozen=True)
@@ -139,7 +146,7 @@ class NewRows:
     blamed: dict[str, int]  # the columns that are most often first in a flagged row's reason
     moved: dict[str, int]  # likewise, those that were constant in the fitted rows
     unseen: dict[str, int]  # the rows with each `column=value` that no fitted row has
-    course: list[NewRow]  # all of them in order, or every so many
+    course: Course
     worst: list[NewRow]
     drift: Drift
 

@@ -1,5 +1,6 @@
-"""The rows that figures and the report show: a seeded sample, plus the most unusual rows."""
+"""The rows that figures and the report show: a seeded sample, plus unusual rows and rare values."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,8 @@ from eigenflow.maths.blocks import Array
 SAMPLE_ROWS = 60_000
 UNUSUAL_ROWS = 200
 SHOWN_COMPONENTS = 10
+RARE_ROWS = 10  # of each value of a label, that are kept however few are drawn
+LISTED_VALUES = 100  # a label with more has no legend that lists them all
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,7 @@ class Sample:
     blamed_values: Array  # their values;
     expected: Array  # and what was expected of them
     excess: Array  # above 1, the row is past a limit
-    drawn: Array  # False for a row that is here only because it is unusual
+    drawn: Array  # False for a row that is here only for being unusual, or for a rare value
 
     def __getitem__(self, rows: Array) -> Sample:
         labels, *arrays = vars(self).values()
@@ -45,11 +48,25 @@ class Sample:
         return most_unusual(self.excess, count)
 
     def thinned(self) -> Sample:
-        """The sample with only the drawn rows and the most unusual ones."""
-        return self[rows_to_keep(self.drawn, self.excess)]
+        """The sample with only the drawn rows, the most unusual ones, and some of each value."""
+        is_rare = self.with_rare_values(list(self.labels))
+        return self[rows_to_keep(self.drawn | is_rare, self.excess)]
+
+    def with_rare_values(self, labels: list[str], drawn: Array | None = None) -> Array:
+        """Which further rows it takes to have `RARE_ROWS` of each value beside the `drawn` ones."""
+        drawn = self.drawn if drawn is None else drawn
+        is_needed = np.zeros(len(self), bool)
+        for name in labels if not drawn.all() else []:
+            values = self.labels[name]
+            if values.dtype == object and len(set(values[:5000].tolist())) <= LISTED_VALUES:
+                counts = Counter(values[drawn].tolist())
+                for row, value in zip(np.flatnonzero(~drawn), values[~drawn].tolist(), strict=True):
+                    counts[value] += 1
+                    is_needed[row] |= counts[value] <= RARE_ROWS and len(counts) <= LISTED_VALUES
+        return is_needed
 
     def fair(self) -> Sample:
-        """The sample without the rows that were added for being unusual."""
+        """The sample without the rows that were added to the drawn ones."""
         return self[np.flatnonzero(self.drawn)]
 
 

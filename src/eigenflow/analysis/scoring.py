@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from eigenflow.analysis import label_sums
+from eigenflow.analysis.label_sums import GroupSums
 from eigenflow.analysis.model import Model
 from eigenflow.analysis.outlier_model import judged_block
 from eigenflow.analysis.reasons import Blame, blame, reason_text
 from eigenflow.analysis.results import LabelAssociation
+from eigenflow.analysis.row_index import Indexer, RowIndex
 from eigenflow.analysis.sample import SAMPLE_ROWS, SHOWN_COMPONENTS, Sample, rows_to_keep
 from eigenflow.analysis.tracking import SizeEffect, size_effect, with_tracking
 from eigenflow.base import progress
@@ -66,6 +68,7 @@ class Scoring:
     few_rows: list[FewRows]
     size: SizeEffect | None
     cluster_sizes: list[int] = field(default_factory=list)
+    index: RowIndex | None = None
 
     @property
     def ranking(self) -> list[LabelAssociation]:
@@ -191,7 +194,8 @@ def _few_rows(sample: Sample, model: Model, gross: int) -> list[FewRows]:
 def _sample_of(table: Table, scored: ScoredBlock, sampled: Array) -> Sample:
     drawn = np.zeros(scored.block.rows, bool)
     drawn[sampled] = True
-    rows = rows_to_keep(drawn, scored.excess)
+    examples = [own.examples for own in scored.sums.values() if isinstance(own, GroupSums)]
+    rows = np.unique(np.concatenate([rows_to_keep(drawn, scored.excess), *examples]))
 
     def values(name: str) -> Array:
         column = scored.labels[name].gather(rows)
@@ -214,7 +218,7 @@ def _sample_of(table: Table, scored: ScoredBlock, sampled: Array) -> Sample:
         scored.judged[rows, 0],
         scored.judged[rows, 1],
         np.array(scored.reasons.gather(rows).to_list(), object),
-        of_flagged(scored.blame.columns, -1),
+        of_flagged(np.where(scored.blame.repeats[:, None], -1, scored.blame.columns), -1),
         of_flagged(scored.blame.values, np.nan),
         of_flagged(scored.blame.expected, np.nan),
         scored.excess[rows],
@@ -228,7 +232,9 @@ def gather(table: Table, model: Model, blocks: Iterable[ScoredBlock]) -> Scoring
     sums = {n: label_sums.LabelSums(2 * count if model.rotation else count) for n in kinds}
     sampled = dict(table.locate(np.sort(table.sample(SAMPLE_ROWS))))
     samples, outliers, gross, sizes = [], 0, 0, Counter[int]()
+    indexer = Indexer(table, model)
     for scored in blocks:
+        indexer.add(scored.labels, scored.scores if scored.rotated is None else scored.rotated)
         outliers += int(np.sum(scored.excess > 1))
         gross += int(np.sum(scored.excess > model.outlier_model.gross_excess))
         if model.clusters:
@@ -260,4 +266,5 @@ def gather(table: Table, model: Model, blocks: Iterable[ScoredBlock]) -> Scoring
         if settings.normalize or table.coding or settings.correspondence or settings.adjust_for
         else size_effect(table, projection, settings.transform),
         [sizes[number] for number in sorted(sizes)[1:]],
+        indexer.result(),
     )

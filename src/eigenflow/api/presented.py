@@ -4,7 +4,6 @@ import io
 import os
 import warnings
 from abc import ABC, abstractmethod
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +13,7 @@ from eigenflow.analysis.inputs import FileInput
 from eigenflow.analysis.new_rows import clean_new_input, clean_new_table, judge_new_rows
 from eigenflow.analysis.steps import Analysis
 from eigenflow.api.frames import DataFrame, is_table, keyed, own_types
-from eigenflow.base.errors import EigenflowError, suggestion
+from eigenflow.base.errors import EigenflowError
 from eigenflow.cleaning.results import Cleaned
 from eigenflow.folder.manifest import UNKNOWN_TABLE
 from eigenflow.folder.old_ledger import carry_over
@@ -22,15 +21,15 @@ from eigenflow.folder.results import replace_results
 from eigenflow.outputs.rows import new_row_frames
 from eigenflow.outputs.tables import TABLES, drift_sheet
 from eigenflow.presenting.findings.rows import unfitted_values
+from eigenflow.presenting.questions import grouped
 from eigenflow.settings.keys import Read
 from eigenflow.settings.kinds import build
 from eigenflow.sources.finding import files_of
 from eigenflow.tables.stores import Store
 
 if TYPE_CHECKING:
+    import matplotlib.axes
     import matplotlib.figure
-
-    from eigenflow.presenting.figures.catalogue import Entry
 
 type Figure = matplotlib.figure.Figure
 MAIN_FIGURES = ("scree", "scores_by_", "scores", "loadings")
@@ -109,29 +108,33 @@ class PresentedAnalysis(ABC):
     def __dir__(self) -> list[str]:
         return sorted({*super().__dir__(), *TABLES})
 
-    @cached_property
-    def _catalogue(self) -> dict[str, Entry]:
-        from eigenflow.presenting.figures.catalogue import catalogue  # matplotlib is slow to import
-
-        return {entry.name: entry for entry in catalogue(self._analysis)}
-
     @property
     def figures(self) -> list[str]:
         """The names of this analysis's figures."""
-        return list(self._catalogue)
+        from eigenflow.presenting.figures.catalogue import catalogue  # matplotlib is slow to import
 
-    def figure(self, name: str) -> Figure:
+        return [entry.name for entry in catalogue(self._analysis)]
+
+    def figure(
+        self, name: str, *, ax: matplotlib.axes.Axes | None = None, **options: Any
+    ) -> Figure:
         """Draw one figure.
 
         Parameters
         ----------
         name : str
             One of `figures`, such as "scree", "scores" or "biplot".
+        ax : matplotlib.axes.Axes, optional
+            Axes to draw into, for a figure of one panel.
+        **options
+            For any figure, `style`, `size`, `dpi` and `colors`, as under `figures` in a config.
+            For a plot of the rows, also `x`, `y`, `color`, `shape`, `names`, `ellipse` and, for a
+            biplot, `arrows`.
 
         Returns
         -------
         matplotlib.figure.Figure
-            A new one each time, which pyplot does not track.
+            That of `ax`; or a new one, which pyplot does not track. It follows the caller's style.
 
         Examples
         --------
@@ -140,20 +143,9 @@ class PresentedAnalysis(ABC):
         >>> figure.axes[0].get_xlabel()
         'component'
         """
-        from eigenflow.presenting.figures.drawing import draw
+        from eigenflow.presenting.figures.request import requested_figure  # matplotlib is slow
 
-        # The usual figures can be drawn without the wait for selection and cross-validation.
-        entry = self._quick_entry(name) or self._catalogue.get(name)
-        if entry is None:
-            raise EigenflowError(f"There is no figure '{name}'. {suggestion(name, self.figures)}")
-        return draw(entry, self._analysis)
-
-    def _quick_entry(self, name: str) -> Entry | None:
-        from eigenflow.presenting.figures.catalogue import catalogue
-
-        return next(
-            (e for e in catalogue(self._analysis, with_target=False) if e.name == name), None
-        )
+        return requested_figure(self._analysis, name, ax, options)
 
     def project(
         self, new_rows: Any, give: str = "scores", read: dict[str, Any] | None = None
@@ -257,22 +249,22 @@ class PresentedAnalysis(ABC):
         return folder / "report.html"
 
     def __repr__(self) -> str:
-        return "\n".join(
-            [f"Analysis of {self._analysis.settings.name}", *(f"- {s}" for s in self.findings)]
-        )
+        parts = ("\n- ".join([question, *own]) for question, own in grouped(self.summary).items())
+        return "\n\n".join([f"Analysis of {self._analysis.settings.name}", *parts])
 
     def _main_figures(self) -> dict[str, bytes]:
         from eigenflow.presenting.figures.catalogue import catalogue
-        from eigenflow.presenting.figures.drawing import draw, our_style
+        from eigenflow.presenting.figures.drawing import draw
+        from eigenflow.presenting.figures.style import styled
         from eigenflow.presenting.pages.rendering import needs_browser
 
-        entries = catalogue(self._analysis, with_target=False)
+        entries = catalogue(self._analysis, is_quick=True)
         main = [entry for entry in entries if entry.name.startswith(MAIN_FIGURES)]
         if any(entry.name.startswith("scores_by_") for entry in main):
             main = [entry for entry in main if entry.name != "scores"]
         pictures = {}
         for entry in main[:4]:
-            with our_style():
+            with styled(self._analysis.settings.figures):
                 figure = draw(entry, self._analysis)
                 figure.savefig(picture := io.BytesIO(), format="svg")
                 if not needs_browser(picture.getvalue()):
@@ -283,4 +275,6 @@ class PresentedAnalysis(ABC):
     def _repr_html_(self) -> str:
         from eigenflow.presenting.pages.notebook import notebook_html
 
-        return notebook_html(self._analysis.settings.name, self.findings, self._main_figures())
+        return notebook_html(
+            self._analysis.settings.name, grouped(self.summary), self._main_figures()
+        )

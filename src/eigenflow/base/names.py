@@ -92,6 +92,14 @@ def _differing_parts(names: list[str]) -> list[str]:
     return [f"{'…' if start else ''}{n[start : len(n) - end]}{'…' if end else ''}" for n in names]
 
 
+def _differing_words(names: list[str]) -> list[str]:
+    """The names without the words that all of them have."""
+    words = [re.split(r"[\s_]+", name) for name in names]
+    shared = set(words[0]).intersection(*words)
+    kept = (" ".join("…" if word in shared else word for word in own) for own in words)
+    return [re.sub(r" ?…[ …]*", "…", text) for text in kept]
+
+
 def short_names(names: Sequence[str], most: int) -> list[str]:
     """The names, shortened so that different ones keep the part in which they differ."""
     whole = "".join(names)
@@ -103,7 +111,10 @@ def short_names(names: Sequence[str], most: int) -> list[str]:
         if text_width(name) > most:
             alike.setdefault(name[: most // 4], []).append(name)
     for group in (group for group in alike.values() if len(group) > 1):
-        parts = _differing_parts(group)
+        parts, words = _differing_parts(group), _differing_words(group)
+        # Names that differ in several places lose some of them if they are only cut at the ends.
+        if max(map(len, parts)) > most >= max(map(len, words)) and len(set(words)) == len(words):
+            parts = words
         is_shorter = len(parts[0]) < len(group[0])
         short.update(zip(group, short_names(parts, most), strict=True) if is_shorter else ())
     counts, seen = Counter(short.values()), Counter[str]()

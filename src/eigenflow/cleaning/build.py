@@ -327,7 +327,10 @@ def build_table(plan: Preparation, store: Store, fitted: Recipe | None) -> Clean
     recipe = replace(_recipe(plan, table, filler, total), adjustment=adjustment, margins=margins)
     cleaned = Cleaned(table, moments, recipe, account, fill_covariance)
     cleaned = _with_groups(cleaned, plan.settings)
-    return replace(cleaned, table=with_time(cleaned.table, plan.settings, plan.having(COUNTER)))
+    table, recipe = with_time(cleaned.table, plan.settings, plan.having(COUNTER)), cleaned.recipe
+    if table.time in (table.id, *table.labels):  # new rows are charted along it
+        recipe = replace(recipe, settings=replace(recipe.settings, time=table.time))
+    return replace(cleaned, table=table, recipe=recipe)
 
 
 def _check_metadata(plan: Preparation, table: Table, tally: Tally) -> None:

@@ -100,6 +100,23 @@ def times_of(column: pl.Series, name: str) -> Array | None:
     return readings[0] if readings else None
 
 
+def time_axis(column: pl.Series, name: str) -> tuple[Array, bool] | None:
+    """Each row's place in time, and whether those are dates. None unless every row has one."""
+    try:
+        times = times_of(column, name)
+    except EigenflowError:  # day and month could be either way round
+        return None
+    if times is None or np.isnan(times).any():
+        return None
+    if column.cast(pl.Float64, strict=False).count():
+        return times, False
+    if not column.str.contains(_PERIOD).all():
+        return times.astype(np.int64), True
+    years, parts = np.divmod(times, 100)
+    per_year = next((count for count in (4, 12) if parts.max() <= count), 53)
+    return years + (parts - 1) / per_year, False
+
+
 def _given_times(table: Table, name: str) -> Array:
     if (times := times_of(column := _column(table, name), name)) is None:
         raise EigenflowError(

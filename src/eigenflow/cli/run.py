@@ -22,6 +22,7 @@ from eigenflow.folder.old_ledger import carry_over
 from eigenflow.folder.ownership import OVERWRITE_VARIABLE, check_room
 from eigenflow.outputs.files import summary_in
 from eigenflow.planning.plan import ONLY_VARIABLE, Plan
+from eigenflow.presenting.questions import grouped, headlines
 from eigenflow.settings.checking import check_config
 from eigenflow.settings.document import load_config
 
@@ -39,6 +40,8 @@ def _table_options(arguments: argparse.Namespace, folder: Path) -> dict[str, Any
     sources, options = [_seen_from(folder, t) for t in arguments.inputs], given_settings(arguments)
     if "metadata" in options:
         options["metadata.source"] = _seen_from(folder, options.pop("metadata"))
+    if os.path.isfile(options.get("figures.style", "")):
+        options["figures.style"] = _seen_from(folder, options["figures.style"])
     if "project" in options:
         options["project"] = [_seen_from(folder, file) for file in options["project"]]
     return {"source": sources if len(sources) > 1 else sources[0]} | options
@@ -47,12 +50,15 @@ def _table_options(arguments: argparse.Namespace, folder: Path) -> dict[str, Any
 def _show_findings(folder: Path, names: list[str]) -> None:
     """All of one data set's findings, or the headlines of several."""
     width = min(shutil.get_terminal_size().columns, 100)
+    wrapper = textwrap.TextWrapper(width, initial_indent="  - ", subsequent_indent="    ")
     summaries = {name: summary_in(folder / "results" / name) for name in names}
     for name, summary in summaries.items():
         if summary:
             say(f"\n{name}")
-            for sentence in summary["findings"][: 2 if len(names) > 1 else None]:
-                say(textwrap.fill(sentence, width, initial_indent="  - ", subsequent_indent="    "))
+            findings = grouped(summary) if len(names) == 1 else {"": headlines(summary)}
+            for question, sentences in findings.items():
+                lines = [f"\n  {question}"] if question else []
+                say("\n".join([*lines, *map(wrapper.fill, sentences)]))
     results = folder / "results" / names[0]
     if len(names) > 1:
         say(f"\nOpen {folder / 'results' / 'index.html'}")

@@ -7,6 +7,7 @@ from typing import Any
 
 from eigenflow.analysis.steps import Analysis
 from eigenflow.outputs.tables import TABLES
+from eigenflow.settings.figures import USUAL_FORMATS
 from eigenflow.settings.keys import Settings
 
 DOCUMENTS = ["report.html", "summary.json", "model.npz", "analysis.bin"]
@@ -14,8 +15,8 @@ DOCUMENTS = ["report.html", "summary.json", "model.npz", "analysis.bin"]
 FIRST_FIGURES = ["scree", "scores", "loadings", "outliers"]
 
 
-def figure_files(names: Iterable[str]) -> list[str]:
-    return [f"figures/{name}.{kind}" for name in names for kind in ("png", "svg")]
+def figure_files(names: Iterable[str], formats: list[str] = USUAL_FORMATS) -> list[str]:
+    return [f"figures/{name}.{kind}" for name in names for kind in formats]
 
 
 def as_csv(files: Iterable[str]) -> list[str]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from eigenflow.analysis.differences import MOST_GROUPS, mean_errors
 from eigenflow.analysis.drift import Drift
-from eigenflow.analysis.model import Model
+from eigenflow.analysis.model import SALIENT, Model
 from eigenflow.analysis.results import Trial
 from eigenflow.analysis.steps import Analysis
 from eigenflow.base.errors import EigenflowError
@@ -146,6 +146,19 @@ def categories(analysis: Analysis) -> Sheet:
     own = np.flatnonzero(coding.is_indicator)
     means = _by_component(analysis.model.category_means()[own])
     return {"category": [coding.columns[j] for j in own], "rows": coding.rows[own], **means}
+
+
+@table("loadings_table.csv", "model")
+def loadings_table(analysis: Analysis) -> Sheet:
+    """The loadings as a paper prints them: sorted by component, rounded, and blank if small."""
+    model, order = analysis.model, analysis.model.shown.by_home()
+    values = model.shown.loadings[order]
+    shown = np.where(np.abs(values) < SALIENT, np.nan, values.round(2))
+    return {
+        "column": [model.varying_columns[j] for j in order],
+        **dict(zip(model.shown.names, shown.T, strict=True)),
+        "communality": np.sum(model.projection.correlations()[order] ** 2, axis=1).round(2),
+    }
 
 
 @table("rotated_loadings.csv", "model", when=_is_rotated)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from eigenflow.analysis.graph import STEPS
+from eigenflow.base.checksums import sha256_of
 from eigenflow.base.errors import EigenflowError
 from eigenflow.folder.messages import say_at_end
 from eigenflow.folder.results import results_made
@@ -114,6 +115,11 @@ class Plan:
     def all_data(self, wildcards: Any) -> dict[str, str]:
         dataset = self.datasets[wildcards.name]
         return dataset.data(self.root, dataset.new_tables)
+
+    def style(self, wildcards: Any) -> str:
+        """The checksum of any style file, so that editing it redraws the figures."""
+        style = self.datasets[wildcards.name].settings.figures.style
+        return sha256_of(Path(style)) if isinstance(style, str) and Path(style).is_file() else ""
 
     def cleaning_code(self, wildcards: Any) -> dict[str, str]:
         """A robust fit starts while the table is cleaned."""

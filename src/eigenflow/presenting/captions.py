@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+MOST_NEW_TABLES = 30  # that each get a chart, and a part of the report
+
 
 @dataclass(frozen=True)
 class Caption:

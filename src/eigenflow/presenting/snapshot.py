@@ -11,11 +11,15 @@ from typing import Any
 import numpy as np
 
 from eigenflow.analysis.differences import Differences, LabelTest, Profile, Tie
+from eigenflow.analysis.drift import Drift
 from eigenflow.analysis.results import (
+    Course,
     Decomposition,
     Excerpts,
     GroupMoments,
     LabelAssociation,
+    NewRow,
+    NewRows,
     Screening,
     Shortlist,
 )
@@ -30,7 +34,8 @@ from eigenflow.maths.correspondence import Margins
 from eigenflow.maths.imputation import FillCovariance, Filler
 from eigenflow.maths.moments import Moments
 from eigenflow.maths.spectrum import Spectrum
-from eigenflow.settings.keys import Figures, File, Metadata, Pivot, Read, Selection, Settings
+from eigenflow.settings.figures import Figures, Plot
+from eigenflow.settings.keys import File, Metadata, Pivot, Read, Selection, Settings
 from eigenflow.tables.coding import Coding
 from eigenflow.tables.records import load_record, save_record
 from eigenflow.tables.table import Table
@@ -49,6 +54,7 @@ class Snapshot:
     screening: Screening | None
     excerpts: Excerpts
     label_tests: Differences = field(default_factory=Differences)
+    new_rows: dict[str, NewRows] = field(default_factory=dict)
 
 
 TAGS: dict[str, type] = {
@@ -57,6 +63,8 @@ TAGS: dict[str, type] = {
     "Cleaned": Cleaned,
     "Coding": Coding,
     "ColumnFacts": ColumnFacts,
+    "Course": Course,
+    "Drift": Drift,
     "Decomposition": Decomposition,
     "Differences": Differences,
     "Doubt": FillCovariance,
@@ -71,7 +79,10 @@ TAGS: dict[str, type] = {
     "Margins": Margins,
     "Metadata": Metadata,
     "Moments": Moments,
+    "NewRow": NewRow,
+    "NewRows": NewRows,
     "Pivot": Pivot,
+    "Plot": Plot,
     "Profile": Profile,
     "Read": Read,
     "Recipe": Recipe,
@@ -91,9 +102,20 @@ TAGS: dict[str, type] = {
 _RENAMED = {("Cleaned", "doubt"): "fill_covariance", ("Account", "outranked"): "below_top"}
 
 
+def portable(figures: Figures) -> Figures:
+    """The settings with the content of any style file in its place."""
+    if not (isinstance(figures.style, str) and Path(figures.style).is_file()):
+        return figures
+    from eigenflow.presenting.figures.style import settings_of  # matplotlib is slow to import
+
+    own = settings_of(figures.style).items()
+    simple = str | float | int | list | None
+    return replace(figures, style={k: v if isinstance(v, simple) else str(v) for k, v in own})
+
+
 def write_snapshot(path: Path, analysis: Analysis) -> None:
     """Write it without the rows, the paths, and anything that differs from run to run."""
-    settings = Settings(figures=analysis.settings.figures, image=analysis.settings.image)
+    settings = Settings(figures=portable(analysis.settings.figures), image=analysis.settings.image)
     spectrum = replace(analysis.spectrum, eigenvectors=np.empty(0), scores=None)
     snapshot = Snapshot(
         settings,
@@ -103,10 +125,11 @@ def write_snapshot(path: Path, analysis: Analysis) -> None:
             fill_covariance=None,
         ),
         replace(analysis.decomposition, spectrum=spectrum),
-        analysis.scoring,
+        replace(analysis.scoring, index=None),
         analysis.screening,
         analysis.excerpts,
         analysis.label_tests,
+        {stem: replace(new, decisions=[]) for stem, new in analysis.new_rows.items()},
     )
     tags = {kind: tag for tag, kind in TAGS.items()}
     save_record(path, {"version": FORMAT_VERSION, "snapshot": snapshot}, tags)

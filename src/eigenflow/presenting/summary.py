@@ -15,7 +15,7 @@ from eigenflow.base.names import component_names
 from eigenflow.cleaning.results import COUNTER, EMPTY, EXCLUDED, MOSTLY_EMPTY
 from eigenflow.maths.components import count_for_fraction
 from eigenflow.outputs.equations import relations
-from eigenflow.presenting.findings import findings
+from eigenflow.presenting.findings import by_question
 from eigenflow.presenting.findings.columns import leaking_columns
 from eigenflow.presenting.leaders import leading_columns, strongest_columns
 
@@ -198,7 +198,9 @@ def summarize(analysis: Analysis) -> Facts:
         _target,
     ):
         facts |= section(analysis)
-    return facts | {"findings": findings(analysis)}
+    grouped = by_question(analysis)
+    sentences = [sentence for own in grouped.values() for sentence in own]
+    return facts | {"findings": sentences, "findings_by_question": grouped}
 
 
 def write_summary(path: Path, facts: Facts) -> None:

@@ -34,10 +34,7 @@ def _place(entry: Any, position: int) -> str:
     return f"The config's data set {repr(name) if name else position + 1}"
 
 
-def _explain(error: jsonschema.ValidationError, config: Any, subject: str | None) -> str:
-    path, place = list(error.absolute_path), "The config"
-    if len(path) > 1:
-        place, path = subject or _place(config["datasets"][path[1]], int(path[1])), path[2:]
+def _explain(error: jsonschema.ValidationError, path: list[Any], place: str) -> str:
     if keys := ": ".join(str(key) for key in path if not isinstance(key, int)):
         place += f", under `{keys}`,"
     rules: Any = error.schema
@@ -91,7 +88,10 @@ def check_config(config: dict[str, Any], subject: str | None = None) -> list[Set
     errors = list(jsonschema.Draft202012Validator(schema()).iter_errors(config))
     if errors:  # a misspelt key also makes the right one absent; the misspelling is the cause
         first = min(errors, key=lambda error: error.validator != "additionalProperties")
-        raise EigenflowError(_explain(first, config, subject))
+        path, place = list(first.absolute_path), "The config"
+        if len(path) > 1:
+            place, path = subject or _place(config["datasets"][path[1]], int(path[1])), path[2:]
+        raise EigenflowError(_explain(first, path, place))
     datasets = [build(Settings, entry) for entry in config["datasets"]]
     for settings in datasets:
         if conflict := _conflict(settings):
@@ -101,3 +101,11 @@ def check_config(config: dict[str, Any], subject: str | None = None) -> list[Set
         raise EigenflowError(f"The config has {count} data sets named '{name}'. Rename one.")
     # Correspondence analysis has a scale of its own.
     return [replace(own, scale=False) if own.correspondence else own for own in datasets]
+
+
+def check_section[Section](section: type[Section], entry: dict[str, Any], subject: str) -> Section:
+    """One section's settings, checked as a config's are."""
+    entry = _without_blanks(entry)
+    for error in jsonschema.Draft202012Validator(section_of(section).schema).iter_errors(entry):
+        raise EigenflowError(_explain(error, list(error.absolute_path), subject))
+    return build(section, entry)

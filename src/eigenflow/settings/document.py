@@ -13,6 +13,7 @@ from typing import Any
 import yaml
 
 from eigenflow.base.errors import EigenflowError
+from eigenflow.settings.figures import Plot
 from eigenflow.settings.keys import Settings
 
 _WHOLE = re.compile(r"[+-]?(0|[1-9][\d_]*)")
@@ -29,12 +30,14 @@ def _typed_keys(section: type) -> Iterator[str]:
             yield setting.name
 
 
-_TYPED = set(_typed_keys(Settings))
+_TYPED = {*_typed_keys(Settings), *_typed_keys(Plot)}
 
 
 def _scalar(node: yaml.ScalarNode, key: str) -> Any:
     text = node.value
     if node.style or key not in _TYPED:
+        return text
+    if key == "names" and node.tag != f"{_TAG}bool":  # a label
         return text
     if _WHOLE.fullmatch(text):
         return int(text.replace("_", ""))
@@ -67,7 +70,7 @@ def _value(node: yaml.Node | None, key: str) -> Any:
     if isinstance(node, yaml.MappingNode):
         return _mapping(node, key)
     if isinstance(node, yaml.SequenceNode):
-        return [_value(item, key) for item in node.value]
+        return [_value(item, "ids" if key == "names" else key) for item in node.value]
     return _scalar(node, key) if isinstance(node, yaml.ScalarNode) else None
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from eigenflow.settings import kinds
+from eigenflow.settings.figures import Figures
 from eigenflow.settings.kinds import COLUMN, COLUMNS, SHARE, SWITCH, Kind, choice, key, section_of
 
 
@@ -110,21 +111,6 @@ class Selection:
         0.0001,
         "the least share of variance that counts as a relation",
     )
-
-
-_PAIR = kinds.list_of(COLUMN, "a list of pairs, such as [[height, weight]]", minItems=2, maxItems=2)
-_COLOUR = {"description": 'a colour name, or "#rrggbb" in quotes', "type": "string"}
-
-
-@dataclass(frozen=True)
-class Figures:
-    color_by: list[str] | None = key(COLUMNS, None, "labels that each get a score plot")
-    colors: dict[str, str] = key(
-        kinds.mapping_to(_COLOUR, "a mapping such as {a: red}"),
-        dict,
-        "of labels' values, such as R=red",
-    )
-    pairs: list[list[str]] = key(kinds.list_of(_PAIR, "a list of pairs"), list)
 
 
 _CODE = {"description": "a number, or null for missing", "type": ["number", "null"]}

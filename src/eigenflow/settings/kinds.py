@@ -50,6 +50,8 @@ def plain(value: Any) -> Any:
     """Settings as a config would hold them, without the defaults. `build` undoes this."""
     if isinstance(value, list):
         return [plain(item) for item in value]
+    if isinstance(value, dict):
+        return {name: plain(item) for name, item in value.items()}
     if not is_dataclass(value):
         return value
     own = ((setting, getattr(value, setting.name)) for setting in fields(value))

@@ -10,19 +10,36 @@ from matplotlib.colors import CSS4_COLORS
 from matplotlib.figure import Figure
 
 from eigenflow.analysis.excerpts import HEAT_MAP_COLUMNS, PAIR_ROWS
+from eigenflow.analysis.sample import SHOWN_COMPONENTS
 from eigenflow.analysis.steps import Analysis
+from eigenflow.analysis.tracking import NOTABLE
 from eigenflow.base.errors import EigenflowError, counted, suggestion
 from eigenflow.base.names import unused_name
 from eigenflow.base.patterns import expanded
-from eigenflow.presenting.captions import Caption
-from eigenflow.presenting.figures import categories, columns, components, curves, pictures, rows
+from eigenflow.presenting.captions import MOST_NEW_TABLES, Caption
+from eigenflow.presenting.figures import (
+    biplot,
+    categories,
+    columns,
+    components,
+    control,
+    curves,
+    pictures,
+    rows,
+    scores,
+)
+from eigenflow.presenting.figures.canvas import Canvas
 from eigenflow.presenting.figures.colours import is_gradient
 from eigenflow.presenting.figures.points import is_dense, spots_of
+from eigenflow.settings.figures import Plot
+
+USUAL_ELLIPSE = 0.5  # larger ones of many groups would hide each other
 
 
 @dataclass(frozen=True)
 class Entry(Caption):
-    draw: Callable[[Analysis], Figure]
+    draw: Callable[[Analysis, Canvas], Figure]
+    plot: Plot | None = None  # of the rows, which takes options
 
 
 def _slug(name: str) -> str:
@@ -30,16 +47,12 @@ def _slug(name: str) -> str:
 
 
 def _color_by(analysis: Analysis) -> list[str]:
-    return expanded(analysis.settings.figures.color_by or [], list(analysis.labels))
+    names = expanded(analysis.settings.figures.color_by or [], list(analysis.labels))
+    return [scores.label_named(analysis, name, "figures: color_by") for name in names]
 
 
 def _check_settings(analysis: Analysis) -> None:
-    settings, table = analysis.settings.figures, analysis.table
-    if unknown := [label for label in _color_by(analysis) if label not in analysis.labels]:
-        label, hint = unknown[0], "List it under `labels`."
-        if table.labels and label not in table.columns:
-            hint = suggestion(label, table.labels)
-        raise EigenflowError(f"`figures: color_by` names '{label}', which is not a label. {hint}")
+    settings = analysis.settings.figures
     for colour in settings.colors.values():
         if colour not in CSS4_COLORS and not re.fullmatch("#([0-9a-fA-F]{3}){1,2}", colour):
             raise EigenflowError(
@@ -47,12 +60,15 @@ def _check_settings(analysis: Analysis) -> None:
             )
 
 
-def _about_points(analysis: Analysis, label: str | None) -> str:
-    """What else a plot of the scores shows."""
-    (_, points, inside), text = rows.score_points(analysis, label), ""
+def _about_points(analysis: Analysis, plot: Plot) -> str:
+    """What else a plot of the rows shows."""
+    placed, text = scores.placed(analysis, plot), ""
+    points, inside = placed.points, placed.inside
+    if plot.ellipse and analysis.model.components > 1:
+        text += f" An ellipse would hold {100 * plot.ellipse:g}% of a normal group of that spread."
     if analysis.model.components == 1:
         text += " There is one component, so the heights are random, and mean nothing."
-    if is_dense(points[inside]):
+    if is_dense(points[inside]) and not plot.shape:
         text += " Stronger colour means more rows."
     elif spots_of(points[inside])[1].max() > 1:
         text += " A point's area grows with the number of rows that share it."
@@ -68,23 +84,63 @@ def _about_sample(analysis: Analysis) -> str:
     )
 
 
-def _by_label(analysis: Analysis, label: str) -> Entry:
-    caption = (
+def _how_to_read(analysis: Analysis, plot: Plot) -> str:
+    if plot.kind == "biplot" and analysis.model.recipe.margins:
+        return (
+            "Rows (points) that lie close have like profiles, and so have columns (triangles). A "
+            "row goes with the columns that lie in its direction from the centre."
+        )
+    if plot.kind == "biplot":
+        count = len(analysis.model.varying_columns)
+        text = (
+            f"An arrow's tip is its column's {components.loading_word(analysis)} each component, "
+            "and the circle is at 1. Long arrows that point the same way are correlated columns, "
+            "and rows in their direction are high in them. Orange arrows, if any, are labels."
+        )
+        if count > biplot.ARROWS and plot.arrows is None:
+            text += f" Of {count:,} columns, the {biplot.ARROWS} that reach furthest are shown."
+        return text
+    if not plot.color:
+        return "Rows that lie close together are alike on these components."
+    if analysis.model.clusters and plot.color == analysis.model.cluster_label:
+        return "The clusters were cut from the kept components, so they differ on them by design."
+    return (
         "Where the colours separate, the components capture this label, which took no part in "
         "finding them."
     )
-    if label not in analysis.table.labels:
-        caption = (
-            "The clusters were cut from the kept components, so they differ on them by design."
-        )
-    shown = rows.components_for(analysis, label)
-    pair = [analysis.model.shown.names[k] for k in shown]
-    if shown[-1] > 1:
-        caption += f" These are {' and '.join(pair)}, as the label follows a later component most."
-    if len(pair) > 1 and not is_gradient(analysis.scoring.sample.labels[label]):
-        caption += " A ring lies one standard deviation around the mean of a group of four or more."
-    draw, caption = partial(rows.scores, label=label), caption + _about_points(analysis, label)
-    return Entry(f"scores_by_{_slug(label)}", "rows", f"The rows by {label}", caption, draw)
+
+
+def plot_entry(analysis: Analysis, name: str, plot: Plot, title: str = "") -> Entry:
+    """A plot of the rows, alone or with the columns."""
+    is_biplot = plot.kind == "biplot"
+    caption = _how_to_read(analysis, plot) + _about_points(analysis, plot)
+    draw = partial(biplot.biplot if is_biplot else scores.scores, plot=plot)
+    return Entry(name, "meaning" if is_biplot else "rows", title or name, caption, draw, plot)
+
+
+def _by_label(analysis: Analysis, label: str) -> Entry:
+    """On the first two components, or on a later one that tracks the label and its next closest."""
+    x = y = None
+    for own in analysis.scoring.ranking:
+        if own.label == label and (first := own.tracked_by or 0) > 1:
+            others = own.adjusted[:SHOWN_COMPONENTS].copy()
+            others[first] = -1
+            second = int(others.argmax()) if others.max() >= NOTABLE else 0
+            x, y = (analysis.model.shown.names[k] for k in sorted([first, second]))
+    level = None if is_gradient(analysis.scoring.sample.labels[label]) else USUAL_ELLIPSE
+    plot = Plot(x=x, y=y, color=label, ellipse=level)
+    entry = plot_entry(analysis, f"scores_by_{_slug(label)}", plot, f"The rows by {label}")
+    why = f" These are {x} and {y}, as the label follows a later component most." if x else ""
+    return replace(entry, caption=entry.caption + why)
+
+
+def _control_charts(analysis: Analysis) -> Iterator[Entry]:
+    for stem, new in list(analysis.new_rows.items())[:MOST_NEW_TABLES]:
+        caption = "Each row's T² or Q, whichever is the larger multiple of its limit."
+        if (count := len(new.course.places)) < new.rows:
+            caption += f" Every alarm is drawn, and {count - new.outliers:,} evenly spaced others."
+        draw = partial(control.control_chart, stem=stem)
+        yield Entry(f"control_{_slug(stem)}", f"new {stem}", "Control chart", caption, draw)
 
 
 def _distances(analysis: Analysis) -> Entry:
@@ -117,9 +173,7 @@ def _row_figures(analysis: Analysis) -> Iterator[Entry]:
             caption += f" Drawn from a seeded sample of {PAIR_ROWS:,} rows."
         name, draw = f"pair_{_slug(x)}_{_slug(y)}", partial(rows.pair, position=position)
         yield Entry(name, "dimensions", f"{y} against {x}", caption, draw)
-    caption = "Rows that lie close together are alike on these components."
-    draw, caption = partial(rows.scores, label=None), caption + _about_points(analysis, None)
-    yield Entry("scores", "rows", "The rows on the first components", caption, draw)
+    yield plot_entry(analysis, "scores", Plot(), "The rows on the first components")
     labels = _color_by(analysis)
     if analysis.settings.figures.color_by is None:
         ranking = analysis.scoring.ranking
@@ -157,17 +211,7 @@ def _entries(analysis: Analysis) -> Iterator[Entry]:
     yield _scree(analysis)
     yield from _row_figures(analysis)
     if analysis.model.components > 1:
-        caption = (
-            f"An arrow's tip is its column's {components.loading_word(analysis)} each component. "
-            "Long arrows that point the same way are correlated columns. Grey points are the "
-            "usual rows, scaled to fit."
-        )
-        if count > components.ARROWS:
-            caption += (
-                f" Of {count:,} columns, {components.ARROWS} are shown: the longest arrow, and "
-                "those that reach furthest towards each end of each component."
-            )
-        yield Entry("biplot", "meaning", "Biplot", caption, components.biplot)
+        yield plot_entry(analysis, "biplot", Plot("biplot"), "Biplot")
     if curves.positions_of(analysis) is None:
         caption = (
             "Columns in order of their contribution. Blue ones rise with the component, orange "
@@ -256,10 +300,17 @@ def _target_entries(analysis: Analysis) -> Iterator[Entry]:
         yield Entry("evaluation_by_components", "target", title, caption, columns.by_components)
 
 
-def catalogue(analysis: Analysis, with_target: bool = True) -> list[Entry]:
+def catalogue(analysis: Analysis, is_quick: bool = False) -> list[Entry]:
+    """Every figure; or, to be quick, those that need no target's analysis and no new rows.
+
+    One of the settings' `plots` takes the place of a usual figure of its name.
+    """
     _check_settings(analysis)
+    slow = [] if is_quick else [*_target_entries(analysis), *_control_charts(analysis)]
     entries: dict[str, Entry] = {}
-    for entry in [*_entries(analysis), *(_target_entries(analysis) if with_target else [])]:
+    for entry in [*_entries(analysis), *slow]:
         name = unused_name(entry.name, entries)
         entries[name] = replace(entry, name=name)
+    for name, plot in analysis.settings.figures.plots.items():
+        entries[name] = plot_entry(analysis, name, plot)
     return list(entries.values())

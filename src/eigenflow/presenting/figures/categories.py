@@ -5,14 +5,15 @@ from matplotlib.figure import Figure
 
 from eigenflow.analysis.steps import Analysis
 from eigenflow.base.names import short_names
+from eigenflow.presenting.figures.canvas import Canvas, axis_name
 from eigenflow.presenting.figures.colours import LIGHT_GREY, PALETTE
 from eigenflow.presenting.figures.naming import name_points
-from eigenflow.presenting.figures.style import axis_name, canvas
+from eigenflow.presenting.figures.style import palette
 
 MOST_NAMED = 60
 
 
-def category_map(analysis: Analysis) -> Figure:
+def category_map(analysis: Analysis, canvas: Canvas) -> Figure:
     model, coding = analysis.model, analysis.table.coding
     assert coding
     weight = np.zeros(len(coding.columns))
@@ -28,7 +29,7 @@ def category_map(analysis: Analysis) -> Figure:
         axes.axhline(0, color=LIGHT_GREY, linewidth=0.8, zorder=0)
         axes.set_ylabel(axis_name(analysis, 1))
     axes.axvline(0, color=LIGHT_GREY, linewidth=0.8, zorder=0)
-    colours = [PALETTE[owner % len(PALETTE)] for owner in coding.owners[values]]
+    colours = [palette()[owner % len(PALETTE)] for owner in coding.owners[values]]
     sizes = 8 + 70 * coding.rows[values] / coding.rows.max()
     axes.scatter(*points.T, c=colours, s=sizes, linewidths=0, alpha=0.85)
     axes.set_xlabel(axis_name(analysis, 0))

@@ -45,7 +45,7 @@ def name_of(value: object, digits: int = 15) -> str:
     return f"{value:.{digits}g}" if isinstance(value, float) else str(value)
 
 
-def groups_of(label: Array, chosen: dict[str, str]) -> Groups:
+def groups_of(label: Array, chosen: dict[str, str], palette: list[str] = PALETTE) -> Groups:
     """A label's values as coloured groups.
 
     The most frequent values get a colour each; `chosen` colours come first.
@@ -59,7 +59,7 @@ def groups_of(label: Array, chosen: dict[str, str]) -> Groups:
     names = list(map(name_of, values))
     # Blue and vermilion would pass for the blue and red that users most often choose.
     has_own = own.keys() & set(map(str.casefold, names))
-    spare = cycle(PALETTE[2:] + PALETTE[:2] if has_own else PALETTE)
+    spare = cycle(palette[2:] + palette[:2] if has_own else palette)
     colours = [own.get(name.casefold()) or next(spare) for name in names]
     code_of = {value: code for code, value in enumerate(values)}
     codes = np.array([code_of.get(value, len(values)) for value in label.tolist()], int)

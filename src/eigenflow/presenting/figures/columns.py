@@ -8,8 +8,9 @@ from eigenflow.analysis.steps import Analysis
 from eigenflow.analysis.validation import fewest_as_good
 from eigenflow.base.names import short_names, shortened
 from eigenflow.maths.blocks import Array
+from eigenflow.presenting.figures.canvas import Canvas, name_rows
 from eigenflow.presenting.figures.colours import BLUE, INK, LIGHT_GREY
-from eigenflow.presenting.figures.style import canvas, name_rows
+from eigenflow.presenting.figures.style import font, ink
 
 RELEVANCE_BARS = 30
 
@@ -23,7 +24,7 @@ def _clustered(likeness: Array) -> list[int]:
     return leaves_list(linkage(distances, "average", optimal_ordering=True)).tolist()
 
 
-def correlations(analysis: Analysis) -> Figure:
+def correlations(analysis: Analysis, canvas: Canvas) -> Figure:
     shown, matrix = analysis.excerpts.heat_map_columns, analysis.excerpts.heat_map
     order = _clustered(np.abs(matrix))
     names = short_names([shown[j] for j in order], 24)
@@ -40,7 +41,7 @@ def correlations(analysis: Analysis) -> Figure:
             name,
             ha="right",
             va="center",
-            fontsize=size,
+            fontsize=font(size),
             transform=axes.get_yaxis_transform(),
         )
         axes.text(
@@ -50,20 +51,23 @@ def correlations(analysis: Analysis) -> Figure:
             ha="center",
             va="top",
             rotation=90,
-            fontsize=size,
+            fontsize=font(size),
             transform=axes.get_xaxis_transform(),
         )
     if len(shown) <= 10:
         for (row, column), r in np.ndenumerate(matrix[np.ix_(order, order)]):
             colour = "white" if abs(r) > 0.6 else INK
-            axes.text(column, row, f"{r:.2f}", ha="center", va="center", fontsize=8, color=colour)
+            axes.text(
+                column, row, f"{r:.2f}", ha="center", va="center", fontsize=font(8), color=colour
+            )
     axes.set_axis_off()
-    figure.set_layout_engine("compressed")
-    figure.colorbar(image, label="correlation", shrink=0.6, ticks=[-1, 0, 1])
+    if canvas.axes is None:
+        figure.set_layout_engine("compressed")
+    figure.colorbar(image, ax=axes, label="correlation", shrink=0.6, ticks=[-1, 0, 1])
     return figure
 
 
-def relevance(analysis: Analysis) -> Figure:
+def relevance(analysis: Analysis, canvas: Canvas) -> Figure:
     assert analysis.screening
     strength = np.abs(analysis.screening.correlation)
     judged = np.argsort(-strength, kind="stable")[: np.sum(~np.isnan(strength))]
@@ -78,16 +82,12 @@ def relevance(analysis: Analysis) -> Figure:
     name_rows(axes, names, size=8.5)
     measure = "correlation ratio" if analysis.table.classes else "absolute correlation"
     axes.set(xlim=(0, 1), xlabel=f"{measure} with {shortened(str(analysis.table.target), 30)}")
-    figure.legend(
-        [Patch(color=BLUE), Patch(color=LIGHT_GREY)],
-        ["kept", "dropped"],
-        loc="outside upper right",
-        ncols=2,
-    )
+    handles = [Patch(color=BLUE, label="kept"), Patch(color=LIGHT_GREY, label="dropped")]
+    axes.legend(handles=handles, loc="lower right", bbox_to_anchor=(1, 1), ncols=2)
     return figure
 
 
-def evaluation(analysis: Analysis) -> Figure:
+def evaluation(analysis: Analysis, canvas: Canvas) -> Figure:
     rows = analysis.validation
     figure, (left, right) = canvas(2.4, 1, 2)
     score, spread, seconds = (
@@ -100,7 +100,7 @@ def evaluation(analysis: Analysis) -> Figure:
         xerr=spread,
         fmt="o",
         color=BLUE,
-        ecolor=INK,
+        ecolor=ink(),
         elinewidth=1,
         capsize=3,
     )
@@ -112,7 +112,7 @@ def evaluation(analysis: Analysis) -> Figure:
     return figure
 
 
-def by_components(analysis: Analysis) -> Figure:
+def by_components(analysis: Analysis, canvas: Canvas) -> Figure:
     trials, every = analysis.by_components, analysis.validation[0]
     figure, axes = canvas(3.4)
     counts, scores, spreads = np.array([[own.columns, own.score, own.score_sd] for own in trials]).T
@@ -120,11 +120,11 @@ def by_components(analysis: Analysis) -> Figure:
         counts, scores - spreads, scores + spreads, color=BLUE, alpha=0.15, linewidth=0
     )
     axes.plot(counts, scores, color=BLUE, marker="o", markersize=4, label="components")
-    axes.axhline(every.score, color=INK, linestyle="--", linewidth=1, label="all columns")
+    axes.axhline(every.score, color=ink(), linestyle="--", linewidth=1, label="all columns")
     if best := fewest_as_good(analysis.validation, trials):
         style = {"marker": "o", "markersize": 11, "fillstyle": "none", "linestyle": ""}
         axes.plot(
-            best.columns, best.score, color=INK, label=f"as good with {best.columns}", **style
+            best.columns, best.score, color=ink(), label=f"as good with {best.columns}", **style
         )
     axes.set(xlabel="number of components", ylabel=every.metric)
     axes.locator_params(axis="x", integer=True)

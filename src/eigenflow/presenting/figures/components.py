@@ -2,23 +2,19 @@
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.patches import Circle
 from matplotlib.ticker import NullLocator, PercentFormatter
 
 from eigenflow.analysis.steps import Analysis
-from eigenflow.maths.blocks import Array
+from eigenflow.presenting.figures.canvas import Canvas, axis_name, column_names, name_rows
 from eigenflow.presenting.figures.colours import BLUE, GREY, INK, LIGHT_GREY, VERMILION
-from eigenflow.presenting.figures.extent import within_frame
-from eigenflow.presenting.figures.points import cloud
-from eigenflow.presenting.figures.style import axis_name, canvas, column_names, name_rows
+from eigenflow.presenting.figures.naming import room_of
+from eigenflow.presenting.figures.style import font, ink, paper
 
 MOST_BARS = 60
-ARROWS = 12
 LEADING = 8
-LABEL_GAP = 0.13  # between the biplot's names, in units of correlation
 
 
-def scree(analysis: Analysis) -> Figure:
+def scree(analysis: Analysis, canvas: Canvas) -> Figure:
     values, kept = analysis.spectrum.eigenvalues, analysis.model.components
     figure, axes = canvas(4.4)
     shares, numbers = analysis.spectrum.shares, np.arange(len(values)) + 1
@@ -41,7 +37,7 @@ def scree(analysis: Analysis) -> Figure:
             edges,
             0,
             np.append(shares[0], shares),
-            color="white",
+            color=paper(),
             linewidth=min(4, 50 / len(values)),
         )
         axes.set_xticks(numbers if len(values) <= 16 else [1, *numbers[4::5]])
@@ -64,7 +60,7 @@ def scree(analysis: Analysis) -> Figure:
     right.plot(
         numbers,
         np.cumsum(shares),
-        color=INK,
+        color=ink(),
         linewidth=1.3,
         marker="o" if len(values) <= MOST_BARS else "",
         markersize=3.5,
@@ -73,7 +69,16 @@ def scree(analysis: Analysis) -> Figure:
     right.set(ylabel="cumulative share", ylim=(0, 1.04))
     right.yaxis.set_major_formatter(PercentFormatter(1))
     right.spines["right"].set_visible(True)
-    figure.legend(loc="outside upper center", ncols=4, columnspacing=1.4)
+    right.grid(False)
+    handles = [*axes.get_legend_handles_labels()[0], *right.lines]
+    across = 4 if room_of(axes)[0] > font(380) else 2
+    axes.legend(
+        handles=handles,
+        loc="lower center",
+        bbox_to_anchor=(0.5, 1),
+        ncols=across,
+        columnspacing=1.2,
+    )
     return figure
 
 
@@ -83,80 +88,7 @@ def loading_word(analysis: Analysis) -> str:
     return "loading on" if rotation and rotation.method == "promax" else "correlation with"
 
 
-def _stacked(heights: Array) -> Array:
-    """The nearest heights, in the same order, that lie at least LABEL_GAP apart."""
-    order, steps = np.argsort(heights, kind="stable"), LABEL_GAP * np.arange(len(heights))
-    slack = heights[order] - steps
-    middle = (np.maximum.accumulate(slack) + np.minimum.accumulate(slack[::-1])[::-1]) / 2
-    stacked = np.empty(len(heights))
-    stacked[order] = middle.clip(-1.05, 1.05 - steps.max(initial=0)) + steps
-    return stacked
-
-
-def biplot(analysis: Analysis) -> Figure:
-    figure, axes = canvas(4.3)
-    points = analysis.scoring.sample.fair().scores[:, :2]
-    points = points[within_frame(points, points)]
-    points = points / np.maximum(points.std(axis=0), 1e-300)
-    cloud(axes, points / np.abs(points).max() * 1.05, GREY, strength=0.55)
-    axes.add_patch(Circle((0, 0), 1, fill=False, color=LIGHT_GREY))
-    tips = analysis.model.shown.loadings[:, :2]
-    # Each end of each component takes a turn, so that none is crowded out by another.
-    reach = np.hstack([tips, -tips])
-    leaders = np.argsort(-reach, axis=0, kind="stable")[:ARROWS]
-    strong = np.take_along_axis(reach, leaders, 0) > np.tile(np.abs(tips).max(axis=0), 2) / 2
-    longest = np.argsort(-np.hypot(*tips.T), kind="stable")[:ARROWS]
-    by_turns = np.concatenate([longest[:1], leaders[strong], longest])
-    shown = np.array(list(dict.fromkeys(by_turns.tolist()))[:ARROWS])
-    zeros = np.zeros(len(shown))
-    axes.quiver(
-        zeros,
-        zeros,
-        *tips[shown].T,
-        angles="xy",
-        scale_units="xy",
-        scale=1,
-        color=BLUE,
-        width=0.0035,
-        zorder=3,
-    )
-    has_left, has_right = (tips[shown, 0] < 0).any(), (tips[shown, 0] >= 0).any()
-    both_sides = has_left and has_right
-    short = column_names(analysis, shown, 18 if both_sides else 26)
-    names = dict(zip(shown, short, strict=True))
-    for side in (-1, 1):
-        own = shown[(tips[shown, 0] >= 0) == (side > 0)]
-        for column, height in zip(own, _stacked(tips[own, 1]), strict=True):
-            axes.plot(
-                [tips[column, 0], side * 1.1],
-                [tips[column, 1], height],
-                color=GREY,
-                linewidth=0.5,
-                linestyle=":",
-            )
-            axes.text(
-                side * 1.12,
-                height,
-                names[column],
-                ha="left" if side > 0 else "right",
-                va="center",
-                fontsize=8.5,
-            )
-    ticks, margin = [-1, -0.5, 0, 0.5, 1], 1.0 if both_sides else 1.25
-    axes.set(
-        xlim=(-1.15 - has_left * margin, 1.15 + has_right * margin),
-        ylim=(-1.15, 1.15),
-        xticks=ticks,
-        yticks=ticks,
-        aspect="equal",
-    )
-    axes.set(
-        xlabel=f"{loading_word(analysis)} {axis_name(analysis, 0)}", ylabel=axis_name(analysis, 1)
-    )
-    return figure
-
-
-def loadings(analysis: Analysis) -> Figure:
+def loadings(analysis: Analysis, canvas: Canvas) -> Figure:
     count, bars = (
         min(analysis.model.components, 4),
         min(len(analysis.model.varying_columns), LEADING),
@@ -175,11 +107,11 @@ def loadings(analysis: Analysis) -> Figure:
         name_rows(axes, column_names(analysis, leading, 22), most=30, size=8.5)
         axes.set(xlim=np.array([-1, 1]) * max(np.abs(values).max(), 1), xticks=[-1, 0, 1])
         axes.set_title(axis_name(analysis, k).replace(" of variance", ""))
-    figure.supxlabel(f"{loading_word(analysis)} the component", fontsize=10)
+    figure.supxlabel(f"{loading_word(analysis)} the component", fontsize=font(10))
     return figure
 
 
-def associations(analysis: Analysis) -> Figure:
+def associations(analysis: Analysis, canvas: Canvas) -> Figure:
     ranking = analysis.scoring.ranking[:12]
     shares = np.array([entry.adjusted for entry in ranking])[:, :8]
     figure, axes = canvas(1.0 + 0.38 * len(ranking))
@@ -191,7 +123,7 @@ def associations(analysis: Analysis) -> Figure:
             f"{share:.0%}",
             ha="center",
             va="center",
-            fontsize=9,
+            fontsize=font(9),
             color="white" if share > 0.55 else INK,
         )
     name_rows(axes, [entry.label for entry in ranking])
@@ -199,4 +131,5 @@ def associations(analysis: Analysis) -> Figure:
     axes.set_xlabel("share of the component's variance, adjusted for chance")
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
+    axes.grid(False)
     return figure

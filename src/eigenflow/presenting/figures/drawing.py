@@ -1,50 +1,45 @@
-"""Drawing figures in our style, and saving them as PNG and SVG."""
+"""Drawing figures, and saving them."""
 
 import multiprocessing
 import os
 import sys
 import threading
 import warnings
-from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
-import matplotlib.style
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from eigenflow.analysis.steps import Analysis
+from eigenflow.presenting.figures.canvas import Canvas
 from eigenflow.presenting.figures.catalogue import Entry
-from eigenflow.presenting.figures.style import style
+from eigenflow.presenting.figures.style import styled
+from eigenflow.settings.figures import USUAL_FORMATS
 
 _inherited: list[tuple[Entry, Analysis, Path]] = []  # by forked processes, so nothing is pickled
-_style_lock = threading.RLock()
+# Without what differs from run to run.
+_SAVING: dict[str, dict[str, Any]] = {
+    "png": {"metadata": {"Software": None}, "pil_kwargs": {"compress_level": 4}},
+    "svg": {"metadata": {"Date": None}},
+    "pdf": {"metadata": {"CreationDate": None}},
+    "tiff": {"pil_kwargs": {"compression": "tiff_lzw"}},
+}
 
 
-@contextmanager
-def our_style() -> Iterator[None]:
-    """Draw in our style, whatever the matplotlibrc says, and then restore the caller's.
-
-    Threads take turns, since rcParams are global: one would restore what another had just set.
-    """
-    with _style_lock, matplotlib.style.context(["default", style()]), warnings.catch_warnings():
-        # The SVG leaves such text to the browser, and the pages then show the SVG.
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        yield
-
-
-def draw(entry: Entry, analysis: Analysis) -> Figure:
-    with our_style():
-        return entry.draw(analysis)
+def draw(entry: Entry, analysis: Analysis, axes: Axes | None = None) -> Figure:
+    """Draw a figure in whatever style is in force."""
+    size = (entry.plot and entry.plot.size) or analysis.settings.figures.size
+    return entry.draw(analysis, Canvas(size, axes))
 
 
 def save_figure(entry: Entry, analysis: Analysis, folder: Path) -> None:
-    with our_style():
-        figure = entry.draw(analysis)
-        options = {"metadata": {"Software": None}, "pil_kwargs": {"compress_level": 4}}
-        figure.savefig(folder / f"{entry.name}.png", **options)  # type: ignore[arg-type]
-        figure.set_layout_engine(None)  # it is laid out; doing so again would double the cost
-        figure.savefig(folder / f"{entry.name}.svg", metadata={"Date": None})
+    with styled(analysis.settings.figures):
+        figure = draw(entry, analysis)
+        for kind in [*USUAL_FORMATS, *analysis.settings.figures.further_formats]:
+            figure.savefig(folder / f"{entry.name}.{kind}", **_SAVING.get(kind, {}))
+            figure.set_layout_engine(None)  # it is laid out; doing so again would double the cost
 
 
 def _save_inherited(position: int) -> None:

@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 from eigenflow.analysis.steps import Analysis
 from eigenflow.base.errors import counted
 from eigenflow.maths.blocks import Array
-from eigenflow.presenting.figures.style import canvas
+from eigenflow.presenting.figures.canvas import Canvas
+from eigenflow.presenting.figures.style import font
 
 ACROSS = 6
 
@@ -42,7 +43,7 @@ def _height(analysis: Analysis, down: int, across: int) -> float:
     return float(np.clip(6.2 * down * height / (across * width), 1.5, 7))
 
 
-def mean_picture(analysis: Analysis) -> Figure:
+def mean_picture(analysis: Analysis, canvas: Canvas) -> Figure:
     scaling = analysis.model.projection.scaling
     figure, grid = canvas(2.7, 1, 2)
     for axes, values, title in zip(
@@ -53,7 +54,7 @@ def mean_picture(analysis: Analysis) -> Figure:
     return figure
 
 
-def component_pictures(analysis: Analysis) -> Figure:
+def component_pictures(analysis: Analysis, canvas: Canvas) -> Figure:
     vectors = analysis.model.projection.eigenvectors[: 2 * ACROSS]
     across = min(len(vectors), ACROSS)
     down, (height, width) = -(-len(vectors) // across), _shape(analysis)
@@ -72,11 +73,11 @@ def component_pictures(analysis: Analysis) -> Figure:
     )
     for k in range(len(vectors)):
         at = (k % across + 0.5) * (width + 2), k // across * (height + gap) + 0.55 * gap
-        axes.text(*at, f"PC{k + 1}", ha="center", va="center", fontsize=9)
+        axes.text(*at, f"PC{k + 1}", ha="center", va="center", fontsize=font(9))
     return figure
 
 
-def reconstructions(analysis: Analysis) -> Figure:
+def reconstructions(analysis: Analysis, canvas: Canvas) -> Figure:
     counts, pictures = analysis.excerpts.rebuilt_from, analysis.excerpts.pictures
     rows = pictures[-1]
     figure, axes = canvas(0.9 * _height(analysis, *pictures.shape[:2]))
@@ -88,6 +89,6 @@ def reconstructions(analysis: Analysis) -> Figure:
             name,
             ha="right",
             va="center",
-            fontsize=9,
+            fontsize=font(9),
         )
     return figure

@@ -7,20 +7,23 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize, to_rgba_array
-from matplotlib.lines import Line2D
+from matplotlib.patches import Ellipse
 from matplotlib.patheffects import withStroke
 
-from eigenflow.base.names import short_names, shortened, text_width
+from eigenflow.analysis.sample import RARE_ROWS
+from eigenflow.base.names import shortened, text_width
 from eigenflow.maths.blocks import SEED, Array
-from eigenflow.presenting.figures.colours import BLUE, GREY, INK, Groups
+from eigenflow.presenting.figures.colours import BLUE, GREY
 from eigenflow.presenting.figures.extent import colour_range
 from eigenflow.presenting.figures.naming import name_points
+from eigenflow.presenting.figures.style import font, ink, paper
 
 MOST_POINTS = 5000
 MOST_NAMED_ROWS = 60
 BINS = 220
 LARGEST_AREA, ROOM_FOR_A_COUNT = 1400, 200  # in square points
-FEWEST_FOR_SPREAD = 4
+FEWEST_FOR_SPREAD = 3
+MARKERS = "o^sDvPX*<>ph"
 
 
 def _density(axes: Axes, x: Array, y: Array, colours: Array, strength: float) -> None:
@@ -70,32 +73,45 @@ def cloud(
     colours: Array | str = BLUE,
     kinds: Array | None = None,
     strength: float = 1,
+    shapes: Array | None = None,
 ) -> None:
     """Draw the rows as points, or as a density if they are many.
 
     A point's area grows with the rows that share it. Rows of different `kinds` share none.
+    `shapes` are positions in MARKERS.
     """
     rgba = np.broadcast_to(to_rgba_array(colours), (len(points), 4))
     rng = np.random.default_rng(SEED)  # so that no class is drawn last
-    if is_dense(points):
+    if shapes is None and is_dense(points):
         order = rng.permutation(len(points))
-        return _density(axes, points[order, 0], points[order, 1], rgba[order], strength)
+        _density(axes, points[order, 0], points[order, 1], rgba[order], strength)
+        if kinds is not None:  # a cell or two would not be seen
+            rare = np.bincount(kinds)[kinds] <= RARE_ROWS
+            x, y = points[rare].T
+            axes.scatter(x, y, c=rgba[rare], s=22, edgecolors=ink(), linewidths=0.5)
+        return
+    shapes = np.zeros(len(points), int) if shapes is None else shapes
+    kinds = shapes + len(MARKERS) * (0 if kinds is None else kinds)
     first, counts, _ = spots_of(points, kinds)
     order = np.lexsort([rng.permutation(len(first)), -counts])
     first, counts = first[order], counts[order]
-    single = np.clip(450 / len(points) ** 0.5, 6, 45)
+    single = np.clip(450 / len(points) ** 0.5, 6, 45) * font(1) ** 2
     areas = np.maximum(counts * min(single, LARGEST_AREA / counts[0]), single / 2)
-    shades = colours if isinstance(colours, str) else rgba[first]
-    style: dict[str, Any] = {"linewidths": 0, "rasterized": len(first) > 1000}
-    axes.scatter(
-        points[first, 0], points[first, 1], c=shades, s=areas, alpha=0.7 * strength, **style
-    )
+    style: dict[str, Any] = {
+        "linewidths": 0,
+        "rasterized": len(first) > 1000,
+        "alpha": 0.7 * strength,
+    }
+    for shape in np.unique(shapes):
+        own = shapes[first] == shape
+        shades = colours if isinstance(colours, str) else rgba[first[own]]
+        x, y = points[first[own]].T
+        axes.scatter(x, y, c=shades, s=areas[own], marker=MARKERS[shape], **style)
     if areas[0] > ROOM_FOR_A_COUNT and strength == 1:
         axes.margins(0.09)
         largest = first[areas > ROOM_FOR_A_COUNT][:3]
         counted = [f"{count:,} rows" for count in counts[: len(largest)]]
         name_points(axes, points[largest], counted, radii=np.sqrt(areas[: len(largest)]) / 2)
-    return None
 
 
 def beyond_frame(axes: Axes, shown: Array, others: Array, colours: Array | str) -> None:
@@ -104,22 +120,28 @@ def beyond_frame(axes: Axes, shown: Array, others: Array, colours: Array | str) 
         margin = 0.04 * np.ptp(shown, axis=0)
         edge = others.clip(shown.min(axis=0) - margin, shown.max(axis=0) + margin)
         axes.scatter(
-            edge[:, 0], edge[:, 1], c=colours, marker="^", s=40, edgecolors=INK, linewidths=0.6
+            edge[:, 0], edge[:, 1], c=colours, marker="^", s=40, edgecolors=ink(), linewidths=0.6
         )
 
 
-def _outline(axes: Axes, points: Array, colour: str) -> None:
-    """Draw the points' mean, and an ellipse one standard deviation around it."""
+def outline(axes: Axes, points: Array, colour: str, level: float) -> None:
+    """Draw the points' mean, and the ellipse that would hold this share of a normal group.
+
+    As in ggplot2's `stat_ellipse`, its squared radius is 2 F(2, n - 1).
+    """
+    if len(points) < FEWEST_FOR_SPREAD:
+        return
     variances, directions = np.linalg.eigh(np.cov(points.T))
-    turn = np.linspace(0, 2 * np.pi, 60)
-    circle = np.column_stack([np.cos(turn), np.sin(turn)]) * np.sqrt(variances.clip(0))
-    halo = [withStroke(linewidth=2.8, foreground="white")]
-    style: dict[str, Any] = {"color": colour, "path_effects": halo}
-    axes.plot(*(points.mean(axis=0) + circle @ directions.T).T, linewidth=1.3, **style)
-    axes.plot(*points.mean(axis=0), marker="+", markersize=9, markeredgewidth=1.6, **style)
+    freedom, (x, y) = len(points) - 1, points.mean(axis=0)
+    width, height = 2 * np.sqrt(variances.clip(0) * freedom * ((1 - level) ** (-2 / freedom) - 1))
+    angle = np.degrees(np.arctan2(*directions[::-1, 0]))
+    halo = [withStroke(linewidth=2.6, foreground=paper())]
+    style: dict[str, Any] = {"color": colour, "path_effects": halo, "zorder": 2}
+    axes.add_patch(Ellipse((x, y), width, height, angle=angle, fill=False, linewidth=1.2, **style))
+    axes.plot(x, y, marker="+", markersize=9, markeredgewidth=1.6, **style)
 
 
-def _name_groups(
+def name_groups(
     axes: Axes, points: Array, codes: Array, names: list[str], colours: list[str]
 ) -> None:
     """Write the groups' names at their centres.
@@ -134,24 +156,11 @@ def _name_groups(
         is_free = all(np.any(np.abs(centre - at) > [width + own, 0.055]) for at, own in placed)
         if is_free and np.bincount(codes[near]).argmax() == code:
             placed.append((centre, width))
-            box = {"boxstyle": "round,pad=0.18", "fc": "white", "ec": colours[code], "alpha": 0.9}
+            box = {"boxstyle": "round,pad=0.18", "fc": paper(), "ec": colours[code], "alpha": 0.9}
             x, y = points[codes == code].mean(axis=0)
-            axes.text(x, y, names[code], ha="center", va="center", size=9, weight="bold", bbox=box)
-
-
-def mark_groups(
-    axes: Axes, points: Array, codes: Array, groups: Groups, title: str, outlined: bool
-) -> None:
-    names = short_names(groups.names, 20)
-    handles = [Line2D([], [], marker="o", linestyle="", color=colour) for colour in groups.colours]
-    place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1), "alignment": "left"}
-    axes.legend(handles, names, title=shortened(title, 20), handletextpad=0.2, **place)
-    for code, colour in enumerate(groups.colours[: groups.named] if outlined else []):
-        if np.sum(codes == code) >= FEWEST_FOR_SPREAD:
-            _outline(axes, points[codes == code], colour)
-    # Among many colours, a name on each group's middle helps those who cannot tell them apart.
-    if groups.named >= 4 and len(points) > MOST_NAMED_ROWS:
-        _name_groups(axes, points, codes, names[: groups.named], groups.colours)
+            axes.text(
+                x, y, names[code], ha="center", va="center", size=font(9), weight="bold", bbox=box
+            )
 
 
 def shades_of(axes: Axes, values: Array, title: str) -> ScalarMappable:
@@ -164,9 +173,6 @@ def shades_of(axes: Axes, values: Array, title: str) -> ScalarMappable:
     past = int(np.nanmin(values) < low) + 2 * int(np.nanmax(values) > high)
     extend = ("neither", "min", "max", "both")[past]
     axes.figure.colorbar(shades, ax=axes, label=shortened(title, 40), extend=extend)
-    if np.isnan(values).any():
-        dot = Line2D([], [], marker="o", linestyle="", color=GREY)
-        axes.legend([dot], ["missing"], loc="lower right", bbox_to_anchor=(1, 1), handletextpad=0.1)
     return shades
 
 

@@ -1,107 +1,26 @@
-"""Figures with a point for each row."""
+"""The rows by two columns, and by their distances."""
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, MaxNLocator
 
-from eigenflow.analysis.sample import Sample
 from eigenflow.analysis.steps import Analysis
-from eigenflow.analysis.tracking import NOTABLE
 from eigenflow.base.errors import percent
 from eigenflow.base.names import short_names, shortened
 from eigenflow.maths.blocks import Array
-from eigenflow.presenting.figures.colours import BLUE, GREY, VERMILION, groups_of, is_gradient
-from eigenflow.presenting.figures.extent import within_frame
-from eigenflow.presenting.figures.naming import name_points
+from eigenflow.presenting.figures.canvas import Canvas
+from eigenflow.presenting.figures.colours import BLUE, GREY, VERMILION
 from eigenflow.presenting.figures.points import (
-    MOST_NAMED_ROWS,
-    beyond_frame,
     cloud,
-    mark_groups,
-    shades_of,
-    spots_of,
-    spread,
 )
-from eigenflow.presenting.figures.style import axis_name, canvas
+from eigenflow.presenting.figures.style import font
 
 DIAMONDS = 10
 
 
-def _no_height(axes: Axes) -> None:
-    axes.set(yticks=[], ylabel="spread out for visibility", ylim=(-1.6, 1.6))
-    axes.spines["left"].set_visible(False)
-
-
-def components_for(analysis: Analysis, label: str | None) -> list[int]:
-    """The components to plot for a label.
-
-    They are the first two, unless the label follows a later one: then that, and its next closest.
-    """
-    for own in analysis.scoring.ranking:
-        if own.label == label and (own.tracked_by or 0) > 1:
-            others = own.adjusted[: analysis.scoring.sample.scores.shape[1]].copy()
-            others[own.tracked_by] = -1
-            return sorted(
-                [int(own.tracked_by or 0), int(others.argmax()) if others.max() >= NOTABLE else 0]
-            )
-    return [0, 1][: analysis.model.components]
-
-
-def score_points(analysis: Analysis, label: str | None) -> tuple[Sample, Array, Array]:
-    """The rows to draw, their places, and which lie in the frame.
-
-    Rows that are in the sample only for being unusual would look common inside the frame.
-    """
-    sample = analysis.scoring.sample
-    points = sample.scores[:, components_for(analysis, label)]
-    points = points if points.shape[1] == 2 else np.column_stack([points, spread(len(points))])
-    inside = within_frame(points, points[sample.drawn])
-    shown = np.flatnonzero(sample.drawn | (~inside & ~inside[sample.drawn].all()))
-    return sample[shown], points[shown], inside[shown]
-
-
-def scores(analysis: Analysis, label: str | None) -> Figure:
-    (sample, every, inside), flat = score_points(analysis, label), analysis.model.components == 1
-    figure, axes = canvas(3.2 if flat else 5.6 if 25 < len(sample) <= MOST_NAMED_ROWS else 4.8)
-    points, colours = every[inside], np.broadcast_to(to_rgba_array(BLUE), (len(every), 4))
-    if label is None:
-        cloud(axes, points)
-    elif is_gradient(values := sample.labels[label]):
-        shades = shades_of(axes, values, label)
-        colours = shades.to_rgba(values)
-        cloud(axes, points, shades.to_rgba(_spot_means(points, values[inside])))
-    else:
-        groups = groups_of(values, analysis.settings.figures.colors)
-        colours = to_rgba_array(groups.colours)[groups.codes]
-        mark_groups(axes, points, groups.codes[inside], groups, label, outlined=not flat)
-        cloud(axes, points, colours[inside], groups.codes[inside])
-    beyond_frame(axes, points, every[~inside], colours[~inside])
-    across, *up = components_for(analysis, label)
-    axes.set_xlabel(axis_name(analysis, across))
-    if up:
-        axes.set_ylabel(axis_name(analysis, up[0]))
-    else:
-        _no_height(axes)
-    if len(sample) <= MOST_NAMED_ROWS:
-        order = np.argsort(-np.sum(points**2, axis=1), kind="stable")
-        name_points(
-            axes, points[order], short_names(sample.ids[inside][order].tolist(), 20), size=7.5
-        )
-    return figure
-
-
-def _spot_means(points: Array, values: Array) -> Array:
-    which, is_known = spots_of(points)[2], ~np.isnan(values)
-    with np.errstate(invalid="ignore"):
-        return (np.bincount(which, np.where(is_known, values, 0)) / np.bincount(which, is_known))[
-            which
-        ]
-
-
-def pair(analysis: Analysis, position: int) -> Figure:
+def pair(analysis: Analysis, canvas: Canvas, position: int) -> Figure:
     names, (x, y) = analysis.settings.figures.pairs[position], analysis.excerpts.pairs[position].T
     figure, axes = canvas()
     cloud(axes, np.column_stack([x, y]))
@@ -129,7 +48,7 @@ def _distance_axis(axis: Axis, values: Array, limit: float, label: str) -> tuple
     return np.log10(np.maximum(values, typical / 1000)), float(np.log10(limit))
 
 
-def outliers(analysis: Analysis) -> Figure:
+def outliers(analysis: Analysis, canvas: Canvas) -> Figure:
     sample, limits = analysis.scoring.sample, analysis.model.outlier_model.fitted_limits
     flat = not sample.q.any()
     figure, axes = canvas(3.2 if flat else 4.6)
@@ -166,7 +85,7 @@ def outliers(analysis: Analysis) -> Figure:
                 textcoords="offset points",
                 ha="left" if side > 0 else "right",
                 va="center",
-                fontsize=8.5,
+                fontsize=font(8.5),
             )
             placed.append(row)
     if flat:

@@ -1,48 +1,56 @@
 """The main results as plain sentences. Each is a claim, and appears only where it holds."""
 
 from eigenflow.analysis.steps import Analysis
+from eigenflow.presenting import questions
 from eigenflow.presenting.findings import columns, components, groups, meaning, rows, table
 
-
-def findings(analysis: Analysis) -> list[str]:
-    """The sentences that state an analysis's main results, in the order shown."""
-    kinds = [
+KINDS = {
+    questions.ATTENTION: [
         columns.leaks,
+        rows.changed_batches,
         components.size_effect,
+        components.units,
+        groups.batches,
+        components.few_rows,
+        meaning.rare_values,
+        meaning.unsettled,
+        table.mostly_filled,
+        table.doubtful_columns,
+        table.text_columns,
+        table.duplicates,
+        table.unmatched,
+    ],
+    questions.DIMENSIONS: [
         table.dimension,
-        columns.formulas,
-        table.curvature,
         components.correspondence,
         components.kept,
-        table.changes,
-        table.time,
-        table.mostly_filled,
-        columns.shortlist,
-        components.units,
-        meaning.rare_values,
-        meaning.rotation,
-        meaning.drivers,
-        meaning.too_close,
+        table.curvature,
         meaning.share_intervals,
-        components.few_rows,
-        groups.tracking,
-        groups.differences,
-        groups.batches,
-        groups.clusters,
-        groups.comparison,
+    ],
+    questions.MEANING: [meaning.drivers, meaning.too_close, meaning.rotation],
+    questions.COLUMNS: [
+        columns.formulas,
         columns.redundancy,
         table.unsearched,
         columns.target,
+        columns.shortlist,
         columns.fewest_components,
         groups.predictive_text,
+    ],
+    questions.GROUPS: [groups.tracking, groups.differences, groups.clusters, groups.comparison],
+    questions.ROWS: [rows.unusual, rows.new_rows],
+    questions.ANALYSED: [
+        table.changes,
+        groups.adjustment,
+        table.time,
         table.weights,
         table.groups,
-        table.duplicates,
-        rows.unusual,
-        rows.drift,
-        rows.new_rows,
         table.left_out,
-        table.text_columns,
-        table.doubtful_columns,
-    ]
-    return [sentence for kind in kinds for sentence in kind(analysis)]
+    ],
+}
+
+
+def by_question(analysis: Analysis) -> dict[str, list[str]]:
+    """The sentences that state an analysis's main results, under each question that has any."""
+    found = {q: [text for kind in kinds for text in kind(analysis)] for q, kinds in KINDS.items()}
+    return {question: sentences for question, sentences in found.items() if sentences}

@@ -16,7 +16,7 @@ from eigenflow.presenting.findings.wording import agreeing, in_words, subject
 def _scores(analysis: Analysis) -> str:
     trials = {trial.representation: trial for trial in analysis.validation}
     if not trials:
-        return "There are too few rows to cross-validate it."
+        return "There are too few rows to cross-validate such a list."
     short, every = trials["shortlist"], trials["all columns"]
     return (
         f"In cross-validated {short.model}, such a list scores {short.score:.3f} "
@@ -34,8 +34,9 @@ def shortlist(analysis: Analysis) -> Iterator[str]:
     if table.target:
         yield (
             f"The shortlist for predicting {in_words([table.target])} has {some}: "
-            f"{in_words(names, 5)}. {_scores(analysis)}"
+            f"{in_words(names, 5)}."
         )
+        yield _scores(analysis)
     elif len(names) == width:
         yield f"It takes all {width:,} columns to reproduce {SHORTLIST_SHARE:.0%} of the variance."
     elif not analysis.dimension.rank_bounded_by_rows:  # or any columns would do, given enough
@@ -93,6 +94,7 @@ def formulas(analysis: Analysis) -> Iterator[str]:
     if found := analysis.formulas:
         texts = [formula_text(formula, analysis.table.columns) for formula in found]
         shown = [text for text in texts if len(text) < 80][:3]
+        shown = shown[: 1 + np.sum(np.cumsum([len(text) for text in shown])[1:] < 120)]
         more = f"; and {len(texts) - len(shown):,} more" if len(texts) > len(shown) else ""
         names = in_words([analysis.table.columns[formula.column] for formula in found])
         yield (

@@ -50,7 +50,7 @@ def tracking(analysis: Analysis) -> Iterator[str]:
 
 def traits(test: LabelTest, group: str) -> str:
     """The columns that set a group apart beyond doubt, in words. Empty if none does."""
-    own = [profile for profile in test.profiles if profile.group == group and profile.is_sure][:4]
+    own = [profile for profile in test.profiles if profile.group == group and profile.is_sure][:3]
     return ", and ".join(
         f"{word} in {in_words(names)}"
         for word, sign in (("high", 1), ("low", -1))
@@ -101,14 +101,18 @@ def differences(analysis: Analysis) -> Iterator[str]:
             yield f"No label is shown to go with the kept components, at the {LEVEL:.0%} level."
 
 
-def batches(analysis: Analysis) -> Iterator[str]:
-    """Advise adjusting for a batch that leads a component, and warn if it is confounded."""
-    adjusted, leading = analysis.cleaned.recipe.settings.adjust_for, []
-    if adjusted:
+def adjustment(analysis: Analysis) -> Iterator[str]:
+    """Say what was taken out."""
+    if adjusted := analysis.cleaned.recipe.settings.adjust_for:
         yield (
             f"What {in_words(adjusted)} {agreeing(len(adjusted), 'accounts', 'account')} for was "
             "taken out of every column."
         )
+
+
+def batches(analysis: Analysis) -> Iterator[str]:
+    """Advise adjusting for a batch that leads a component, and warn if it is confounded."""
+    adjusted, leading = analysis.cleaned.recipe.settings.adjust_for, []
     for label, test in _tested(analysis):
         is_shown = test.verdict != "unshown" or label.tracked_by is not None
         if is_batch(label.label) and is_shown and label.adjusted[:2].max() >= LEADS:

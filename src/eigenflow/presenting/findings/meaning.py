@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from eigenflow.analysis.model import SALIENT
 from eigenflow.analysis.sample import SHOWN_COMPONENTS
 from eigenflow.analysis.steps import Analysis
 from eigenflow.base.errors import percent
 from eigenflow.maths.blocks import Array
 from eigenflow.presenting.findings.wording import agreeing, in_words, subject
 
-SALIENT = 0.3  # the loading from which a column is said to load on a component
 RARE_SHARE, RARE_ROWS = 0.02, 3
 RARE_CONTRIBUTION = 1 / 3
 
@@ -65,14 +65,18 @@ def drivers(analysis: Analysis) -> Iterator[str]:
         yield from (description(analysis, k) for k in range(min(count, model.components)))
 
 
-def too_close(analysis: Analysis) -> Iterator[str]:
-    """Warn of an unstable rotation, and of components that cannot be told apart."""
-    model, runs = analysis.model, close_runs(analysis)
-    if names := [model.shown.names[k] for k in analysis.certainty.unsettled]:
+def unsettled(analysis: Analysis) -> Iterator[str]:
+    """Warn of an unstable rotation."""
+    if names := [analysis.model.shown.names[k] for k in analysis.certainty.unsettled]:
         yield (
             f"The rotation is not settled: resampling the rows turns {in_words(names, 6)} another "
             f"way, so do not rely on which columns belong to {agreeing(len(names), 'it', 'each')}."
         )
+
+
+def too_close(analysis: Analysis) -> Iterator[str]:
+    """Say which components cannot be told apart."""
+    model, runs = analysis.model, close_runs(analysis)
     if model.rotation:  # which mixes the kept ones anyway
         if runs and runs[-1][-1] == (last := model.components):
             yield (
@@ -89,7 +93,7 @@ def too_close(analysis: Analysis) -> Iterator[str]:
         others = "".join(f", and so are {more}" for more in names[1:3])
         yield (
             f"{names[0]} are too close to be told apart{others}. Another sample could swap or mix "
-            "them, so read them together, not each one's direction."
+            "them, so read them together."
         )
 
 

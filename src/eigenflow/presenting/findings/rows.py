@@ -10,6 +10,8 @@ from eigenflow.analysis.steps import Analysis
 from eigenflow.base.errors import counted, percent
 from eigenflow.presenting.findings.wording import agreeing, in_words, p_value, subject
 
+MANY_ALARMS = 0.1  # of the rows: with more, something has changed, if not level or spread
+SMALL_SHIFT = 0.2
 LARGE_SHIFT = 0.5  # deviations: too much to be called no change, even if chance could give it
 
 
@@ -53,6 +55,19 @@ def unfitted_values(filled: int, unseen: dict[str, int]) -> list[str]:
     return notes
 
 
+def _causes(new: NewRows) -> str:
+    """The columns that are behind a good part of the alarms, with their counts."""
+    causes = {f"a change in {c}": count for c, count in new.moved.items()} | new.blamed
+    common = [c for c in sorted(causes, key=lambda c: -causes[c]) if causes[c] >= new.outliers / 5]
+    if not common:
+        return ", with no column behind many of them"
+    why = "" if common[0] in new.blamed else "; the fitted rows had one value there"
+    if new.outliers == 1:
+        return f", for {in_words(common)}{why}"
+    named = [f"{c} ({causes[c]:,})" for c in common[:3] if causes[c] > 1]
+    return f", most often for {in_words(named)}{why}" if named else ", each for another column"
+
+
 def new_rows_sentence(name: str, new: NewRows) -> str:
     rows = f"of the {counted(new.rows, 'new row')} in {in_words([name])}"
     if not new.outliers:
@@ -61,15 +76,7 @@ def new_rows_sentence(name: str, new: NewRows) -> str:
         verb = agreeing(new.outliers, "is", "are")
         share = percent(new.outliers / new.rows)
         text = f"{new.outliers:,} {rows} ({share}) {verb} flagged as unusual"
-        causes = []
-        if new.moved:
-            names = [f"{column} ({count:,})" for column, count in list(new.moved.items())[:3]]
-            causes.append(f"a change in {in_words(names)}, constant in the fitted rows")
-        if new.blamed:
-            causes.append(
-                in_words([f"{c} ({count:,})" for c, count in list(new.blamed.items())[:3]])
-            )
-        text += f", most often for {', or for '.join(causes)}."
+        text += f"{_causes(new)}."
     return " ".join([text, *unfitted_values(new.filled_cells, new.unseen)])
 
 
@@ -79,7 +86,7 @@ def _shift(drift: Drift, components: list[str], k: int) -> str:
 
 
 def drift_sentence(name: str, new: NewRows, components: list[str]) -> str:
-    """Whether a batch has changed as a whole, and in what. Empty if its rows are too few."""
+    """Whether a batch has changed as a whole, and in what. Empty if that cannot be said."""
     drift, rows = new.drift, f"The new rows in {in_words([name])}"
     if np.isnan(drift.p).all():
         return ""
@@ -92,31 +99,34 @@ def drift_sentence(name: str, new: NewRows, components: list[str]) -> str:
     if not (parts or drift.columns):
         k = int(np.argmax(np.abs(drift.shift)))
         if abs(drift.shift[k]) < LARGE_SHIFT:
-            return f"{rows} show no change as a whole, in level or spread."
+            is_quiet = new.outliers <= max(MANY_ALARMS * new.rows, 2)
+            return f"{rows} show no change as a whole, in level or spread." if is_quiet else ""
         return (
             f"{rows} are too few to tell a change from chance, but {_shift(drift, components, k)} "
             f"({p_value(drift.p[k])})."
         )
+    slightly = " slightly" if sizes[drift.changed].max(initial=0) < SMALL_SHIFT else ""
     text = (
-        f"{rows} have changed: {in_words(parts)}."
+        f"{rows} have changed{slightly}: {in_words(parts, 3)}."
         if parts
         else f"{rows} have changed, though not on the components."
     )
     moved = [f"{column} ({shift:+.2f})" for column, shift in drift.columns.items()]
     moved += [""] * (drift.moved_columns - len(moved))
-    return (
-        f"{text} The columns that moved, in deviations, are {in_words(moved)}." if moved else text
-    )
+    return f"{text} Columns moved, in deviations: {in_words(moved, 4)}." if moved else text
 
 
-def drift(analysis: Analysis) -> Iterator[str]:
-    """Say whether each new table has changed as a whole."""
-    names = analysis.model.shown.names
-    return filter(
-        None, (drift_sentence(stem, new, names) for stem, new in analysis.new_rows.items())
-    )
+def changed_batches(analysis: Analysis) -> Iterator[str]:
+    """Warn of each new table that has changed as a whole."""
+    for stem, new in analysis.new_rows.items():
+        if new.drift.changed.any() or new.drift.columns:
+            yield drift_sentence(stem, new, analysis.model.shown.names)
 
 
 def new_rows(analysis: Analysis) -> Iterator[str]:
-    """Say how many rows of each new table are flagged as unusual."""
-    return (new_rows_sentence(stem, new) for stem, new in analysis.new_rows.items())
+    """Say how many rows of each new table are flagged, and if it shows no change as a whole."""
+    for stem, new in analysis.new_rows.items():
+        yield new_rows_sentence(stem, new)
+        is_same = not (new.drift.changed.any() or new.drift.columns)
+        if is_same and (text := drift_sentence(stem, new, analysis.model.shown.names)):
+            yield text

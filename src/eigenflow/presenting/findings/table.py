@@ -120,15 +120,14 @@ def time(analysis: Analysis) -> Iterator[str]:
     if not (timeline := table.timeline) or timeline.effective_share > NOTABLE_LOSS:
         return
     rows = float(f"{analysis.model.projection.scaling.rows * timeline.effective_share:.2g}")
-    text = (
+    yield (
         f"Rows that are close in {name} are alike, so they are worth about {max(rows, 2):,.0f} "
         "independent ones. Tests and limits allow for that."
     )
     if table.time in table.columns:
-        text += f" {name} is analysed too; name it as `time` to make it a label."
+        yield f"{name} is analysed too; name it as `time` to make it a label."
     if timeline.persistence > WANDERING and not (is_differenced or table.coding):
-        text += " The columns wander, and their changes may say more: try `difference: true`."
-    yield text
+        yield "The columns wander, and their changes may say more: try `difference: true`."
 
 
 def duplicates(analysis: Analysis) -> Iterator[str]:
@@ -142,7 +141,7 @@ def duplicates(analysis: Analysis) -> Iterator[str]:
 
 
 def left_out(analysis: Analysis) -> Iterator[str]:
-    """Say which columns were not analysed, and how many rows have no metadata."""
+    """Say which columns were not analysed."""
     facts = analysis.account.columns
     parts = [
         f"{subject(len(names), 'column', one, many)} ({in_words(names)})"
@@ -156,6 +155,10 @@ def left_out(analysis: Analysis) -> Iterator[str]:
     ]
     if parts:
         yield f"Not analysed: {'; '.join(parts)}."
+
+
+def unmatched(analysis: Analysis) -> Iterator[str]:
+    """Say how many rows have no metadata."""
     if lacking := analysis.account.rows_without_metadata:
         yield f"{subject(lacking, 'row', 'has', 'have')} no match in the metadata."
 

@@ -1,5 +1,6 @@
 """What the report says of each component, each unusual row, and each table of new rows."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,12 +11,12 @@ from eigenflow.analysis.sample import SHOWN_COMPONENTS
 from eigenflow.analysis.steps import Analysis
 from eigenflow.base.names import short_names, shortened
 from eigenflow.maths.blocks import Array
+from eigenflow.presenting.captions import MOST_NEW_TABLES
 from eigenflow.presenting.figures.colours import is_known, name_of
 from eigenflow.presenting.findings.meaning import description
-from eigenflow.presenting.findings.rows import new_rows_sentence
+from eigenflow.presenting.findings.rows import drift_sentence, new_rows_sentence
 
 LISTED_ROWS, LISTED_LABELS = 50, 8
-CHARTED_ROWS, MOST_NEW_TABLES = 5000, 30
 
 
 def components(analysis: Analysis) -> Iterator[dict[str, Any]]:
@@ -31,7 +32,7 @@ def components(analysis: Analysis) -> Iterator[dict[str, Any]]:
         if k in analysis.certainty.unsettled:
             doubts.append("Resampling the rows turns it another way, so this is unsure.")
         for label in analysis.scoring.ranking[:12]:
-            if label.tracked_by == k:
+            if k in label.tracking:
                 doubts.append(f"It tracks {shortened(label.label, 80)} ({label.adjusted[k]:.0%}).")
         intervals = (own for own in analysis.certainty.loadings if own.component == k)
         yield {
@@ -54,15 +55,12 @@ def _blamed(analysis: Analysis, row: int, names: list[str]) -> Iterator[tuple[st
         analysis.model.recipe,
         analysis.model.judge.scaling,
     )
-    for j, value, expected in zip(
-        sample.blamed[row], sample.blamed_values[row], sample.expected[row], strict=True
-    ):
-        if j < 0:
-            return
-        if recipe.coding and recipe.coding.is_indicator[j]:
-            rows = f"a value in {recipe.coding.rows[j]:,} of the fitted rows"
-            yield f"{'' if value else 'not '}{names[j]}", rows
-            continue
+    columns = sample.blamed[row][sample.blamed[row] >= 0]
+    if not len(columns) or (recipe.coding and recipe.coding.is_indicator[columns].any()):
+        yield from ((part, "") for part in re.split(r"(?<=\)); ", sample.reasons[row]))
+        return
+    blamed = zip(columns, sample.blamed_values[row], sample.expected[row], strict=False)
+    for j, value, expected in blamed:
         both = in_own_units(np.array([value, scaling.mean[j], expected]), np.full(3, j), recipe)
         own, typical, predicted = _numbers(*both)
         if not scaling.varies[j]:
@@ -96,13 +94,7 @@ def unusual_rows(analysis: Analysis, rows: Array) -> Iterator[dict[str, Any]]:
 
 
 def new_tables(analysis: Analysis) -> Iterator[dict[str, Any]]:
-    shown = list(analysis.new_rows.items())[:MOST_NEW_TABLES]
-    for stem, new in shown:
-        course = new.course[:: -(-len(new.course) * len(shown) // CHARTED_ROWS)]
-        chart = {
-            "numbers": [row.number for row in course],
-            "ids": [shortened(row.id, 16) for row in course],
-            "T²": [float(f"{row.t2:.3g}") for row in course],
-            "Q": [float(f"{row.q:.3g}") for row in course],
-        }
-        yield {"stem": stem, "sentence": new_rows_sentence(stem, new), "new": new, "chart": chart}
+    names = analysis.model.shown.names
+    for stem, new in list(analysis.new_rows.items())[:MOST_NEW_TABLES]:
+        sentences = [drift_sentence(stem, new, names), new_rows_sentence(stem, new)]
+        yield {"stem": stem, "sentence": " ".join(sentences), "new": new}

@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 from eigenflow.outputs.files import summary_in
 from eigenflow.presenting.pages.rendering import embedded, render
+from eigenflow.presenting.questions import headlines
 
 
 def _picture(folder: Path) -> dict[str, str] | None:
@@ -20,7 +21,7 @@ def write_index(folders: list[Path], left_out: dict[str, str], path: Path) -> No
         {
             "name": folder.name,
             "link": f"{quote(folder.name)}/report.html",
-            "findings": summary_in(folder).get("findings", [])[:2],
+            "findings": headlines(summary) if (summary := summary_in(folder)) else [],
             "picture": _picture(folder),
         }
         for folder in folders

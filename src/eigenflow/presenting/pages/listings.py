@@ -8,17 +8,17 @@ import numpy as np
 from markupsafe import escape
 
 from eigenflow.analysis.differences import THIN_LEVEL
+from eigenflow.analysis.model import SALIENT
 from eigenflow.analysis.sample import SHOWN_COMPONENTS
 from eigenflow.analysis.steps import Analysis
 from eigenflow.base.names import short_names, shortened
 from eigenflow.outputs import tables
 from eigenflow.outputs.equations import formula_text, relations
 from eigenflow.outputs.registry import Sheet
-from eigenflow.presenting.findings.meaning import SALIENT
 from eigenflow.presenting.findings.wording import p_value
 
 MOST_BYTES, CELL_BYTES = 320_000, 22
-NAME_LENGTH = 200
+NAME_LENGTH = 400
 
 
 @dataclass(frozen=True)

@@ -3,19 +3,21 @@
 from pathlib import Path
 from typing import Any
 
+from eigenflow.analysis.model import SALIENT
 from eigenflow.analysis.steps import Analysis
 from eigenflow.outputs import tables
 from eigenflow.outputs.files import files_for_data, usual_files
 from eigenflow.outputs.registry import Sheet
 from eigenflow.presenting.captions import Caption
-from eigenflow.presenting.findings.meaning import SALIENT
 from eigenflow.presenting.pages import explanations, listings, provenance
-from eigenflow.presenting.pages.explorer import explorer_data, plotly_script
-from eigenflow.presenting.pages.rendering import embedded, render
+from eigenflow.presenting.pages.explorer import explorer_data, lookup_data, plotly_script
+from eigenflow.presenting.pages.rendering import embedded, filled
+from eigenflow.presenting.questions import ATTENTION
 from eigenflow.presenting.summary import summarize
 
-# With the plotting library, the explorer's data and the tables, the page stays under 10 MB.
-FIGURE_BYTES = 2_200_000
+# With the plotting library, the explorer's sample and the tables, the figures stay under 10 MB.
+# The search for other rows takes what is left.
+FIGURE_BYTES, PAGE_BYTES = 2_200_000, 14_700_000
 
 
 def _pictures(captions: list[Caption], folder: Path) -> dict[str, str]:
@@ -44,9 +46,9 @@ def write_report(
     """
     unusual = analysis.scoring.sample.most_unusual(explanations.LISTED_ROWS)
     files = [*usual_files(analysis.settings, analysis.new_rows), *files_for_data(analysis)]
-    render(
+    explorer = explorer_data(analysis, unusual)
+    page = filled(
         "report.html",
-        path,
         s=summarize(analysis),
         figures=captions,
         pictures=_pictures(captions, figures),
@@ -54,6 +56,7 @@ def write_report(
         components=list(explanations.components(analysis)),
         loadings=listings.loadings(analysis),
         salient=SALIENT,
+        attention=ATTENTION,
         is_series=analysis.table.timeline is not None,
         columns=listings.columns(analysis),
         dependencies=listings.dependencies(analysis),
@@ -69,10 +72,13 @@ def write_report(
         unusual=list(explanations.unusual_rows(analysis, unusual)),
         without_gross=analysis.model.outlier_model.projection is not None,
         new_tables=list(explanations.new_tables(analysis)),
-        explorer=explorer_data(analysis, unusual),
+        explorer=explorer,
         plotly=plotly_script(),
         files=sorted(set(files) - {"report.html", "analysis.bin"}),
         has_index=has_index,
         config=provenance.config_text(analysis.settings),
         versions=provenance.versions(),
     )
+    has_all = explorer["drawn"] == explorer["rows"] and "…" not in "".join(explorer["ids"])
+    lookup = "null" if has_all else lookup_data(analysis, PAGE_BYTES - len(page.encode()))
+    path.write_text(page.replace("<!-- lookup -->", lookup), "utf-8")

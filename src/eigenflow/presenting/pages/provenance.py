@@ -2,12 +2,14 @@
 
 import platform
 from contextlib import suppress
+from dataclasses import replace
 from importlib.metadata import PackageNotFoundError, version
 
 import yaml
 
 from eigenflow import __version__
 from eigenflow.base.filenames import shareable
+from eigenflow.presenting.snapshot import portable
 from eigenflow.settings.keys import Settings
 from eigenflow.settings.kinds import plain
 
@@ -23,5 +25,6 @@ def versions() -> dict[str, str]:
 
 
 def config_text(settings: Settings) -> str:
+    settings = replace(settings, figures=portable(settings.figures))
     config = {"datasets": [shareable(plain(settings))]}
     return yaml.safe_dump(config, sort_keys=False, allow_unicode=True, width=90)

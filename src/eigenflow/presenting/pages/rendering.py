@@ -1,17 +1,24 @@
 """Filling the page templates. Everything put into them is escaped unless it is marked safe."""
 
 import base64
+import io
 import re
 from pathlib import Path
 from typing import Any
 
 import jinja2
+from markupsafe import Markup
+from PIL import Image
 
 from eigenflow import __version__
 from eigenflow.base.errors import percent
 
+WIDEST_PICTURE = 1200  # in pixels; figures for print have more than a page needs
 # Past Latin, Greek and Cyrillic, but for punctuation and symbols.
 _OTHER_SCRIPTS = re.compile("[^\x00-\u052f\u1e00-\u22ff]")
+_LETTERS = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u200c\u200d\u200f\u202b\u202e"
+_WORD = rf"[{_LETTERS}][\w{_LETTERS}]*"
+_RIGHT_TO_LEFT = re.compile(rf"({_WORD}(?: {_WORD})*)")
 
 
 def needs_browser(svg: bytes) -> bool:
@@ -26,7 +33,14 @@ def data_address(picture: bytes) -> str:
 
 def picture_of(png: Path) -> bytes:
     svg = png.with_suffix(".svg").read_bytes()
-    return svg if needs_browser(svg) else png.read_bytes()
+    if needs_browser(svg):
+        return svg
+    with Image.open(png) as picture:
+        if picture.width <= WIDEST_PICTURE:
+            return png.read_bytes()
+        picture.thumbnail((WIDEST_PICTURE, 2 * WIDEST_PICTURE))
+        picture.save(smaller := io.BytesIO(), "png")
+    return smaller.getvalue()
 
 
 def embedded(png: Path) -> str:
@@ -39,11 +53,23 @@ def _number(value: str | float, digits: int = 4) -> str:
     )
 
 
+def _isolated(value: Any) -> Any:
+    """Text with its right-to-left names set apart, or they would reorder the equation around them.
+
+    In an attribute or a title, which take no tags, use the filter `e`.
+    """
+    if not isinstance(value, str) or isinstance(value, Markup) or value.isascii():
+        return value
+    parts = _RIGHT_TO_LEFT.split(value)
+    return Markup().join(Markup("<bdi>%s</bdi>") % p if n % 2 else p for n, p in enumerate(parts))
+
+
 def filled(template: str, **values: Any) -> str:
     loader = jinja2.FileSystemLoader(Path(__file__).with_name("templates"))
     pages = jinja2.Environment(
         loader=loader,
         autoescape=True,
+        finalize=_isolated,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

@@ -4,10 +4,14 @@
   const [MOST_IN_LEGEND, MOST_IN_HOVER, MOST_NAMED] = [100, 8, 8];
   const FIELDS = ["x", "y", "colour", "search"];
   const everyRow = data.ids.map((_, row) => row);
-  const fairRows = everyRow.slice(0, data.fair);
+  const fairRows = everyRow.slice(0, data.drawn);
   const isFlat = data.scores.length === 1;
   let picked = null; // the code of the value that is picked out
   let linked = null; // the row that a link led to
+  let zoom = {}; // the ranges that the reader has chosen
+  const isSampled = data.drawn < data.rows;
+  const number = (count) => count.toLocaleString("en");
+  const fetched = new Map(); // by id, the rows that came from `lookUp`
 
   const axisName = (component) => `${data.names[component]} (${data.shares[component]})`;
   const currentLabel = () => data.labels[element("colour").value - 1];
@@ -21,21 +25,17 @@
     return code < 0 ? GREY : label.colours[code] ?? (picked === null ? LIGHT_GREY : VERMILION);
   }
 
-  // Each is a code, its name and its number of rows.
+  // Each is a code, its name and its number of rows in the whole table, if that is known.
   function legendEntries(label) {
-    const counts = new Map();
-    for (const row of fairRows) counts.set(codeOf(label, row), (counts.get(codeOf(label, row)) ?? 0) + 1);
-    const entries = (label?.values ?? []).slice(0, MOST_IN_LEGEND).map((name, code) => [code, name, counts.get(code) ?? 0]);
-    return counts.has(-1) ? [...entries, [-1, "missing", counts.get(-1)]] : entries;
+    const entries = (label?.values ?? []).slice(0, MOST_IN_LEGEND).map((name, code) => [code, name, label.counts?.[code]]);
+    return label?.gaps ? [...entries, [-1, "missing", label.gaps]] : entries;
   }
 
-  function showLegend(label) {
+  function buildLegend(label) {
     const buttons = legendEntries(label).map(([code, name, count]) => {
       const [button, dot, text] = ["button", "i", "span"].map((tag) => document.createElement(tag));
-      dot.style.background = picked !== null && code !== picked ? FADED : colourOf(label, code);
-      text.textContent = name;
-      button.dataset.count = count.toLocaleString("en");
-      button.setAttribute("aria-pressed", code === picked);
+      [text.textContent, text.dir, button.value] = [name, "auto", code];
+      if (count !== undefined) button.dataset.count = number(count);
       button.addEventListener("click", () => {
         picked = code === picked ? null : code;
         draw();
@@ -44,16 +44,31 @@
       return button;
     });
     const more = (label?.values?.length ?? 0) - MOST_IN_LEGEND;
-    const scrolled = element("legend").scrollTop;
-    element("legend").replaceChildren(...buttons, more > 0 ? `and ${more.toLocaleString("en")} more: find them by name` : "");
-    element("legend").scrollTop = scrolled;
+    element("legend").replaceChildren(...buttons, more > 0 ? `and ${number(more)} more: find them by name` : "");
+    element("legend").classList.remove("open");
+    element("unfold").textContent = `Show all ${buttons.length} values`;
+    offerUnfolding();
+  }
+
+  function offerUnfolding() {
+    element("unfold").hidden = element("legend").scrollHeight <= element("legend").clientHeight + 1;
+  }
+
+  // The buttons stay, so that the keyboard's focus does.
+  function colourLegend(label) {
+    for (const button of element("legend").children) {
+      button.firstChild.style.background = colourOf(label, Number(button.value));
+      button.setAttribute("aria-pressed", Number(button.value) === picked);
+    }
   }
 
   function factsOf(row, most) {
     const shown = [...new Set([element("x").value, element("y").value])];
-    const labels = [...new Set([currentLabel(), ...data.labels])].filter(Boolean);
-    const facts = labels.slice(0, most).map((label) => `${label.name}: ${valueOf(label, row) ?? "missing"}`);
-    return [data.ids[row], ...facts, shown.map((k) => `${data.names[k]} ${Number(data.scores[k][row].toPrecision(3))}`).join(", ")];
+    const isInPage = (label) => label && (label.numbers ?? label.codes)[row] !== undefined;
+    const labels = [...new Set([currentLabel(), ...data.labels])].filter(isInPage);
+    const facts = labels.slice(0, most).map((label) => `${apart(label.name)}: ${apart(valueOf(label, row) ?? "missing")}`);
+    const score = (k) => (data.scores[k][row] === undefined ? "is not in this page" : Number(data.scores[k][row].toPrecision(3)));
+    return [apart(data.ids[row]), ...facts, shown.map((k) => `${data.names[k]} ${score(k)}`).join(", ")];
   }
 
   // Plotly does not wrap, and would cut a long line at the plot's edge.
@@ -63,16 +78,53 @@
     return lines.flatMap((line) => line.match(piece) ?? []).map((line) => plain(line.trim())).join("<br>");
   }
 
-  // An exact id wins, then an exact label, then a part of either, then the words in any labels.
-  function matches() {
-    if (linked !== null) return [linked];
+  // A row from outside the sample joins the data, after those that are drawn.
+  function adopt(id, own) {
+    const row = data.ids.push(id) - 1;
+    own.scores.forEach((score, k) => (data.scores[k][row] = score));
+    for (const [position, value] of own.labels) data.labels[position].codes[row] = data.labels[position].values.indexOf(value);
+    return row;
+  }
+
+  function withId(id) {
+    const inSample = everyRow.filter((row) => data.ids[row] === id);
+    if (!fetched.has(id)) {
+      const all = lookUp?.(id) ?? [];
+      fetched.set(id, all.length > inSample.length ? all.map((own) => adopt(id, own)) : inSample);
+    }
+    return fetched.get(id);
+  }
+
+  const rowsText = (count, one, many) => `${number(count)} ${count === 1 ? `row ${one}` : `rows ${many}`}`;
+
+  // The rows that match, and what to say of them. An exact id wins, then an exact label, then a
+  // part of either, then the words in any labels.
+  function search() {
+    const typed = element("search").value.trim();
+    if (linked !== null) return [[linked], "1 row matches."];
+    if (!typed) return [[], ""];
+    const exact = [typed, typed.toLowerCase(), typed.toUpperCase()].map(withId).find((rows) => rows.length);
+    const isComplete = !isSampled || lookUp;
+    if (exact) return [exact, `${rowsText(exact.length, "matches", "match")}${isComplete ? "" : " in this page"}.`];
+
     const fold = (text) => String(text ?? "").normalize("NFD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
-    const query = fold(element("search").value.trim());
-    if (!query) return [];
+    const query = fold(typed);
     const texts = everyRow.map((row) => [data.ids[row], ...data.labels.map((label) => valueOf(label, row))].map(fold));
-    const hasParts = (parts) => (own) => parts.every((part) => own.some((text) => text.includes(part)));
+    // Where most ids are not in the page, a longer one would be taken for that which was typed.
+    const hasParts = (parts) => (own) => parts.every((part) => own.slice(isComplete ? 0 : 1).some((text) => text.includes(part)));
     const tests = [(own) => own[0] === query, (own) => own.includes(query), ...[[query], query.split(/\s+/)].map(hasParts)];
-    return tests.map((test) => everyRow.filter((row) => test(texts[row]))).find((rows) => rows.length) ?? [];
+    const found = tests.map((test) => everyRow.filter((row) => test(texts[row])));
+    const [rows, isPart] = [found.find((own) => own.length) ?? [], !found[0].length && !found[1].length];
+    const totals = data.labels.flatMap((label) =>
+      (label.counts ?? []).flatMap((count, code) => (fold(label.values[code]) === query ? [`${rowsText(count, "has", "have")} ${apart(label.name)} ${apart(label.values[code])}`] : [])),
+    );
+    if (isSampled && totals.length && !found[0].length) {
+      return [found[1], `${totals.join(", and ")}. The plot marks the ${number(found[1].length)} in its sample.`];
+    }
+    const absent = isComplete ? "No row has exactly that id." : `That id is not in this page, which holds ${number(everyRow.length)} of the ${number(data.rows)} rows. scores.parquet has them all.`;
+    const where = isSampled ? " in the sample" : "";
+    if (!rows.length) return [[], isComplete ? `No row matches${isSampled ? " by its id, and none in the sample by a label" : ""}.` : absent];
+    return [rows, `${isPart ? `${absent} ` : ""}${rowsText(rows.length, "matches", "match")}${where}${isPart ? " in part" : ""}.`];
   }
 
   function pointsTrace(rows, label, isColoured) {
@@ -83,7 +135,7 @@
     // Crowded spots go underneath, and what is picked out goes on top.
     const isPicked = (row) => codeOf(label, row) === picked;
     rows.sort((a, b) => isPicked(a) - isPicked(b) || countOf.get(b) - countOf.get(a));
-    const single = data.fair > 1000 ? 5 : 8;
+    const single = data.drawn > 1000 ? 5 : 8;
     const unit = Math.min(single, 50 / Math.sqrt(Math.max(...counts.values())));
     const shared = (row) => (countOf.get(row) > 1 ? [`one of ${countOf.get(row).toLocaleString("en")} rows here`] : []);
     const colorbar = { title: { text: plain(label?.name), side: "right" }, thickness: 12 };
@@ -128,13 +180,9 @@
     return [low - 0.08 * (high - low), high + 0.08 * (high - low)];
   }
 
-  function report(found, outside) {
-    const query = element("search").value.trim();
-    const among = data.fair < data.rows ? " among those in this page. scores.parquet has every row" : "";
-    const count = `${found.length.toLocaleString("en")} ${found.length === 1 ? "row matches" : "rows match"}`;
-    const parts = [query && (found.length ? `${count}.` : `No row matches${among}.`)];
-    parts.push(outside && `${outside} extreme ${outside === 1 ? "row lies" : "rows lie"} outside the frame.`);
-    element("found").textContent = parts.filter(Boolean).join(" ");
+  function report(found, message, outside) {
+    const beyond = outside && `${outside} extreme ${outside === 1 ? "row lies" : "rows lie"} outside the frame.`;
+    element("found").textContent = [message, beyond].filter(Boolean).join(" ");
     element("chosen").textContent = found.length === 1 ? factsOf(found[0]).join(" · ") : "";
     element("whole").parentElement.hidden = !outside && !element("whole").checked;
   }
@@ -152,7 +200,8 @@
   }
 
   function draw() {
-    const [x, y, label, found] = [element("x").value, element("y").value, currentLabel(), matches()];
+    const [x, y, label, [matched, message]] = [element("x").value, element("y").value, currentLabel(), search()];
+    const found = matched.filter((row) => !placeOf(row).includes(undefined));
     const axis = (component) => ({ title: { text: axisName(component) }, range: frame(component, found), zerolinecolor: "#ccc", automargin: true });
     const name = (row) => ({ x: placeOf(row)[0], y: placeOf(row)[1], text: wrapped([data.ids[row]]), bgcolor: "#fffd", ay: -30, ax: 0, standoff: 8 });
     const layout = {
@@ -162,16 +211,23 @@
       margin: { l: 45, r: 10, t: 28, b: 45 },
       hovermode: "closest",
       hoverlabel: { align: "left" },
-      dragmode: isTouch ? false : "zoom",
-      uirevision: `${x} ${y} ${element("whole").checked} ${picked} ${found}`, // a new colouring keeps the zoom
+      dragmode: element("plot").layout?.dragmode ?? (isTouch ? false : "zoom"),
     };
     const isOutside = (row) => [layout.xaxis, layout.yaxis].some(({ range }, k) => placeOf(row)[k] < range[0] || placeOf(row)[k] > range[1]);
-    report(found, fairRows.filter(isOutside).length);
+    report(matched, message, fairRows.filter(isOutside).length);
+    for (const [key, range] of Object.entries(zoom)) layout[key].range = [...range];
+    // Plotly's own would return to the ranges of the first plot that it drew.
+    const reset = { name: "reset", title: "Reset axes", icon: Plotly.Icons.home, click: unzoom };
     const save = { name: "toImage", title: "Download plot as a PNG", icon: Plotly.Icons.camera, click: savePicture };
-    const modeBarButtons = [["zoom2d", "pan2d", "zoomIn2d", "zoomOut2d", "resetScale2d", save]];
-    Plotly.react("plot", traces(label, found), layout, { responsive: true, displaylogo: false, displayModeBar: true, doubleClick: "reset", modeBarButtons });
-    showLegend(label);
+    const modeBarButtons = [["zoom2d", "pan2d", "zoomIn2d", "zoomOut2d", reset, save]];
+    Plotly.react("plot", traces(label, found), layout, { responsive: true, displaylogo: false, displayModeBar: true, doubleClick: false, modeBarButtons });
+    colourLegend(label);
     remember();
+  }
+
+  function unzoom() {
+    zoom = {};
+    draw();
   }
 
   function remember() {
@@ -193,15 +249,28 @@
     ({ picked, linked } = history.state);
     for (const id of FIELDS) element(id).value = history.state[id];
   }
+  buildLegend(currentLabel());
   draw();
 
   const on = (target, event, change) => target.addEventListener(event, () => (change?.(), draw()));
-  for (const id of ["x", "y", "whole"]) on(element(id), "change");
-  on(element("colour"), "change", () => (picked = null));
-  on(element("search"), "input", () => (linked = null));
+  for (const id of ["x", "y", "whole"]) on(element(id), "change", () => (zoom = {}));
+  on(element("colour"), "change", () => ((picked = null), buildLegend(currentLabel())));
+  on(element("search"), "input", () => ((linked = null), (zoom = {})));
   for (const link of document.querySelectorAll("[data-listed]")) {
-    on(link, "click", () => (element("search").value = data.ids[(linked = data.listed[link.dataset.listed])]));
+    on(link, "click", () => ((zoom = {}), (element("search").value = data.ids[(linked = data.listed[link.dataset.listed])])));
   }
   addEventListener("hashchange", remember);
+  addEventListener("resize", offerUnfolding);
+  element("unfold").addEventListener("click", () => {
+    element("legend").classList.add("open");
+    element("legend").firstChild.focus({ preventScroll: true });
+    offerUnfolding();
+  });
+  element("plot").on("plotly_doubleclick", unzoom);
+  element("plot").on("plotly_relayout", (change) => {
+    for (const key of ["xaxis", "yaxis"]) {
+      if (Object.keys(change).some((name) => name.startsWith(`${key}.range`))) zoom[key] = [...element("plot").layout[key].range];
+    }
+  });
   element("plot").on("plotly_click", ({ points }) => (element("chosen").textContent = factsOf(points[0].customdata).join(" · ")));
 })();

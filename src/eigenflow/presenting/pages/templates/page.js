@@ -1,6 +1,8 @@
 const element = (id) => document.getElementById(id);
 // Plotly reads its own subset of HTML in every text, so users' text is escaped for it.
 const plain = (text) => String(text).replace(/&/g, "&amp;").replace(/</g, "&lt;").replace(/>/g, "&gt;");
+// Right-to-left text would reorder the numbers and signs around it.
+const apart = (text) => (/[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/.test(text) ? `\u2068${text}\u2069` : text);
 // There a swipe must scroll the page, so zooming is left to the buttons.
 const isTouch = matchMedia("(pointer: coarse)").matches;
 
@@ -35,9 +37,7 @@ element("enlarged").addEventListener("click", () => element("enlarged").close())
 
 // A plot keeps its width in pixels, so it is drawn again for the paper, and then for the screen.
 function resizePlots(width) {
-  for (const plot of document.querySelectorAll(".js-plotly-plot")) {
-    Plotly.relayout(plot, { width, height: width && (plot.id === "plot" ? 480 : 260), autosize: !width });
-  }
+  Plotly.relayout("plot", { width, height: width && 480, autosize: !width });
 }
 addEventListener("beforeprint", () => resizePlots(640));
 addEventListener("afterprint", () => resizePlots(null));
