@@ -220,7 +220,7 @@ def test_drawing_from_threads_leaves_the_callers_style():
         before = dict(matplotlib.rcParams)
         figures = list(pool.map(analysis.figure, ["scree", "scores", "loadings"] * 4))
         assert dict(matplotlib.rcParams) == before
-    assert {figure.axes[0].xaxis.label.get_size() for figure in figures} == {10}
+    assert {figure.axes[0].xaxis.label.get_size() for figure in figures} == {23}
 
 
 @pytest.mark.parametrize(

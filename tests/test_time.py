@@ -87,7 +87,8 @@ def test_time_is_found_in_any_spelling_and_any_order(form, step):
     expected = analyze(dated(walks := series(0, 300, 6, 1))).findings
     table = dated(walks, form, step).sample(frac=1, random_state=0).reset_index(drop=True)
     found = analyze(table).findings
-    assert found[:3] == expected[:3] and "worth about" in found[2] and "difference" in found[2]
+    assert found[:2] == expected[:2] and found[-3:-1] == expected[-3:-1]
+    assert "worth about" in found[-3] and "difference" in found[-2]
 
 
 def test_what_rows_are_worth_follows_bartletts_formula():

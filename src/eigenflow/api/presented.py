@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     import matplotlib.axes
     import matplotlib.figure
 
+type Axes = matplotlib.axes.Axes
 type Figure = matplotlib.figure.Figure
 MAIN_FIGURES = ("scree", "scores_by_", "scores", "loadings")
 
@@ -115,9 +116,7 @@ class PresentedAnalysis(ABC):
 
         return [entry.name for entry in catalogue(self._analysis)]
 
-    def figure(
-        self, name: str, *, ax: matplotlib.axes.Axes | None = None, **options: Any
-    ) -> Figure:
+    def figure(self, name: str, *, ax: Axes | None = None, **options: Any) -> Figure:
         """Draw one figure.
 
         Parameters

@@ -14,6 +14,7 @@ KINDS = {
         components.few_rows,
         meaning.rare_values,
         meaning.unsettled,
+        table.changes,
         table.mostly_filled,
         table.doubtful_columns,
         table.text_columns,
@@ -40,7 +41,6 @@ KINDS = {
     questions.GROUPS: [groups.tracking, groups.differences, groups.clusters, groups.comparison],
     questions.ROWS: [rows.unusual, rows.new_rows],
     questions.ANALYSED: [
-        table.changes,
         groups.adjustment,
         table.time,
         table.weights,
