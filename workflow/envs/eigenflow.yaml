@@ -9,9 +9,11 @@ dependencies:
       - beautifulsoup4>=4.15
       - jinja2>=3.1
       - jsonschema>=4.26
+      - llvmlite>=0.50
       - matplotlib>=3.11
       - numpy>=2.6
       - pandas>=3.1
+      - pillow>=13.1
       - plotly>=7.3,<8
       - polars>=2.2,<3
       - pooch>=1.9

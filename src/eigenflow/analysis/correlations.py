@@ -7,10 +7,11 @@ from eigenflow.maths.blocks import Array, ordered_map, slices
 from eigenflow.maths.correlations import Correlate
 from eigenflow.maths.gram import row_factors
 from eigenflow.maths.moments import Moments
-from eigenflow.maths.sparse import dense, is_sparse
+from eigenflow.maths.sparse import dense, for_products
 from eigenflow.tables.table import Block, Table
 
 RUN_CELLS = 4_000_000
+FEW_COLUMNS = 100  # so few are quicker made dense
 
 
 def correlations_of(table: Table, moments: Moments) -> Correlate:
@@ -39,22 +40,28 @@ def correlations_of(table: Table, moments: Moments) -> Correlate:
     def of_block(block: Block, left: Array, right: Array) -> Array:
         matrix, total = block.matrix(), np.zeros((len(left), len(right)))
         squares = roots[block.first_row : block.first_row + block.rows] ** 2
-        width = len(right) if is_sparse(matrix) else len(left)
-        for run in slices(block.rows, max(RUN_CELLS // width, 64)):
+        for run in slices(block.rows, max(RUN_CELLS // len(left), 64)):
             rows = matrix[run]
             second = centred(dense(rows[:, right]), right) * squares[run]
-            if is_sparse(rows):
-                total += (rows.T @ second)[left] - np.outer(moments.mean[left], second.sum(axis=0))
-            else:
-                total += centred(rows[:, left], left).T @ second
+            total += centred(dense(rows[:, left]), left).T @ second
         return total
+
+    def of_sparse(blocks: list[Block], left: Array, right: Array) -> Array:
+        rows, first = for_products(*(block.matrix() for block in blocks)), blocks[0].first_row
+        chosen = np.arange(len(table.columns))[:, None] == right
+        squares = roots[first : first + rows.shape[0], 0] ** 2
+        total, sums = rows.there_and_back(chosen, moments.mean[right], squares)
+        return total[left] - np.outer(moments.mean[left], sums)
 
     def correlate(left: Array, right: Array) -> Array:
         if len(left) < len(right):
             return correlate(right, left).T
         if table.rows * len(left) <= RUN_CELLS or (table.is_wide and not table.is_sparse):
             return by_strips(left, right)
-        total = sum(ordered_map(lambda block: of_block(block, left, right), table.blocks))
+        if table.is_sparse and len(left) > FEW_COLUMNS:
+            total = sum(ordered_map(lambda run: of_sparse(run, left, right), table.runs()))
+        else:
+            total = sum(ordered_map(lambda block: of_block(block, left, right), table.blocks))
         deviations = np.sqrt(moments.variance)
         return total / np.outer(deviations[left], deviations[right])
 

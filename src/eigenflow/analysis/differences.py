@@ -76,8 +76,10 @@ class _Rows:
 
     def __init__(self, table: Table, model: Model, sample: Sample) -> None:
         weights, units = table.weights(), group_codes(table)
-        rank = np.argsort(table.sample(table.rows))[sample.positions]
-        order = np.argsort(rank)  # by content, so that the file's order has no say
+        is_sampled = np.zeros(table.rows, bool)
+        is_sampled[sample.positions] = True
+        # By content, so that the file's order has no say.
+        order = np.searchsorted(sample.positions, table.sample(len(sample), is_sampled))
         self.sample = sample[
             order if weights is None else order[weights[sample.positions[order]] > 0]
         ]

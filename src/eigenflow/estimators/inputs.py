@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_array, validate_data
 
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.scaling import LARGE_INTEGER, SINGLE_PRECISION
-from eigenflow.maths.sparse import Matrix, canonical, is_sparse
+from eigenflow.maths.sparse import Matrix, canonical, check_structure, is_sparse
 from eigenflow.tables.table import Table, table_of
 
 # Converted a block at a time, so these need no float64 copy of the table.
@@ -93,6 +93,7 @@ def as_numbers(
 
     Gaps and infinities pass here; `require_finite` finds them later without a pass of its own.
     """
+    check_structure(table)
     numbers = validate_data(
         estimator,
         table,

@@ -9,7 +9,7 @@ from eigenflow.maths.blocks import Array, cached_rows, ordered_map, slices
 from eigenflow.maths.scaling import Scaling
 from eigenflow.maths.sparse import Matrix, is_sparse
 
-Piece = tuple[Callable[[], Matrix], Array]  # gives some rows; and their `row_factors`
+Piece = tuple[Callable[[], Matrix], Array]  # gives rows, or `SparseRows`; and their `row_factors`
 
 
 @dataclass(frozen=True)
@@ -26,9 +26,9 @@ class ImplicitMatrix:
         Both products are taken while a run of rows is in the cache.
         """
         scaling, rows, squares = self.scaling, piece[0](), piece[1][:, None] ** 2
-        if is_sparse(rows) and scaling.near_zero:
-            scores = (rows @ columns - scaling.mean @ columns) * squares
-            return np.asarray(rows.T @ scores - np.outer(scaling.mean, scores.sum(axis=0)))
+        if hasattr(rows, "there_and_back"):
+            total, sums = rows.there_and_back(columns, scaling.mean @ columns, squares[:, 0])
+            return np.asarray(total - np.outer(scaling.mean, sums))
         mean = scaling.mean if scaling.near_zero else scaling.offset
         centre, sums = mean @ columns, np.zeros(columns.shape[1])
         # `@` keeps Python's lock for a small result, and `dot` would copy a strided block.

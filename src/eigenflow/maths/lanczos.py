@@ -15,6 +15,7 @@ Wanted = Callable[[Array], int]  # how many eigenvalues to find, given the estim
 
 BLOCK = 8
 MOST_WANTED = 1000
+GIVE_UP = -1  # what `Wanted` says if another way would be quicker
 # A vector errs by at most its residual over its eigenvalue's distance from the others.
 ACCURACY = 5e-9
 ROUNDING = 3e-15  # of the largest eigenvalue; no residual can be trusted below it
@@ -63,7 +64,7 @@ def _iterate(
         values, turn = np.linalg.eigh(small[:used, :used])
         values, turn, checked = values[::-1], turn[:, ::-1], done
         count = wanted(values)
-        if min(count, used) > MOST_WANTED:
+        if count == GIVE_UP or min(count, used) > MOST_WANTED:
             return None
         if count < used and done > 1:
             excess = _excess(values, np.linalg.norm(link @ turn[new], axis=0), count)

@@ -229,22 +229,18 @@ def _column_moments(block: Array) -> Moments:
 def _sparse_moments(block: Matrix, weights: Array) -> Moments:
     """Each column's moments, from a sparse block.
 
-    The stored entries are centred like any others. The zeros all lie at the same distance.
+    Plain sums of squares lose digits only in a column that is far from zero. That has few zeros,
+    and so is measured as a dense one.
     """
-    total, width = weights.sum(), block.shape[1]
-    values = block.data.astype(float, copy=False)
+    total, values = weights.sum(), block.data.astype(float, copy=False)
     origin = weights @ with_entries(block, values) / max(total, TINY)
-    departures = values - origin[block.indices]
-    absent = total - weights @ with_entries(block, np.ones(len(values)))
-    absent[absent < 1e-12 * total] = 0
-    sums = weights @ with_entries(block, departures) - absent * origin
-    squares = weights @ with_entries(block, np.square(departures, out=departures))
-    offset = sums / max(total, TINY)
-    alike = (
-        np.full(width, value) for value in (np.count_nonzero(weights), total, weights @ weights)
-    )
-    counts, weight, weight_squares = alike
-    products = squares + absent * origin**2 - sums * offset
+    squares, offset = weights @ with_entries(block, values**2), np.zeros(len(origin))
+    products = squares - total * origin**2
+    if len(far := np.flatnonzero(products < squares / 10)):
+        own = _weighted(dense(block[:, far]).astype(float), weights, cross=False)
+        origin[far], offset[far], products[far] = own.origin, own.offset, own.products
+    sizes = np.count_nonzero(weights), total, weights @ weights
+    counts, weight, weight_squares = (np.full(len(origin), size) for size in sizes)
     return Moments(counts, weight, weight_squares, origin, offset, products)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from eigenflow.maths.blocks import Array, cached_rows, run_all, slices, thread_shares
 from eigenflow.maths.scaling import Scaling
-from eigenflow.maths.sparse import Matrix, dense, is_sparse, row_range, with_entries
+from eigenflow.maths.sparse import Matrix, dense, for_products, is_sparse, row_range, with_entries
 from eigenflow.maths.spectrum import TRUSTED, Spectrum
 
 
@@ -49,7 +49,7 @@ class Projection:
         def fill(share: slice) -> None:
             part, out = row_range(table, share), scores[share]
             if is_sparse(part) and scaling.near_zero:
-                out[:] = part @ weights - centre
+                out[:] = for_products(part).scores(weights, centre)
                 return
             for rows in slices(len(out), cached_rows(table.shape[1], 32)):
                 block = (
@@ -78,9 +78,12 @@ class Projection:
         # Pythagoras gives Q cheaply, unless so little is left over that it would cancel.
         by_difference = 1 - self.eigenvalues.sum() / scaling.variances.sum() > 1000 * TRUSTED
         if is_sparse(table) and scaling.near_zero and by_difference:
-            scores[:], middle = (table @ weights - scaling.mean @ weights).T, scaling.mean * factors
+            middle = scaling.mean * factors
+            both = np.column_stack([weights, middle * factors])
+            products = for_products(table).scores(both, scaling.mean @ both).T
+            scores[:] = products[:-1]
             total = with_entries(table, np.square(table.data, dtype=float)) @ factors**2
-            total += middle @ middle - 2 * (table @ (middle * factors))
+            total -= middle @ middle + 2 * products[-1]
             t2[:] = (self.score_units**2 / self.eigenvalues) @ scores**2
             q[:] = np.maximum(total - self.score_units**2 @ scores**2, 0)
             return result.T

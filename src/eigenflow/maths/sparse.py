@@ -1,10 +1,14 @@
 """Work on sparse matrices that keeps them sparse. SciPy is slow to import, so that waits."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from eigenflow.base.errors import EigenflowError
 from eigenflow.maths.blocks import Array
+
+if TYPE_CHECKING:
+    from eigenflow.maths.kernel import SparseRows
 
 Matrix = Any  # an array, or a SciPy matrix in compressed rows with no entry twice
 
@@ -59,8 +63,32 @@ def row_sums(matrix: Matrix) -> Array:
     return np.asarray(matrix.sum(axis=1, dtype=float))
 
 
+def check_structure(matrix: Matrix) -> None:
+    """Refuse a compressed matrix whose indices point outside it. Compiled loops would crash."""
+    if not is_sparse(matrix) or matrix.format not in ("csr", "csc") or matrix.ndim != 2:
+        return
+    lines, width = matrix.shape[:: 1 if matrix.format == "csr" else -1]
+    starts, indices = matrix.indptr, matrix.indices
+    is_sound = len(starts) == lines + 1 and starts[0] == 0 and np.all(starts[1:] >= starts[:-1])
+    is_sound = is_sound and starts[-1] <= min(len(indices), len(matrix.data))
+    # Unsigned, a negative index is a very large one.
+    used = indices[: starts[-1]].view(indices.dtype.str.replace("i", "u"))
+    if not is_sound or (len(used) and used.max() >= width):
+        raise EigenflowError(
+            "The sparse matrix is damaged: its `indices` or `indptr` do not fit its shape. "
+            "Build it again."
+        )
+
+
+def for_products(*matrices: Matrix) -> SparseRows:
+    from eigenflow.maths.kernel import SparseRows  # llvmlite is slow to import
+
+    return SparseRows(*matrices)
+
+
 def canonical(matrix: Matrix) -> Matrix:
     """The matrix as CSR with sorted, distinct entries. The caller's own is never changed."""
+    check_structure(matrix)
     rows = matrix.tocsr()
     if not rows.has_canonical_format:
         rows = rows.copy() if rows is matrix else rows
