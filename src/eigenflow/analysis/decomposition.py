@@ -4,7 +4,7 @@ A tall table has cross-products, and a wide one a Gram matrix. Where either woul
 some passes over the table, those give the leading components without it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 
@@ -21,19 +21,36 @@ from eigenflow.maths.blocks import Array
 from eigenflow.maths.components import count_to_keep, is_all
 from eigenflow.maths.gram import from_gram, gram_matrix, row_factors
 from eigenflow.maths.imputation import FillCovariance
+from eigenflow.maths.indicators import coded_moments
 from eigenflow.maths.lanczos import MOST_WANTED, Wanted, of_matrix
 from eigenflow.maths.moments import Moments, column_moments, cross_moments, merged, streamed_moments
 from eigenflow.maths.noise import for_each
 from eigenflow.maths.scaling import Scaling
 from eigenflow.maths.spectrum import Spectrum
 from eigenflow.settings.keys import Settings
+from eigenflow.tables.coding import Coding
+from eigenflow.tables.stores import coded_parts
 from eigenflow.tables.table import Table
 
 ALL_VECTORS_CELLS = 10_000_000  # past this, a wide table's would take as much room as it does
+MANY_VALUES = 15  # for each variable: counting pairs of values is then quicker than multiplying
+COUNTED_CELLS = 8_000_000
+
+
+def _counted_products(table: Table, coding: Coding) -> Iterator[Moments]:
+    numeric, width = np.flatnonzero(~coding.is_indicator), len(table.columns)
+    for run in table.runs(COUNTED_CELLS // len(coding.variables)):
+        weights, parts = table.weights(run), [coded_parts(block.numbers) for block in run]
+        numbers, places = (np.vstack(own) for own in zip(*filter(None, parts), strict=True))
+        if weights is None or weights.any():
+            yield coded_moments(numbers, numeric, places.T.copy(), width, weights)
 
 
 def cross_products(table: Table) -> Moments:
     """The table's moments, with the whole matrix of centred cross-products."""
+    coding, first = table.coding, table.blocks[0].numbers
+    if coding and len(table.columns) > MANY_VALUES * len(coding.variables) and coded_parts(first):
+        return merged(_counted_products(table, coding))
     if len(table.blocks) == 1:
         return cross_moments(table.stacked(), table.weights())
     runs = list(table.runs())

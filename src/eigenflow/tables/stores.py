@@ -110,6 +110,15 @@ def numbers_of(stored: StoredNumbers, rows: Any = slice(None), columns: Any = sl
     return dense(matrix_of(stored, rows, columns))
 
 
+def coded_parts(stored: StoredNumbers, rows: Any = slice(None)) -> tuple[Array, Array] | None:
+    """The numbers and the indicators' columns of these rows, if they are stored as `Coded`."""
+    if isinstance(stored, Picked):
+        return coded_parts(stored.numbers, stored.rows[rows])
+    if not isinstance(stored, Coded):
+        return None
+    return numbers_of(stored.numbers, rows), stored.places[numbers_of(stored.codes, rows)]
+
+
 def _is_all(index: Any) -> bool:
     return isinstance(index, slice) and index == slice(None)
 

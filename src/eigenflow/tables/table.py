@@ -237,9 +237,9 @@ class Table:
     def label_of(self, block: Block, name: str) -> pl.Series:
         return columns_of(block.labels, [self.id, *self.labels], only=name)[name]
 
-    def runs(self) -> Iterator[list[Block]]:
-        """Neighbouring blocks, gathered until their rows outweigh the cost per column."""
-        rows = min(len(self.columns), 5000)
+    def runs(self, rows: int | None = None) -> Iterator[list[Block]]:
+        """Neighbouring blocks, with so many rows, or enough to outweigh the cost per column."""
+        rows = rows or min(len(self.columns), 5000)
         run: list[Block] = []
         for block in self.blocks:
             run.append(block)
