@@ -3,7 +3,7 @@ import os
 import platform
 from pathlib import Path
 
-from benchmarks import calibration, estimators, everyday, features, large, mixed, shapes
+from benchmarks import calibration, estimators, everyday, features, large, mixed, shapes, steps
 
 SECTIONS = {
     "estimators": estimators,
@@ -12,6 +12,7 @@ SECTIONS = {
     "shapes": shapes,
     "everyday": everyday,
     "features": features,
+    "steps": steps,
     "calibration": calibration,
 }
 

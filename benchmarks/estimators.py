@@ -6,6 +6,7 @@ import time
 import tracemalloc
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -138,10 +139,11 @@ def run(folder: Path, repeats: int) -> None:
                     "",
                     "",
                 )
-    table = inputs.counts(40_000, 20_000, 1200).astype(float).log1p()
-    label = f"Sparse 40,000 x 20,000, {table.nnz / 1e6:.0f} million entries, 30, unscaled"
-    peers = [partial(_theirs, table, 30, False, "auto")]
-    _compare(label, partial(_ours, table, 30, False), peers, repeats)
+    cells = inputs.counts(40_000, 22_000, 1200).log1p()
+    for dtype, count in product(("float32", "float64"), (20, 50)):
+        label = f"Sparse 40,000 x 22,000 {dtype}, {cells.nnz / 1e6:.0f} million entries, {count}"
+        peers = [partial(_theirs, table := cells.astype(dtype), count, False, "auto")]
+        _compare(label, partial(_ours, table, count, False), peers, repeats)
     batched = partial(_in_batches, lambda: PCA(50, scale=False), digits)
     peers = [partial(_in_batches, lambda: decomposition.IncrementalPCA(50), digits)]
     _compare("MNIST, partial_fit in 15 batches, 50, unscaled", batched, peers, repeats)

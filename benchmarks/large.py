@@ -18,7 +18,7 @@ from benchmarks.measure import (
     workflow,
 )
 
-ROWS = 10_000_000
+ROWS, COLUMNS = 8_000_000, 60
 # Decoding the file and doing nothing with it: no workflow can be quicker.
 _READ_ONLY = """import sys, polars as pl
 scan = pl.scan_csv if sys.argv[1].endswith(".csv") else pl.scan_parquet
@@ -26,13 +26,15 @@ for batch in scan(sys.argv[1]).collect_batches(): pass"""
 
 
 def _against_peers(folder: Path, repeats: int) -> None:
-    heading(f"{ROWS:,} x 50, 10 components", "Input", "Run", "Cost", "Ratio", "Seconds by stage")
+    heading(
+        f"{ROWS:,} x {COLUMNS}, 10 components", "Input", "Run", "Cost", "Ratio", "Seconds by stage"
+    )
     for suffix, labelled, peers in (
         (".csv", False, ["with_pandas.py"]),
         (".csv", True, ["with_pandas.py"]),
         (".parquet", False, ["with_pandas.py", "with_dask.py"]),
     ):
-        table = inputs.table(folder, ROWS, 50, suffix, labelled)
+        table = inputs.table(folder, ROWS, COLUMNS, suffix, labelled)
         runs = [partial(workflow, folder / "ours", {"source": str(table), "components": 10})]
         runs += [partial(peer, script, table, folder / script) for script in peers]
         ours, *others = alternate(runs, repeats)
@@ -61,7 +63,7 @@ def _against_peers(folder: Path, repeats: int) -> None:
 def _memory(folder: Path) -> None:
     heading("Memory", "Input (CSV)", "Cost", "Seconds by stage")
     for name, shape, settings in (
-        ("1,000,000 x 50", (ROWS // 10, 50), {}),
+        ("1,000,000 x 50", (1_000_000, 50), {}),
         ("500 x 50,000", (500, 50_000), {}),
         ("50,000 x 500, transposed", (50_000, 500), {"transpose": True}),
     ):

@@ -63,10 +63,10 @@ def workflow(folder: Path, dataset: dict[str, Any], *targets: str) -> Cost:
     return snakemake(folder, *targets)
 
 
-def peer(script: str, table: Path, folder: Path) -> Cost:
+def peer(script: str, table: Path, folder: Path, *more: object) -> Cost:
     emptied(folder)
     os.sync()
-    return command([Path(__file__).with_name("peers") / script, table], folder)
+    return command([Path(__file__).with_name("peers") / script, table, *more], folder)
 
 
 def analyzed(table: Path, folder: Path, **settings: Any) -> Cost:
