@@ -153,7 +153,9 @@ rule to_csv:
     log:
         "logs/{name}/to_csv/{table}.log",
     wildcard_constraints:
-        table="|".join([*(n for n, own in TABLES.items() if own.is_by_row), r"projected/[^/]+(?<!\.drift)"]),
+        table="|".join(
+            [*(n for n, own in TABLES.items() if own.is_by_row), r"projected/[^/]+(?<!\.drift)"]
+        ),
     conda:
         "../envs/eigenflow.yaml"
     threads: plan.threads
