@@ -36,25 +36,35 @@ def _complete(table: pd.DataFrame) -> pd.DataFrame:
     return numbers.loc[:, numbers.isna().mean() < 0.1].dropna().reset_index(drop=True)
 
 
-def _held_out_share(table: pd.DataFrame, seed: int) -> float:
+def _held_out(table: pd.DataFrame, seed: int) -> tuple[float, bool]:
+    """Of a random half, the share that is flagged, and whether it is said to have changed."""
     order = np.random.default_rng(seed).permutation(len(table))
     fitted, held = table.to_numpy()[order[::2]], table.to_numpy()[order[1::2]]
-    return float(analyze(fitted, accept="gap_codes").project(held)["outlier"].mean())
+    analysis = analyze(fitted, accept="gap_codes")
+    return analysis.project(held)["outlier"].mean(), analysis.drift(held)["changed"].any()
 
 
 def _flags(tables: dict[str, pd.DataFrame], repeats: int) -> None:
-    heading("Held-out rows flagged at a 1% level", "Tables", "Count", "Median", "Past 4%", "Worst")
+    measures = "Count", "Median", "Past 4%", "Worst", "Said to have changed"
+    heading("Held-out rows flagged at a 1% level", "Tables", *measures)
     complete = {name: _complete(table) for name, table in tables.items()}
-    shares = {
-        name: [_held_out_share(table, seed) for seed in range(repeats)]
+    found = {
+        name: np.array([_held_out(table, seed) for seed in range(repeats)])
         for name, table in complete.items()
         if len(table) >= FEWEST_ROWS and 4 <= table.shape[1] != len(table) and name not in PLANTED
     }
     for least in (FEWEST_ROWS, 100):
-        own = {name: share for name, share in shares.items() if len(complete[name]) >= least}
+        own = {name: both[:, 0] for name, both in found.items() if len(complete[name]) >= least}
         every, worst = np.array(list(own.values())), max(own, key=lambda name: np.mean(own[name]))
         figures = f"{np.median(every.mean(axis=1)):.1%}", f"{np.mean(every > 0.04):.0%}"
-        row(f"{least} rows or more", len(own), *figures, f"{worst}, {np.mean(own[worst]):.1%}")
+        changed = f"{np.mean([found[name][:, 1] for name in own]):.1%}"
+        row(
+            f"{least} rows or more",
+            len(own),
+            *figures,
+            f"{worst}, {own[worst].mean():.1%}",
+            changed,
+        )
     heading("Gross outliers", "Table", "Found", "Others flagged")
     for name, (columns, planted) in PLANTED.items():
         flagged = set(np.flatnonzero(analyze(tables[name][columns]).diagnostics["outlier"]) + 1)
