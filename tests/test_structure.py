@@ -16,7 +16,7 @@ LOWER = {"base", "settings", "maths", "tables"}
 CORE = {*LOWER, "reading", "cleaning", "analysis"}
 ALLOWED = {
     "base": set(),
-    "maths": set(),
+    "maths": {"base"},
     "settings": {"base"},
     "sources": {"base", "settings"},
     "folder": {"base"},
