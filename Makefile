@@ -35,8 +35,9 @@ lint: $(READY)
 	EIGENFLOW_OFFLINE=1 $(BIN)/snakemake --lint
 
 bench: $(READY)
-	$(BIN)/python -m pip install --quiet --constraint requirements.txt --editable '.[bench]'
-	$(BIN)/python -m benchmarks $(SECTIONS)
+	$(BIN)/python -m venv .venv/peers
+	.venv/peers/bin/python -m pip install --quiet dask-ml prince pyarrow scanpy
+	PEERS_PYTHON="$(CURDIR)/.venv/peers/bin/python" $(BIN)/python -m benchmarks $(SECTIONS)
 
 pictures: all
 	$(BIN)/python docs/pictures/make_pictures.py

@@ -15,6 +15,8 @@ import yaml
 from eigenflow.planning.locations import SNAKEFILE
 
 CORES = str(os.cpu_count())
+# Some peers need Numba, and so an older NumPy than ours. `make bench` gives them their own.
+PEERS_PYTHON = os.environ.get("PEERS_PYTHON", sys.executable)
 # A small go-between, because a child's peak memory starts from that of the process that made it.
 _WATCH = """import resource, subprocess, sys
 status = subprocess.call(sys.argv[1:], stdout=sys.stderr)
@@ -31,10 +33,10 @@ class Cost(NamedTuple):
         return f"{self.seconds:.1f} s, {self.megabytes:,.0f} MB"
 
 
-def command(words: Sequence[object], folder: Path) -> Cost:
+def command(words: Sequence[object], folder: Path, python: str = sys.executable) -> Cost:
     started = time.perf_counter()
     done = subprocess.run(
-        [sys.executable, "-c", _WATCH, sys.executable, *map(str, words)],
+        [sys.executable, "-c", _WATCH, python, *map(str, words)],
         cwd=folder,
         capture_output=True,
         text=True,
@@ -66,7 +68,8 @@ def workflow(folder: Path, dataset: dict[str, Any], *targets: str) -> Cost:
 def peer(script: str, table: Path, folder: Path, *more: object) -> Cost:
     emptied(folder)
     os.sync()
-    return command([Path(__file__).with_name("peers") / script, table, *more], folder)
+    python = sys.executable if script == "with_pandas.py" else PEERS_PYTHON
+    return command([Path(__file__).with_name("peers") / script, table, *more], folder, python)
 
 
 def analyzed(table: Path, folder: Path, **settings: Any) -> Cost:
