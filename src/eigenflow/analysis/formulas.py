@@ -108,25 +108,27 @@ def _closest_to(target: Array, sample: Array) -> Array:
     return np.sort(np.argsort(-closeness, kind="stable")[: MOST_COLUMNS // 3])
 
 
-def _same_classes(target: Array, codes: Array) -> bool:
-    """Whether each value goes with one class and each class with one value, in many rows."""
+def _is_one_to_one(target: Array, codes: Array) -> bool:
+    """Whether each value goes with one class, and each class with one value."""
     known = ~np.isnan(target + codes)
-    values, counts = np.unique(codes[known], return_counts=True)
-    pairs = np.unique(np.column_stack([target, codes])[known], axis=0)
-    is_evident = -counts @ np.log2(counts / known.sum()) > 15 + 5 * len(values)
-    return bool(len(pairs) == len(values) == len(np.unique(target[known])) and is_evident)
+    pairs = np.unique(target[known] + 1j * codes[known])
+    return len(pairs) == len(np.unique(pairs.real)) == len(np.unique(pairs.imag))
+
+
+def _same_classes(target: Array, codes: Array) -> bool:
+    """Whether values and classes are one to one, in too many rows for chance."""
+    counts = np.unique(codes[~np.isnan(target + codes)], return_counts=True)[1]
+    is_evident = -counts @ np.log2(counts / counts.sum()) > 15 + 5 * len(counts)
+    return bool(is_evident) and _is_one_to_one(target, codes)
 
 
 def _recoded_classes(table: Table, target: Array, positions: Array) -> list[int]:
     """The columns, and categories' indicators, that are the target's classes by other names."""
     recorded, found = table.unfilled(), []
-    sample = recorded.take(positions[:200])
+    sample, classes = recorded.take(positions[:200]), target[positions[:200]]
     for own in np.split(np.arange(len(table.columns)), np.flatnonzero(np.diff(table.owners)) + 1):
         codes = np.arange(1, len(own) + 1)
-        if (
-            len(set((sample[:, own] @ codes).tolist()))
-            <= len(table.classes) + np.isnan(sample[:, own]).sum()
-        ):
+        if _is_one_to_one(classes, sample[:, own] @ codes):  # which few columns are
             found += own.tolist() if _same_classes(target, recorded[:, own] @ codes) else []
     return found
 
