@@ -74,6 +74,8 @@ def refusal_of(case):
 @each_case
 def test_case(case):
     """A case with both an error and other answers may be read or refused."""
+    if any(path.suffix in (".h5ad", ".h5") for path in case.iterdir()):
+        pytest.importorskip("h5py")
     answers, refusal = case / "expected", refusal_of(case)
     if refusal or [path.name for path in answers.iterdir()] == ["error.txt"]:
         words = words_in(answers / "error.txt")
