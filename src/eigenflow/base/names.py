@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Container, Iterable, Sequence
-from os.path import commonprefix
+from itertools import takewhile
 from unicodedata import east_asian_width
 
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
@@ -83,7 +83,8 @@ def _differing_parts(names: list[str]) -> list[str]:
     """The names without the words that all start with, and those that all end with."""
     ends = []
     for texts in (names, [name[::-1] for name in names]):
-        shared = commonprefix(texts)[: min(map(len, texts)) - 1]
+        alike = takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False))
+        shared = "".join(letters[0] for letters in alike)[: min(map(len, texts)) - 1]
         whole_words = re.match(r".*[\s_./-]", shared, re.DOTALL)
         is_spaced = whole_words and len(shared) - whole_words.end() < 12
         count = whole_words.end() if whole_words and is_spaced else len(shared.rstrip("0123456789"))
