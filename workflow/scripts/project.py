@@ -2,13 +2,10 @@
 
 from bootstrap import job
 
-from eigenflow.analysis.model_file import save_model
 from eigenflow.outputs.writing import write_tables
-from eigenflow.stages.steps import open_analysis, save_step
+from eigenflow.stages.steps import open_analysis, save_steps
 
 with job(snakemake, "Scoring the rows") as output:
     analysis = open_analysis(snakemake)
-    save_model(analysis.model, output["model"])
-    write_tables(analysis, output)
-    for step in ("scoring", "certainty", "label_tests"):
-        save_step(output[step], getattr(analysis, step))
+    write_tables(analysis, output)  # first, so that its pass over the rows serves the steps too
+    save_steps(analysis, output)

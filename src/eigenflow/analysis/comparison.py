@@ -35,11 +35,9 @@ class GroupFit:
 
 def _groups(table: Table, label: str) -> Iterator[tuple[str, Array]]:
     """Each value's name and which rows have it. Many numbers or dates are cut into periods."""
-    import polars as pl
-
     from eigenflow.cleaning.time import times_of
 
-    column = pl.concat([table.label_of(block, label) for block in table.blocks])
+    column = table.label(label)
     if (count := column.drop_nulls().n_unique()) <= MOST_GROUPS:
         text = column.cast(str)
         for name in sorted(text.drop_nulls().unique(), key=in_natural_order):

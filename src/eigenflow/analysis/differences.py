@@ -117,10 +117,6 @@ class _Rows:
         return worth
 
 
-def _shares(label: LabelAssociation) -> Array:
-    return label.values**2 if label.kind == "number" else label.values
-
-
 def _checked(
     p: float, rows: _Rows, own: Array, model: Model, label: LabelAssociation, left: float
 ) -> float:
@@ -155,13 +151,11 @@ def _test(rows: _Rows, model: Model, label: LabelAssociation, plain: LabelAssoci
     worth = np.append(first, np.full(model.components - len(first), first.mean()))
     terms, adjustment = len(groups.names) - 1 if groups else 1, model.recipe.adjustment
     spent = terms + 1 + (adjustment.freedom if adjustment else 0)
-    by_component = anova.chance_of_share(
-        np.nan_to_num(_shares(label)), terms, count * worth - spent
-    )
+    by_component = anova.chance_of_share(np.nan_to_num(label.shares), terms, count * worth - spent)
     # Chance gives a component a share in inverse proportion to its rows' worth.
     by_chance = model.shown.shares / worth
     independent = float(count * model.shown.shares.sum() / by_chance.sum())
-    share = np.average(np.nan_to_num(_shares(plain)), weights=model.projection.eigenvalues)
+    share = np.average(np.nan_to_num(plain.shares), weights=model.projection.eigenvalues)
     p = anova.chance_of_all(share, by_chance, terms, independent - spent)
     if p < 0.2 and not adjustment and terms < anova.COMMONEST:
         p = _checked(p, rows, own, model, label, independent - spent)

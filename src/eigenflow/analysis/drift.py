@@ -43,6 +43,11 @@ class Drift:
     def changed(self) -> Array:
         return self.p < LEVEL / len(self.p)
 
+    @property
+    def has_changed(self) -> bool:
+        """In any component or column."""
+        return bool(self.changed.any() or self.columns)
+
 
 def _normal_baseline(model: Model) -> Baseline:
     """That of independent, normal rows: the components, and then the columns."""

@@ -37,12 +37,13 @@ class Shown:
     contributions: Array  # likewise; each component's add up to 1
     score_variances: Array
 
-    def by_home(self) -> Array:
+    def by_home(self, count: int | None = None) -> Array:
         """The varying columns, under the component that each loads on most, strongest first.
 
-        Those that load on none come last.
+        Only the first `count` components are looked at. Those that load on none come last.
         """
-        sizes, homes = np.abs(self.loadings).max(axis=1), np.abs(self.loadings).argmax(axis=1)
+        loadings = np.abs(self.loadings[:, :count])
+        sizes, homes = loadings.max(axis=1), loadings.argmax(axis=1)
         return np.lexsort([-sizes.round(12), homes, sizes < SALIENT])
 
     def ranked(self, component: int) -> Array:

@@ -77,7 +77,7 @@ class Alarms:
 
     def watch(self, blocks: Iterable[ScoredBlock]) -> Iterator[ScoredBlock]:
         for scored in blocks:
-            self._sums += power_sums(scored.scores if scored.rotated is None else scored.rotated)
+            self._sums += power_sums(scored.shown)
             first, was_constant = scored.blame.columns[:, 0], scored.blame.was_constant
             self._moved.update(self._columns[j] for j in first[was_constant].tolist())
             self._blamed.update(self._columns[j] for j in first[~was_constant].tolist())

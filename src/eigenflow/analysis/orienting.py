@@ -12,14 +12,11 @@ from eigenflow.tables.table import Table
 
 
 def _label_sign(table: Table, name: str, scores_of: Callable[[Array], Array], k: int) -> float:
-    columns = [table.label_of(block, name) for block in table.blocks]
-    if not columns[0].dtype.is_numeric():
+    column = table.label(name)
+    if not column.dtype.is_numeric():
         raise EigenflowError(f"`orient` names '{name}', which is text. Name a column of numbers.")
-    values = np.concatenate([column.cast(float).to_numpy() for column in columns])
-    rows, weights = (
-        table.sample(sample_size(len(table.columns)), ~np.isnan(values)),
-        table.weights(),
-    )
+    values, weights = column.cast(float).to_numpy(), table.weights()
+    rows = table.sample(sample_size(len(table.columns)), ~np.isnan(values))
     own = np.ones(len(rows)) if weights is None else weights[rows]
     centred = values[rows] - np.average(values[rows], weights=own)
     return float(own * centred @ scores_of(table.take(rows))[:, k])

@@ -50,6 +50,11 @@ class LabelAssociation:
     tracking: list[int] = field(default_factory=list)  # all that do, the closest first
     groups: GroupMoments | None = None
 
+    @property
+    def shares(self) -> Array:
+        """Of each component's variance, before any allowance for chance."""
+        return self.values**2 if self.kind == "number" else self.values
+
 
 @dataclass(frozen=True)
 class Shortlist:

@@ -45,6 +45,11 @@ class ScoredBlock:
     blame: Blame  # for the flagged rows
     sums: dict[str, label_sums.BlockSums]
 
+    @property
+    def shown(self) -> Array:
+        """The scores after any rotation."""
+        return self.scores if self.rotated is None else self.rotated
+
 
 @dataclass(frozen=True)
 class FewRows:
@@ -214,7 +219,7 @@ def _sample_of(table: Table, scored: ScoredBlock, sampled: Array) -> Sample:
         {name: values(name) for name in [*scored.labels][1:]},
         values(table.id),
         scored.block.first_row + rows,
-        (scored.scores if scored.rotated is None else scored.rotated)[rows, :SHOWN_COMPONENTS],
+        scored.shown[rows, :SHOWN_COMPONENTS],
         scored.judged[rows, 0],
         scored.judged[rows, 1],
         np.array(scored.reasons.gather(rows).to_list(), object),
@@ -234,7 +239,7 @@ def gather(table: Table, model: Model, blocks: Iterable[ScoredBlock]) -> Scoring
     samples, outliers, gross, sizes = [], 0, 0, Counter[int]()
     indexer = Indexer(table, model)
     for scored in blocks:
-        indexer.add(scored.labels, scored.scores if scored.rotated is None else scored.rotated)
+        indexer.add(scored.labels, scored.shown)
         outliers += int(np.sum(scored.excess > 1))
         gross += int(np.sum(scored.excess > model.outlier_model.gross_excess))
         if model.clusters:

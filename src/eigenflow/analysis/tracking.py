@@ -7,6 +7,7 @@ import numpy as np
 from eigenflow.analysis.results import LabelAssociation
 from eigenflow.analysis.sample import Sample
 from eigenflow.maths import serial
+from eigenflow.maths.anova import chance_of_share
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.normalization import has_ceiling
 from eigenflow.maths.projection import Projection
@@ -50,8 +51,6 @@ def _holds(label: Array, scores: Array, is_number: bool, units: float, chance: f
 
     It must do so with all rows, and without the handful that are most extreme. `units` is per row.
     """
-    from scipy.special import betainc
-
     extremity = np.abs(scores - np.median(scores))
     if is_number:
         extremity = extremity * np.abs(label - np.median(label))
@@ -60,7 +59,7 @@ def _holds(label: Array, scores: Array, is_number: bool, units: float, chance: f
     for rows, allowed in ((slice(None), chance), (usual, max(chance, CHANCE))):
         share, terms = _share(label[rows], scores[rows], is_number)
         left = len(scores[rows]) * units - terms - 1
-        if left <= 0 or not terms or betainc(left / 2, terms / 2, 1 - share) > allowed:
+        if left <= 0 or not terms or chance_of_share(share, terms, left) > allowed:
             return False
         adjusted.append(1 - (1 - share) * (left + terms) / left)
     return adjusted[1] >= adjusted[0] / 2

@@ -54,12 +54,12 @@ def _term_names(file: str, table: Table, names: list[str]) -> tuple[list[str], l
     for name in names:
         if name not in table.labels:
             raise EigenflowError(f"`adjust_for` names '{name}', which is no label of {file}.")
-        columns = (table.label_of(block, name) for block in table.blocks)
+        column = table.label(name)
         own: list[str | None]
         if table.labels[name] == "number":
-            own = [None, GAP] if any(column.has_nulls() for column in columns) else [None]
+            own = [None, GAP] if column.has_nulls() else [None]
         else:
-            own = [*sorted({value for column in columns for value in _as_text(column).unique()})]
+            own = [*sorted(_as_text(column.unique()).unique())]
         labels, values = labels + [name] * len(own), values + own
     if len(labels) > min(limits.ADJUSTED_TERMS, table.rows + len(names) - 3):
         raise EigenflowError(

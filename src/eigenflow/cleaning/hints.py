@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from eigenflow.base.names import words_of
+from eigenflow.maths.anova import sums_by_unit
 from eigenflow.maths.blocks import Array
 from eigenflow.maths.moments import Moments
 from eigenflow.maths.sampling import sample_size
@@ -104,8 +105,7 @@ def weight_columns(table: Table, moments: Moments) -> list[str]:
 
 def _between_share(codes: Array, standardized: Array) -> float:
     """The between-group share of all columns' variance, less what chance would put there."""
-    order, counts = np.argsort(codes, kind="stable"), np.bincount(codes)
-    sums = np.add.reduceat(standardized[order], np.cumsum(counts) - counts)
+    sums, counts = sums_by_unit(standardized, codes), np.bincount(codes)
     total = np.sum(standardized**2)
     within = total - np.sum(sums**2 / counts[:, None])
     return 1 - within / (len(codes) - len(counts)) / (total / (len(codes) - 1))

@@ -46,7 +46,7 @@ def in_content_order(table: Table) -> tuple[Table, int]:
     # Equal rows may still differ in these.
     ties = [] if weights is None else [weights]
     if table.target:
-        ties += [np.concatenate([table.label_of(b, table.target).hash(0) for b in table.blocks])]
+        ties += [table.label(table.target).hash(0).to_numpy()]
     repeats = _repeats(keys)
     copies = keys if _are_copies(table, repeats) else None
     return replace(table, order=np.lexsort([*ties, keys]), copies=copies), repeats

@@ -29,10 +29,6 @@ def _is_time_name(name: str) -> bool:
     return bool(TIME_WORDS & set(words_of(name)[-1:]))
 
 
-def _column(table: Table, name: str) -> pl.Series:
-    return pl.concat([table.label_of(block, name) for block in table.blocks])
-
-
 def _as_times(text: pl.Series, order: str) -> pl.Series:
     """Dates, months, quarters and times of day as numbers in their order; null for other text."""
     if (iso := text.str.to_datetime("%Y-%m-%d %H:%M:%S%.f", strict=False)).count() == text.count():
@@ -76,7 +72,7 @@ def _series_label(table: Table, name: str, times: Array, groups: str | None) -> 
     if not pl.Series(times).is_duplicated().any():
         return None
     others = [label for label in table.labels if label not in (name, table.target)]
-    codes = {label: _codes(_column(table, label)) for label in others}
+    codes = {label: _codes(table.label(label)) for label in others}
     keys = [
         n for n, own in codes.items() if own.max() <= table.rows / 2 and not _has_ties(own, times)
     ]
@@ -85,7 +81,7 @@ def _series_label(table: Table, name: str, times: Array, groups: str | None) -> 
 
 def _in_order(table: Table, times: Array, label: str | None) -> Timeline:
     """Rows of equal time stay in the table's `order`, and those without one come last."""
-    series = _codes(_column(table, label)) if label else np.zeros(table.rows, np.int8)
+    series = _codes(table.label(label)) if label else np.zeros(table.rows, np.int8)
     start = table.sample(table.rows)
     order = start[np.lexsort([times[start], series[start]])]
     return Timeline(order, series[order])
@@ -118,7 +114,7 @@ def time_axis(column: pl.Series, name: str) -> tuple[Array, bool] | None:
 
 
 def _given_times(table: Table, name: str) -> Array:
-    if (times := times_of(column := _column(table, name), name)) is None:
+    if (times := times_of(column := table.label(name), name)) is None:
         raise EigenflowError(
             f"`time` names '{name}', which must hold numbers or dates throughout, and starts with "
             f"'{column[0]}'. Correct it, or name another column."
@@ -140,7 +136,7 @@ def _candidates(table: Table, settings: Settings) -> Iterator[tuple[str, Array]]
                 and len(head)
                 and any(True for _ in _readings(head, name, False))
             ):
-                for times in _readings(_column(table, name), name, is_given=False):
+                for times in _readings(table.label(name), name, is_given=False):
                     if pl.Series(times, nan_to_null=True).drop_nulls().n_unique() >= FEWEST_TIMES:
                         yield name, times
 

@@ -14,11 +14,9 @@ def design_of(values: Array, is_number: bool, weights: Array) -> Array:
     columns = values[:, None]
     if not is_number:
         counts = np.bincount(values.astype(int))
-        columns = (
-            columns
-            == np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), COMMONEST)]
-        ) * 1.0
-    centred = (columns - np.average(columns, axis=0, weights=weights)) * np.sqrt(weights)[:, None]
+        commonest = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), COMMONEST)]
+        columns = (columns == commonest).astype(float)
+    centred = weighted_about_mean(columns, weights)
     sizes, directions = np.linalg.eigh(centred.T @ centred)
     spans = sizes > 1e-10 * max(sizes[-1], 1e-300)
     return np.asarray(centred @ directions[:, spans] / np.sqrt(sizes[spans]))
@@ -61,12 +59,17 @@ def chance_by_permuting(design: Array, responses: Array, weights: Array) -> floa
     return (hits + 1) / (count + 1) if hits else 0
 
 
+def sums_by_unit(values: Array, units: Array) -> Array:
+    """A row for each unit, in their order: the sum of its rows."""
+    sizes = np.unique(units, return_counts=True)[1]
+    return np.add.reduceat(values[np.argsort(units, kind="stable")], np.cumsum(sizes) - sizes)
+
+
 def design_effect(design: Array, centred: Array, units: Array) -> Array:
     """For each response, how many rows are worth one as evidence, if those of a unit are alike."""
-    order, sizes = np.argsort(units, kind="stable"), np.unique(units, return_counts=True)[1]
     together, apart = np.zeros((2, centred.shape[1]))
     for term in design.T:
-        products = (term[:, None] * centred)[order]
-        together += np.sum(np.add.reduceat(products, np.cumsum(sizes) - sizes) ** 2, axis=0)
+        products = term[:, None] * centred
+        together += np.sum(sums_by_unit(products, units) ** 2, axis=0)
         apart += np.sum(products**2, axis=0)
     return np.maximum(together / np.maximum(apart, 1e-300), 1)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from eigenflow.maths.anova import sums_by_unit
 from eigenflow.maths.blocks import Array
 
 BLOCKS = 10
@@ -25,10 +26,9 @@ class Baseline:
 
 def inflation_by_units(centred: Array, units: Array) -> Array:
     """How many times the variance of each column's mean exceeds that of independent rows."""
-    order, sizes = np.argsort(units, kind="stable"), np.unique(units, return_counts=True)[1]
-    sums = np.add.reduceat(centred[order], np.cumsum(sizes) - sizes)
+    sums = sums_by_unit(centred, units)
     ratio = np.sum(sums**2, axis=0) / np.maximum(np.sum(centred**2, axis=0), 1e-300)
-    return np.asarray(np.maximum(ratio * len(sizes) / max(len(sizes) - 1, 1), 1))
+    return np.asarray(np.maximum(ratio * len(sums) / max(len(sums) - 1, 1), 1))
 
 
 def inflation_in_time(centred: Array) -> Array:

@@ -135,3 +135,7 @@ class Projection:
     def correlations(self) -> Array:
         """The correlation of each non-constant column (rows) with each component."""
         return np.clip(self.loadings / np.sqrt(self.scaling.variances)[:, None], -1, 1)
+
+    def communalities(self) -> Array:
+        """The share of each non-constant column's variance that the components hold."""
+        return np.asarray(np.sum(self.correlations() ** 2, axis=1))

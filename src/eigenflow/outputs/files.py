@@ -19,6 +19,11 @@ def figure_files(names: Iterable[str], formats: list[str] = USUAL_FORMATS) -> li
     return [f"figures/{name}.{kind}" for name in names for kind in formats]
 
 
+def projected_files(stem: str) -> list[str]:
+    """A `project` file's scores, and its test of change."""
+    return [f"projected/{stem}.parquet", f"projected/{stem}.drift.csv"]
+
+
 def as_csv(files: Iterable[str]) -> list[str]:
     return [f"{file.removesuffix('.parquet')}.csv" for file in files if file.endswith(".parquet")]
 
@@ -27,7 +32,7 @@ def usual_files(settings: Settings, new_tables: Iterable[str]) -> list[str]:
     """The documents and tables that the settings call for."""
     tables = (own for own in TABLES.values() if own.suits(settings))
     files = [own.file for own in tables if not (own.on_request or own.if_data)]
-    files += [f"projected/{stem}.{end}" for stem in new_tables for end in ("parquet", "drift.csv")]
+    files += [file for stem in new_tables for file in projected_files(stem)]
     if settings.scores_csv:
         files += as_csv(file for file in files if file != TABLES["selected"].file)
     return [*DOCUMENTS, *files]

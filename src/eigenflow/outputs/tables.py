@@ -157,7 +157,7 @@ def loadings_table(analysis: Analysis) -> Sheet:
     return {
         "column": [model.varying_columns[j] for j in order],
         **dict(zip(model.shown.names, shown.T, strict=True)),
-        "communality": np.sum(model.projection.correlations()[order] ** 2, axis=1).round(2),
+        "communality": model.projection.communalities()[order].round(2),
     }
 
 

@@ -118,8 +118,8 @@ class Plan:
 
     def style(self, wildcards: Any) -> str:
         """The checksum of any style file, so that editing it redraws the figures."""
-        style = self.datasets[wildcards.name].settings.figures.style
-        return sha256_of(Path(style)) if isinstance(style, str) and Path(style).is_file() else ""
+        file = self.datasets[wildcards.name].settings.figures.style_file
+        return sha256_of(file) if file else ""
 
     def cleaning_code(self, wildcards: Any) -> dict[str, str]:
         """A robust fit starts while the table is cleaned."""

@@ -6,7 +6,13 @@ from pathlib import Path
 from eigenflow.analysis.model_file import save_model
 from eigenflow.analysis.steps import Analysis
 from eigenflow.base import progress
-from eigenflow.outputs.files import as_csv, files_for_data, files_on_request, usual_files
+from eigenflow.outputs.files import (
+    as_csv,
+    files_for_data,
+    files_on_request,
+    projected_files,
+    usual_files,
+)
 from eigenflow.outputs.tables import TABLES
 from eigenflow.outputs.writing import write_projected, write_tables
 from eigenflow.presenting.snapshot import write_snapshot
@@ -21,7 +27,7 @@ def _write_tables(analysis: Analysis, folder: Path, requested: Iterable[str]) ->
     write_tables(analysis, {n: folder / own.file for n, own in TABLES.items() if own.file in files})
     for stem in stems:
         (folder / "projected").mkdir(exist_ok=True)
-        scores, drift = (folder / "projected" / f"{stem}.{end}" for end in ("parquet", "drift.csv"))
+        scores, drift = (folder / file for file in projected_files(stem))
         write_projected(analysis, stem, scores, drift)
     for copy in (folder / file for file in as_csv(files) if file in files):
         write_csv(copy, parquet_frames(copy.with_suffix(".parquet")))

@@ -104,11 +104,11 @@ _RENAMED = {("Cleaned", "doubt"): "fill_covariance", ("Account", "outranked"): "
 
 def portable(figures: Figures) -> Figures:
     """The settings with the content of any style file in its place."""
-    if not (isinstance(figures.style, str) and Path(figures.style).is_file()):
+    if not figures.style_file:
         return figures
     from eigenflow.presenting.figures.style import settings_of  # matplotlib is slow to import
 
-    own = settings_of(figures.style).items()
+    own = settings_of(figures).items()
     simple = str | float | int | list | None
     return replace(figures, style={k: v if isinstance(v, simple) else str(v) for k, v in own})
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from eigenflow.settings import kinds
@@ -96,6 +97,11 @@ class Figures:
         list,
         "of the figures, besides png and svg: pdf, eps, tiff or jpg",
     )
+
+    @property
+    def style_file(self) -> Path | None:
+        is_file = isinstance(self.style, str) and Path(self.style).is_file()
+        return Path(str(self.style)) if is_file else None
 
     @property
     def further_formats(self) -> list[str]:

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 from eigenflow.analysis.graph import STEPS
 from eigenflow.analysis.inputs import FileInput, Input, Inputs
-from eigenflow.analysis.model_file import load_model
+from eigenflow.analysis.model_file import load_model, save_model
 from eigenflow.analysis.steps import Analysis
 from eigenflow.settings.keys import Read, Settings
 from eigenflow.settings.kinds import build
@@ -84,4 +84,7 @@ def save_step(path: Path, step: Any) -> None:
 def save_steps(analysis: Analysis, outputs: dict[str, Path]) -> None:
     """Save each step that an output is named after."""
     for name in filter(outputs.__contains__, STEPS):
-        save_step(outputs[name], getattr(analysis, name))
+        if name == "model":
+            save_model(analysis.model, outputs[name])
+        else:
+            save_step(outputs[name], getattr(analysis, name))

@@ -237,6 +237,12 @@ class Table:
     def label_of(self, block: Block, name: str) -> pl.Series:
         return columns_of(block.labels, [self.id, *self.labels], only=name)[name]
 
+    def label(self, name: str) -> pl.Series:
+        """A label, or the id, in every row."""
+        import polars as pl
+
+        return pl.concat([self.label_of(block, name) for block in self.blocks])
+
     def runs(self, rows: int | None = None) -> Iterator[list[Block]]:
         """Neighbouring blocks, with so many rows, or enough to outweigh the cost per column."""
         rows = rows or min(len(self.columns), 5000)

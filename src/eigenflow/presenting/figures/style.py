@@ -4,7 +4,6 @@ import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import matplotlib
@@ -55,11 +54,12 @@ def _plain(settings: matplotlib.RcParams) -> dict[str, Any]:
     return {str(name): value for name, value in settings.items()}
 
 
-def settings_of(style: str | dict[str, Any] | None) -> dict[str, Any]:
-    """The matplotlib settings of a style's name, file or mapping."""
+def settings_of(figures: Figures) -> dict[str, Any]:
+    """The matplotlib settings of the style's name, file or mapping."""
+    style = figures.style
     try:
-        if isinstance(style, str) and Path(style).is_file():
-            return _plain(matplotlib.rc_params_from_file(style, True, use_default_template=False))
+        if file := figures.style_file:
+            return _plain(matplotlib.rc_params_from_file(file, True, use_default_template=False))
         if not isinstance(style, str):
             return _plain(matplotlib.RcParams(style or {}))
     except (KeyError, ValueError) as error:
@@ -89,7 +89,7 @@ def styled(figures: Figures, as_caller: bool = False) -> Iterator[None]:
     Threads take turns, since rcParams are global: one would restore what another had just set.
     """
     with _lock, warnings.catch_warnings():
-        layers = _ours() | (_callers() if as_caller else {}) | settings_of(figures.style) | _ALWAYS
+        layers = _ours() | (_callers() if as_caller else {}) | settings_of(figures) | _ALWAYS
         if figures.dpi:
             layers |= {"figure.dpi": figures.dpi, "savefig.dpi": figures.dpi}
         # The SVG leaves such text to the browser, and the pages then show the SVG.

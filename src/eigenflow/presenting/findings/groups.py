@@ -85,7 +85,7 @@ def differences(analysis: Analysis) -> Iterator[str]:
         if test.verdict == "differs":
             yield f"The rows differ by {name} ({p_value(test.p)}): {direction}."
         else:
-            share = label.values[k] ** (2 if label.kind == "number" else 1)
+            share = label.shares[k]
             yield (
                 f"With so few independent rows the evidence is thin, but {name} accounts "
                 f"for {share:.0%} of {analysis.model.shown.names[k]} ({p_value(test.p)} over all "

@@ -96,7 +96,7 @@ def drift_sentence(name: str, new: NewRows, components: list[str]) -> str:
             parts.append(_shift(drift, components, k))
         else:
             parts.append(f"{components[k]} spreads {drift.spread[k]:.2f} times as wide")
-    if not (parts or drift.columns):
+    if not drift.has_changed:
         k = int(np.argmax(np.abs(drift.shift)))
         if abs(drift.shift[k]) < LARGE_SHIFT:
             is_quiet = new.outliers <= max(MANY_ALARMS * new.rows, 2)
@@ -119,7 +119,7 @@ def drift_sentence(name: str, new: NewRows, components: list[str]) -> str:
 def changed_batches(analysis: Analysis) -> Iterator[str]:
     """Warn of each new table that has changed as a whole."""
     for stem, new in analysis.new_rows.items():
-        if new.drift.changed.any() or new.drift.columns:
+        if new.drift.has_changed:
             yield drift_sentence(stem, new, analysis.model.shown.names)
 
 
@@ -127,6 +127,6 @@ def new_rows(analysis: Analysis) -> Iterator[str]:
     """Say how many rows of each new table are flagged, and if it shows no change as a whole."""
     for stem, new in analysis.new_rows.items():
         yield new_rows_sentence(stem, new)
-        is_same = not (new.drift.changed.any() or new.drift.columns)
-        if is_same and (text := drift_sentence(stem, new, analysis.model.shown.names)):
+        text = drift_sentence(stem, new, analysis.model.shown.names)
+        if text and not new.drift.has_changed:
             yield text

@@ -50,7 +50,7 @@ def loadings(analysis: Analysis) -> Listing:
     model = analysis.model
     names, values = model.shown.names[:SHOWN_COMPONENTS], model.shown.loadings[:, :SHOWN_COMPONENTS]
     sizes, homes = np.abs(values).max(axis=1), np.abs(values).argmax(axis=1)
-    communality = np.sum(model.projection.correlations() ** 2, axis=1)
+    communality = model.projection.communalities()
     columns, suited = short_names(model.varying_columns, NAME_LENGTH), analysis.certainty.adequacy
     header = ["Column", "Mostly", *names, "Communality", *(["KMO"] if suited else [])]
     numbers = np.column_stack([values, communality, *([suited.kmo_by_column] if suited else [])])
@@ -64,7 +64,8 @@ def loadings(analysis: Analysis) -> Listing:
     turn = np.arange(len(order)) - np.searchsorted(homes[order], homes[order])
     by_turns = order[np.argsort(turn, kind="stable")]
     shown = by_turns[: len(_listing(header, map(row, by_turns), 0, file).rows)]
-    shown = shown[np.lexsort([-sizes[shown], homes[shown], sizes[shown] < SALIENT])]
+    in_order = model.shown.by_home(SHOWN_COMPONENTS)
+    shown = in_order[np.isin(in_order, shown)]
     return _listing(header, map(row, shown), len(columns), file)
 
 
