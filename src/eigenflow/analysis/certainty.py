@@ -153,9 +153,9 @@ def assess(
     """Bootstrap the components for their intervals, and measure the sampling adequacy."""
     from scipy.special import stdtrit  # slow to import
 
-    sampled, suited = _resampler(table, scored), _adequacy(table, moments, model, spectrum.rank)
-    if model.recipe.margins:  # the rows of a cross-table are no sample
-        sampled = suited = None
+    sampled = suited = None
+    if not model.recipe.margins:  # the rows of a cross-table are no sample
+        sampled, suited = _resampler(table, scored), _adequacy(table, moments, model, spectrum.rank)
     if not sampled:
         return Certainty(0, np.empty((0, 2)), [], [], [], suited)
     (positions, resampler), scaling = sampled, model.projection.scaling

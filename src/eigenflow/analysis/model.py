@@ -5,20 +5,18 @@ from functools import cached_property
 
 import numpy as np
 
+from eigenflow.analysis.clustering import fit_clusters
 from eigenflow.analysis.drift import fit_baseline
 from eigenflow.analysis.orienting import signs_for
 from eigenflow.analysis.outlier_model import OutlierModel, fit_outlier_model
-from eigenflow.analysis.target import group_codes
-from eigenflow.base.errors import EigenflowError
 from eigenflow.base.names import component_names, short_names, unused_name
 from eigenflow.cleaning.results import Cleaned, Recipe
 from eigenflow.maths.blocks import Array
-from eigenflow.maths.clusters import Clusters, find_clusters
+from eigenflow.maths.clusters import Clusters
 from eigenflow.maths.drift import Baseline
 from eigenflow.maths.imputation import Filler
 from eigenflow.maths.projection import Projection
 from eigenflow.maths.rotation import Rotation, rotate
-from eigenflow.maths.sampling import sample_size
 from eigenflow.maths.spectrum import Spectrum
 from eigenflow.settings.keys import Settings
 from eigenflow.tables.table import Table
@@ -144,16 +142,6 @@ class Model:
         return [self.recipe.columns[j] for j in self.projection.scaling.active]
 
 
-def oriented(table: Table, projection: Projection, orient: dict[str, str]) -> Projection:
-    """The projection, with each component that `orient` names turned to rise with its column."""
-    if not orient:
-        return projection
-    names = (table.columns[j] for j in projection.scaling.active)
-    loadings = dict(zip(names, projection.loadings, strict=True))
-    signs = signs_for(orient, "PC", table, loadings, projection.scores)
-    return replace(projection, eigenvectors=projection.eigenvectors * signs[:, None])
-
-
 def _rotated(table: Table, model: Model, method: str, orient: dict[str, str]) -> Model:
     rotation = rotate(model.projection.loadings, method)
     turned = replace(model, rotation=rotation)
@@ -168,24 +156,6 @@ def _rotated(table: Table, model: Model, method: str, orient: dict[str, str]) ->
     return replace(model, rotation=replace(rotation, turn=rotation.turn * signs))
 
 
-def _clusters(table: Table, projection: Projection, setting: int | str) -> Clusters:
-    """Clusters from a sample, in the order of their sizes among all rows."""
-    plain, weights = replace(projection, whiten=False, unit=1), table.weights()
-    positions = table.fitted_sample(sample_size(len(table.columns), fewest=2000))
-    scores = np.vstack([plain.scores(block.matrix()) for block in table.blocks])
-    if isinstance(setting, int) and setting > len(np.unique(scores[positions], axis=0)):
-        raise EigenflowError(f"The rows are too few, or too much alike, for {setting} `clusters`.")
-    worth = table.timeline.effective_share if table.timeline else 1.0
-    if (groups := group_codes(table)) is not None:
-        worth = min(worth, len(np.unique(groups)) / len(groups))
-    count = setting if isinstance(setting, int) else None
-    found = find_clusters(
-        scores[positions], None if weights is None else weights[positions], count, worth
-    )
-    order = np.argsort(-np.bincount(found.of(scores), minlength=len(found.centres)), kind="stable")
-    return Clusters(found.centres[order], found.stability[order])
-
-
 def fit_model(
     cleaned: Cleaned, projection: Projection, spectrum: Spectrum, settings: Settings
 ) -> Model:
@@ -196,5 +166,5 @@ def fit_model(
     if settings.rotation:
         model = _rotated(table, model, settings.rotation, settings.orient)
     if settings.clusters:
-        model = replace(model, clusters=_clusters(table, projection, settings.clusters))
+        model = replace(model, clusters=fit_clusters(table, projection, settings.clusters))
     return replace(model, baseline=fit_baseline(table, model))

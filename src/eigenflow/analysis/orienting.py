@@ -1,12 +1,14 @@
 """`orient`: the signs with which components rise with chosen columns."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from eigenflow.base.errors import EigenflowError, suggestion
 from eigenflow.base.names import component_names, respelled
 from eigenflow.maths.blocks import Array
+from eigenflow.maths.projection import Projection
 from eigenflow.maths.sampling import sample_size
 from eigenflow.tables.table import Table
 
@@ -51,3 +53,13 @@ def signs_for(
         )
         signs[k] = -1 if rise < 0 else 1
     return signs
+
+
+def oriented(table: Table, projection: Projection, orient: dict[str, str]) -> Projection:
+    """The projection, with each component that `orient` names turned to rise with its column."""
+    if not orient:
+        return projection
+    names = (table.columns[j] for j in projection.scaling.active)
+    loadings = dict(zip(names, projection.loadings, strict=True))
+    signs = signs_for(orient, "PC", table, loadings, projection.scores)
+    return replace(projection, eigenvectors=projection.eigenvectors * signs[:, None])

@@ -80,9 +80,11 @@ def _blame(model: Model, rows: Array, gaps: Array, parts: Array) -> Blame:
     values = np.take_along_axis(rows, columns, 1).astype(float)
     # The judge has not seen the gross outliers, in which the column may have varied.
     was_constant = has_moved & ~model.projection.scaling.varies[columns[:, 0]]
-    repeats, partners = _repeats(model, rows, values, columns), np.zeros_like(columns)
+    repeats, partners = np.zeros(len(rows), int), np.zeros_like(columns)
     if coding := model.recipe.coding:
-        repeats, partners = 0 * repeats, _partners(coding, judge, decomposed, columns, is_along)
+        partners = _partners(coding, judge, decomposed, columns, is_along)
+    elif rows.shape[1] >= FLAT_COLUMNS and not model.recipe.bases:
+        repeats = _repeats(model, rows, values, columns)
     return Blame(columns, values, values - surprise, was_constant, is_along, repeats, partners)
 
 
@@ -95,7 +97,7 @@ def _repeats(model: Model, rows: Array, values: Array, columns: Array) -> Array:
     away = (first[is_flat] - scaling.mean) ** 2
     usual = np.sum(away / np.maximum(away + scaling.deviation**2, 1e-300), axis=1)
     is_flat[is_flat] = width - counts[is_flat] <= usual / 2
-    return np.asarray(counts * (is_flat & (width >= FLAT_COLUMNS and not model.recipe.bases)))
+    return np.asarray(counts * is_flat)
 
 
 def _partners(

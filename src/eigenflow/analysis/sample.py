@@ -55,14 +55,15 @@ class Sample:
     def with_rare_values(self, labels: list[str], drawn: Array | None = None) -> Array:
         """Which further rows it takes to have `RARE_ROWS` of each value beside the `drawn` ones."""
         drawn = self.drawn if drawn is None else drawn
-        is_needed = np.zeros(len(self), bool)
-        for name in labels if not drawn.all() else []:
-            values = self.labels[name]
-            if values.dtype == object and len(set(values[:5000].tolist())) <= LISTED_VALUES:
-                counts = Counter(values[drawn].tolist())
-                for row, value in zip(np.flatnonzero(~drawn), values[~drawn].tolist(), strict=True):
+        is_needed, others = np.zeros(len(self), bool), np.flatnonzero(~drawn).tolist()
+        for values in (self.labels[name] for name in labels):
+            if values.dtype != object or len(set(values[:5000].tolist())) > LISTED_VALUES:
+                continue
+            counts = Counter(values[drawn].tolist())
+            for row, value in zip(others, values[others].tolist(), strict=True):
+                if counts[value] < RARE_ROWS:
                     counts[value] += 1
-                    is_needed[row] |= counts[value] <= RARE_ROWS and len(counts) <= LISTED_VALUES
+                    is_needed[row] |= len(counts) <= LISTED_VALUES
         return is_needed
 
     def fair(self) -> Sample:

@@ -1,6 +1,5 @@
 """One pass that scores every row, and what is gathered on the way."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from statistics import NormalDist
@@ -236,14 +235,12 @@ def gather(table: Table, model: Model, blocks: Iterable[ScoredBlock]) -> Scoring
     count, kinds = model.components, label_kinds(table, model)
     sums = {n: label_sums.LabelSums(2 * count if model.rotation else count) for n in kinds}
     sampled = dict(table.locate(np.sort(table.sample(SAMPLE_ROWS))))
-    samples, outliers, gross, sizes = [], 0, 0, Counter[int]()
+    samples, outliers, gross = [], 0, 0
     indexer = Indexer(table, model)
     for scored in blocks:
         indexer.add(scored.labels, scored.shown)
         outliers += int(np.sum(scored.excess > 1))
         gross += int(np.sum(scored.excess > model.outlier_model.gross_excess))
-        if model.clusters:
-            sizes.update(dict(enumerate(np.bincount(scored.labels[model.cluster_label]).tolist())))
         for name, block_sums in scored.sums.items():
             sums[name].add(block_sums)
         samples.append(_sample_of(table, scored, sampled.get(scored.block, np.empty(0, int))))
@@ -259,7 +256,8 @@ def gather(table: Table, model: Model, blocks: Iterable[ScoredBlock]) -> Scoring
     )
     effective = projection.scaling.effective_rows / table.rows
     is_weighted = table.blocks[0].weights is not None
-    settings = model.recipe.settings
+    settings, index = model.recipe.settings, indexer.result()
+    sizes = index.counts[model.cluster_label] if model.clusters else {}
     return Scoring(
         sample,
         outliers,
@@ -270,6 +268,6 @@ def gather(table: Table, model: Model, blocks: Iterable[ScoredBlock]) -> Scoring
         None
         if settings.normalize or table.coding or settings.correspondence or settings.adjust_for
         else size_effect(table, projection, settings.transform),
-        [sizes[number] for number in sorted(sizes)[1:]],
-        indexer.result(),
+        [sizes[number] for number in sorted(sizes, key=int)],
+        index,
     )

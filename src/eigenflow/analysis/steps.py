@@ -19,7 +19,8 @@ from eigenflow.analysis.excerpts import take_excerpts
 from eigenflow.analysis.formulas import Leaks, find_leaks, formula_columns
 from eigenflow.analysis.graph import step
 from eigenflow.analysis.inputs import Inputs
-from eigenflow.analysis.model import Model, fit_model, oriented
+from eigenflow.analysis.model import Model, fit_model
+from eigenflow.analysis.orienting import oriented
 from eigenflow.analysis.results import (
     Decomposition,
     Dimension,

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from eigenflow.analysis.steps import Analysis
 from eigenflow.base.names import short_names
 from eigenflow.presenting.figures.canvas import Canvas, axis_name
-from eigenflow.presenting.figures.colours import LIGHT_GREY, PALETTE
+from eigenflow.presenting.figures.colours import LIGHT_GREY
 from eigenflow.presenting.figures.naming import name_points
 from eigenflow.presenting.figures.style import palette
 
@@ -29,7 +29,8 @@ def category_map(analysis: Analysis, canvas: Canvas) -> Figure:
         axes.axhline(0, color=LIGHT_GREY, linewidth=0.8, zorder=0)
         axes.set_ylabel(axis_name(analysis, 1))
     axes.axvline(0, color=LIGHT_GREY, linewidth=0.8, zorder=0)
-    colours = [palette()[owner % len(PALETTE)] for owner in coding.owners[values]]
+    own = palette()
+    colours = [own[owner % len(own)] for owner in coding.owners[values]]
     sizes = 8 + 70 * coding.rows[values] / coding.rows.max()
     axes.scatter(*points.T, c=colours, s=sizes, linewidths=0, alpha=0.85)
     axes.set_xlabel(axis_name(analysis, 0))
