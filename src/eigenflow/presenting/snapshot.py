@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from eigenflow.analysis.differences import Differences, LabelTest, Profile, Tie
+from eigenflow.analysis.differences import Differences, LabelTest
 from eigenflow.analysis.drift import Drift
+from eigenflow.analysis.profiles import Profile
 from eigenflow.analysis.results import (
     Course,
     Decomposition,
@@ -26,6 +27,7 @@ from eigenflow.analysis.results import (
 from eigenflow.analysis.sample import Sample
 from eigenflow.analysis.scoring import FewRows, Scoring
 from eigenflow.analysis.steps import Analysis
+from eigenflow.analysis.ties import Tie
 from eigenflow.analysis.tracking import SizeEffect
 from eigenflow.base.errors import EigenflowError
 from eigenflow.cleaning.adjusting import Adjustment

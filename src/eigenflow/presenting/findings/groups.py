@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from eigenflow.analysis.comparison import SAME, SIMILAR
-from eigenflow.analysis.differences import FEW_ROWS, LEVEL, LabelTest, is_batch
+from eigenflow.analysis.differences import FEW_ROWS, LEVEL, LabelTest
 from eigenflow.analysis.results import LabelAssociation
 from eigenflow.analysis.sample import SHOWN_COMPONENTS
 from eigenflow.analysis.steps import Analysis
+from eigenflow.analysis.ties import is_batch
 from eigenflow.base.errors import counted
 from eigenflow.presenting.findings.wording import agreeing, in_words, p_value
 
