@@ -46,10 +46,8 @@ def _levels(table: Table, scaling: Scaling) -> Array:
     is_small = table.rows <= SHUFFLED_ROWS and table.rows * len(table.columns) ** 2 <= SHUFFLE_WORK
     if table.coding and is_small:
         order, weights = table.sample(table.rows), table.weights()
-        rows, weights = (
-            table.take(order) * scaling.varies,
-            None if weights is None else weights[order],
-        )
+        rows = table.take(order) * scaling.varies
+        weights = None if weights is None else weights[order]
         levels = shuffled_levels(rows, table.owners, table.coding.is_indicator, weights)
     else:
         levels, are_uneven = first_levels(scaling), _has_uneven_rows(table)

@@ -59,10 +59,8 @@ def _aligned(table: Table, model: Model, positions: Array) -> tuple[Array, Array
     """These rows' congruence with the whole table on each shown component, and their shares."""
     part, whole, count = table.only(positions), model.projection, model.components
     moments = measure(part, count)
-    scaling, loadings = (
-        part.scaling(moments, whole.scaling.scale),
-        np.zeros((len(table.columns), count)),
-    )
+    scaling = part.scaling(moments, whole.scaling.scale)
+    loadings = np.zeros((len(table.columns), count))
     if not scaling.varies.any():
         return np.zeros(count), np.zeros(count)
     spectrum, found = reduce_table(part, moments, scaling, count)
@@ -70,11 +68,9 @@ def _aligned(table: Table, model: Model, positions: Array) -> tuple[Array, Array
     own, target = loadings[whole.scaling.active], whole.loadings
     own, correlations = own @ nearest_orthogonal(own.T @ target), np.eye(count)
     if rotation := model.rotation:
-        own, target, correlations = (
-            own @ rotation.turn,
-            target @ rotation.turn,
-            rotation.correlations,
-        )
+        own = own @ rotation.turn
+        target = target @ rotation.turn
+        correlations = rotation.correlations
     lengths = np.maximum(np.linalg.norm(own, axis=0) * np.linalg.norm(target, axis=0), 1e-300)
     return np.sum(own * target, axis=0) / lengths, np.diag(
         correlations @ own.T @ own
@@ -83,11 +79,9 @@ def _aligned(table: Table, model: Model, positions: Array) -> tuple[Array, Array
 
 def _random_groups(table: Table, size: int) -> Iterator[Array]:
     """So many rows at random: a stretch of time, or whole groups, if the rows come in those."""
-    rng, fitted, codes = (
-        np.random.default_rng(SEED),
-        table.fitted_sample(table.rows),
-        group_codes(table),
-    )
+    rng = np.random.default_rng(SEED)
+    fitted = table.fitted_sample(table.rows)
+    codes = group_codes(table)
     order = (
         table.timeline.order[np.isin(table.timeline.order, fitted)] if table.timeline else fitted
     )

@@ -109,11 +109,9 @@ def power_sums(scores: Array) -> Array:
 
 def judge_drift(model: Model, sums: Array, moments: Moments) -> Drift:
     """Test a batch, given the `power_sums` of its shown scores and its columns' moments."""
-    baseline, count, rows = (
-        model.baseline or _normal_baseline(model),
-        model.components,
-        moments.rows,
-    )
+    baseline = model.baseline or _normal_baseline(model)
+    count = model.components
+    rows = moments.rows
     own, columns = baseline[:count], baseline[count:]
     mean, second, third, fourth = sums / rows
     squares = np.maximum(second - mean**2, 1e-300)

@@ -108,10 +108,8 @@ class LabelSums:
     def _moments(self, part: slice) -> GroupMoments:
         names = sorted(map(str, self.positions), key=in_natural_order)
         sums = self.sums[[self.positions[name] for name in names]]
-        (weights, squared, rows), (totals, squares, _) = (
-            sums[:, :, 0].T,
-            sums[:, :, 1:][..., part].swapaxes(0, 1),
-        )
+        weights, squared, rows = sums[:, :, 0].T
+        totals, squares, _ = sums[:, :, 1:][..., part].swapaxes(0, 1)
         means = totals / weights[:, None]
         about_means = np.maximum(squares - totals * means, 0)
         return GroupMoments(

@@ -136,11 +136,9 @@ def _about_values(found: Blame, k: int, model: Model) -> pl.Series:
     """Why each row's k-th column stands out, as a category's value: alone, or with another."""
     import polars as pl
 
-    coding, columns, names = (
-        model.recipe.coding,
-        found.columns[:, k],
-        pl.Series(model.short_columns),
-    )
+    coding = model.recipe.coding
+    columns = found.columns[:, k]
+    names = pl.Series(model.short_columns)
     assert coding
     is_had, rows = found.values[:, k] > 0, model.projection.scaling.rows
     counts = np.where(is_had, coding.rows[columns], rows - coding.rows[columns]).clip(0)

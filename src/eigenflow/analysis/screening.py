@@ -113,10 +113,8 @@ def _judge(
     `barred` has the reason for each column that is dropped whatever it says of the target.
     """
     names, width, classes = table.columns, len(table.columns), len(table.classes)
-    target, varying = (
-        scaling.active[scaling.active >= width],
-        scaling.active[scaling.active < width],
-    )
+    target = scaling.active[scaling.active >= width]
+    varying = scaling.active[scaling.active < width]
     covariance = np.where(scaling.varies[:width] | (len(target) > 1), np.nan, 0.0)
     correlation = np.full(width, np.nan)
     keep = np.zeros(width, bool)
@@ -229,10 +227,8 @@ def _changes_go_together(
         return None
     own = np.nan_to_num(recorded[later].astype(float) - recorded[earlier])  # a gap shows no change
     steps, width = target[later] - target[earlier], recorded.shape[1]
-    correlate, every = (
-        correlations.from_rows(np.hstack([own, steps])),
-        np.arange(width + steps.shape[1]),
-    )
+    correlate = correlations.from_rows(np.hstack([own, steps]))
+    every = np.arange(width + steps.shape[1])
     rows = round(_rows_in_time(own, steps))
     return relevance.linear(correlate, every[:width], every[width:], every[:0], rows)
 

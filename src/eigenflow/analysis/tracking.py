@@ -39,10 +39,8 @@ def _share(label: Array, scores: Array, is_number: bool) -> tuple[float, int]:
         explained, terms = (label @ scores) ** 2 / max(label @ label, 1e-300), 1
     else:
         counts, sums = np.bincount(label.astype(int)), np.bincount(label.astype(int), scores)
-        explained, terms = (
-            np.sum(sums**2 / np.maximum(counts, 1)),
-            int(np.count_nonzero(counts)) - 1,
-        )
+        explained = np.sum(sums**2 / np.maximum(counts, 1))
+        terms = int(np.count_nonzero(counts)) - 1
     return min(explained / max(scores @ scores, 1e-300), 1), int(terms)
 
 

@@ -32,10 +32,8 @@ def differenced(file: str, table: Table, timeline: Timeline, store: Store) -> Ta
             None if part is None else store.keep_numbers(f"{key}-{n}", numbers_of(part, kept))
             for n, part in enumerate([block.weights, block.positions])
         )
-        numbers, text = (
-            store.keep_numbers(key, change),
-            store.keep_columns(key, (c[kept] for c in labels)),
-        )
+        numbers = store.keep_numbers(key, change)
+        text = store.keep_columns(key, (c[kept] for c in labels))
         blocks.append(
             Block(len(kept), first_row, numbers, text, block.file, None, weights, positions)
         )

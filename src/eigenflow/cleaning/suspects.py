@@ -121,10 +121,8 @@ def check_gap_codes(plan: Preparation, table: Table) -> None:
     for code in list(found) if sample.shape[1] > 100 else ():
         if np.sum(sample == code) < 3 * np.sum(np.isin(sample, [code - 4, code + 1])):
             del found[code]
-    labels, position = (
-        plan.parsed.files[0].value_labels,
-        {n: j for j, n in enumerate(table.columns)},
-    )
+    labels = plan.parsed.files[0].value_labels
+    position = {n: j for j, n in enumerate(table.columns)}
     for name in labels.keys() & position.keys():
         for code in np.intersect1d(_no_answers(labels[name]), sample[:, position[name]]).tolist():
             if code not in meant:

@@ -305,10 +305,8 @@ class PCA(TransformerMixin, BaseEstimator):
     @property
     def noise_variance_(self) -> float:
         """The mean of the eigenvalues that were not kept."""
-        count, fitted = (
-            min(self.n_samples_, self.components_.shape[1]) - self.n_components_,
-            self._fitted,
-        )
+        count = min(self.n_samples_, self.components_.shape[1]) - self.n_components_
+        fitted = self._fitted
         if isinstance(fitted, Model):
             total, values = self._projection.scaling.variances.sum(), fitted.eigenvalues
             unheld = total - values.sum() if total - values.sum() > 1e-9 * total else 0

@@ -42,13 +42,11 @@ def group_sums(codes: Array, groups: int, scores: Array, weights: Array | None) 
     sums, rows = np.empty((groups, 3, scores.shape[1] + 1)), np.bincount(codes, minlength=groups)
     sums[:, :, 0] = sums[:, 2] = rows[:, None]
     if weights is not None:
-        sums[:, 0, 0], sums[:, 1, 0] = (
-            np.bincount(codes, w, groups) for w in (weights, weights**2)
-        )
+        sums[:, 0, 0] = np.bincount(codes, weights, groups)
+        sums[:, 1, 0] = np.bincount(codes, weights**2, groups)
     for k, (column, own) in enumerate(zip(weighted.T, scores.T, strict=True), 1):
-        sums[:, 0, k], sums[:, 1, k] = (
-            np.bincount(codes, w, groups) for w in (column, column * own)
-        )
+        sums[:, 0, k] = np.bincount(codes, column, groups)
+        sums[:, 1, k] = np.bincount(codes, column * own, groups)
     return sums
 
 

@@ -99,10 +99,8 @@ def gross_outliers(table: Array, scale: bool, recorded: Array | None = None) -> 
     # The rarer answer to a yes-or-no question is no gross outlier, unless all are such questions.
     is_binary = np.all((recorded == lowest) | (recorded == highest) | gaps, axis=0)
     used = ~gaps.all(axis=0) & (~is_binary | (is_binary.mean() > 0.5))
-    table, gaps = (
-        _resistant_units(table[:, used].astype(float), gaps[:, used], scale),
-        gaps[:, used],
-    )
+    table = _resistant_units(table[:, used].astype(float), gaps[:, used], scale)
+    gaps = gaps[:, used]
     size = int(np.ceil(CORE * rows))
     order = np.argsort(np.einsum("ij,ij->i", table, table), kind="stable")
     for _ in range(STEPS):

@@ -14,11 +14,9 @@ def coded_moments(
     `places` has a line for each category: the column in which each row has its 1.
     """
     if weights is not None:  # a row with no weight may have a value that has no column
-        numbers, places, weights = (
-            numbers[weights > 0],
-            places[:, weights > 0],
-            weights[weights > 0],
-        )
+        numbers = numbers[weights > 0]
+        places = places[:, weights > 0]
+        weights = weights[weights > 0]
     own = np.ones(places.shape[1]) if weights is None else weights
     # Summed as a column's count is, so that one of all ones comes out exactly constant.
     weight = np.bincount(np.zeros(len(own), int), own)[0]

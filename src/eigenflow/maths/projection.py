@@ -112,11 +112,9 @@ class Projection:
         if not is_sparse(table):
             return np.asarray(self.moved(table).sum(axis=1))
         scaling, constant = self.scaling, np.flatnonzero(~self.scaling.varies)
-        own, mean, slack = (
-            table[:, constant],
-            scaling.mean[constant],
-            8 * scaling.resolution[constant],
-        )
+        own = table[:, constant]
+        mean = scaling.mean[constant]
+        slack = 8 * scaling.resolution[constant]
         at_zero = np.abs(mean) > slack  # so a row has moved there unless it has an entry
         differs = np.abs(own.data - mean[own.indices]) > slack[own.indices]
         change = with_entries(own, differs.astype(float) - at_zero[own.indices])

@@ -106,6 +106,7 @@ def check_config(config: dict[str, Any], subject: str | None = None) -> list[Set
 def check_section[Section](section: type[Section], entry: dict[str, Any], subject: str) -> Section:
     """One section's settings, checked as a config's are."""
     entry = _without_blanks(entry)
-    for error in jsonschema.Draft202012Validator(section_of(section).schema).iter_errors(entry):
+    errors = jsonschema.Draft202012Validator(section_of(section).schema).iter_errors(entry)
+    if (error := next(errors, None)) is not None:
         raise EigenflowError(_explain(error, list(error.absolute_path), subject))
     return build(section, entry)

@@ -39,10 +39,8 @@ def _looked_up(table: Columns, column: int, source: int) -> str | None:
     evidence = (counts - np.bincount(kinds)) @ -np.log2(counts / len(z))
     if evidence < SPARE_BITS + 2 * np.log2(len(table.values)):
         return None
-    usual, terms = (
-        0.0 if 0 in values or np.any(values % 1) else values[np.bincount(kinds).argmax()],
-        [],
-    )
+    usual = 0.0 if 0 in values or np.any(values % 1) else values[np.bincount(kinds).argmax()]
+    terms = []
     for value in values[values != usual]:
         own = [number(key) for key in keys[z[first] == value]]
         condition = f"{{0}} == {own[0]}" if len(own) == 1 else f"{{0}} in [{', '.join(own)}]"
@@ -131,10 +129,8 @@ def steps(table: Columns, column: int, usable: Array) -> Iterator[Formula]:
     rows = np.flatnonzero(~np.isnan(z))[:SCREENED_ROWS]
     x = table.sample[np.ix_(rows, usable)]
     order = np.argsort(x, axis=0, kind="stable")
-    rises, changes = (
-        np.diff(np.take_along_axis(x, order, 0), axis=0),
-        np.diff(z[rows][order], axis=0) != 0,
-    )
+    rises = np.diff(np.take_along_axis(x, order, 0), axis=0)
+    changes = np.diff(z[rows][order], axis=0) != 0
     between, within = np.sum(changes & (rises > 0), axis=0), np.sum(changes & (rises == 0), axis=0)
     sources = [
         (j, len(table.values[j]), table.is_whole(j)) for j in usable[within <= count].tolist()

@@ -144,9 +144,9 @@ def _control_charts(analysis: Analysis) -> Iterator[Entry]:
 
 
 def _distances(analysis: Analysis) -> Entry:
-    title, caption = (
-        "T² against Q",
-        "Rows to the right are extreme along the usual patterns; rows high up do not follow them.",
+    title = "T² against Q"
+    caption = (
+        "Rows to the right are extreme along the usual patterns; rows high up do not follow them."
     )
     if not analysis.scoring.sample.q.any():
         title = "T² of each row"
@@ -181,9 +181,8 @@ def _row_figures(analysis: Analysis) -> Iterator[Entry]:
         later = [entry for entry in tracked if (entry.tracked_by or 0) > 1]
         labels = [entry.label for entry in [*(tracked or ranking)[:1], *later[:2]]]
         verdicts = {test.label: test.verdict for test in analysis.label_tests.tests}
-        labels += [own.label for own in ranking if verdicts.get(own.label) in ("differs", "thin")][
-            :2
-        ]
+        differing = [own.label for own in ranking if verdicts.get(own.label) in ("differs", "thin")]
+        labels += differing[:2]
         labels += [analysis.model.cluster_label] if len(analysis.scoring.cluster_sizes) > 1 else []
         labels += [analysis.table.target] if analysis.table.target else []
     yield from (_by_label(analysis, label) for label in dict.fromkeys(labels))

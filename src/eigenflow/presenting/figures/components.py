@@ -89,10 +89,8 @@ def loading_word(analysis: Analysis) -> str:
 
 
 def loadings(analysis: Analysis, canvas: Canvas) -> Figure:
-    count, bars = (
-        min(analysis.model.components, 4),
-        min(len(analysis.model.varying_columns), LEADING),
-    )
+    count = min(analysis.model.components, 4)
+    bars = min(len(analysis.model.varying_columns), LEADING)
     rows, columns = -(-count // 2), min(count, 2)
     figure, grid = canvas(0.3 + rows * (0.9 + 0.22 * bars), rows, columns, squeeze=False)
     shown = analysis.model.shown

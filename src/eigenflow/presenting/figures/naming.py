@@ -66,10 +66,8 @@ def name_points(
             taken = np.vstack([taken, [*centres[best], *box]])
             # The box's width is a guess, so the text is held by its end that faces the point.
             side = int(np.sign(sides[best, 0]))
-            offset, align = (
-                offsets[best] - [side * box[0] / 2, 0],
-                ("center", "left", "right")[side],
-            )
+            offset = offsets[best] - [side * box[0] / 2, 0]
+            align = ("center", "left", "right")[side]
             style: dict[str, Any] = {"ha": align, "va": "center", "fontsize": size}
             style |= {"color": colours[j] if colours else ink(), "in_layout": False}
             if best >= len(_SIDES):  # too far away to be understood without a line

@@ -16,13 +16,7 @@ from eigenflow.base.names import respelled, short_names, shortened
 from eigenflow.maths.blocks import Array
 from eigenflow.presenting.figures import points as marks
 from eigenflow.presenting.figures.canvas import Canvas, axis_name
-from eigenflow.presenting.figures.colours import (
-    GREY,
-    groups_of,
-    is_gradient,
-    is_known,
-    name_of,
-)
+from eigenflow.presenting.figures.colours import GREY, groups_of, is_gradient, is_known, name_of
 from eigenflow.presenting.figures.extent import within_frame
 from eigenflow.presenting.figures.naming import name_points
 from eigenflow.presenting.figures.points import MARKERS, MOST_NAMED_ROWS
@@ -101,7 +95,7 @@ def _key(name: str, linestyle: Any = "", **look: Any) -> Line2D:
     return Line2D([], [], label=name, linestyle=linestyle, **look)
 
 
-def _shapes(analysis: Analysis, sample: Sample, name: str) -> tuple[Array, list[str]]:
+def _shapes(sample: Sample, name: str) -> tuple[Array, list[str]]:
     """Each row's position among the markers, and the value that each marker stands for."""
     if is_gradient(values := sample.labels[name]):
         raise EigenflowError(f"`shape` names '{name}', which has too many values. Use `color`.")
@@ -128,7 +122,7 @@ def draw_rows(
         for name, option in ((plot.color, "color"), (plot.shape, "shape"))
     )
     every, inside, keys = rows.points, rows.inside, []
-    shapes, shaped = _shapes(analysis, rows.sample, shape) if shape else (None, [])
+    shapes, shaped = _shapes(rows.sample, shape) if shape else (None, [])
     colours, kinds = np.repeat(to_rgba_array(plain), len(every), axis=0), np.zeros(len(every), int)
     outlined = [plain]
     if color and is_gradient(values := rows.sample.labels[color]):

@@ -133,17 +133,13 @@ def leaks(analysis: Analysis) -> Iterator[str]:
 
 def fewest_components(analysis: Analysis) -> Iterator[str]:
     """Say how few components predict the target as well as all columns."""
-    best, every = (
-        fewest_as_good(analysis.validation, analysis.by_components),
-        analysis.validation[:1],
-    )
+    best = fewest_as_good(analysis.validation, analysis.by_components)
+    if not best or best.columns >= len(analysis.table.columns):
+        return
+    every = analysis.validation[0]
     chance = 1 / len(analysis.table.classes) if analysis.table.classes else 0
-    if (
-        best
-        and every[0].score > chance + 2 * every[0].score_sd
-        and best.columns < len(analysis.table.columns)
-    ):
+    if every.score > chance + 2 * every.score_sd:
         yield (
             f"{subject(best.columns, 'component', 'predicts', 'predict')} as well as all columns: "
-            f"{best.score:.3f} against {every[0].score:.3f}."
+            f"{best.score:.3f} against {every.score:.3f}."
         )

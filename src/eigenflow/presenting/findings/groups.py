@@ -67,9 +67,8 @@ def _direction(analysis: Analysis, label: LabelAssociation, test: LabelTest, k: 
     # A group of a row or two may have any mean.
     large = np.flatnonzero(groups.rows >= min(5, np.sort(groups.rows)[-2]))
     low, *_, high = large[np.argsort(groups.means[large, k], kind="stable")]
-    gap = (groups.means[high, k] - groups.means[low, k]) / analysis.model.shown.score_variances[
-        k
-    ] ** 0.5
+    deviation = analysis.model.shown.score_variances[k] ** 0.5
+    gap = (groups.means[high, k] - groups.means[low, k]) / deviation
     upper, lower = (in_words([groups.names[g]]) for g in (high, low))
     text = f"{name} = {upper} scores {gap:.2f} deviations higher on {component} than {lower}"
     return f"{text}; it is {own}" if (own := traits(test, groups.names[high])) else text
@@ -166,8 +165,10 @@ def clusters(analysis: Analysis) -> Iterator[str]:
         f"They are {word}: in resamples, the weakest overlaps its match by {least:.0%}."
     )
     for test in analysis.label_tests.tests:
-        for number in range(1, len(sizes) + 1) if _is_cluster(analysis, test.label) else ():
-            if number <= MOST_CLUSTERS and (own := traits(test, str(number))):
+        if not _is_cluster(analysis, test.label):
+            continue
+        for number in range(1, min(len(sizes), MOST_CLUSTERS) + 1):
+            if own := traits(test, str(number)):
                 yield f"Cluster {number} is {own}."
 
 
@@ -176,17 +177,14 @@ def comparison(analysis: Analysis) -> Iterator[str]:
     fits = [fit for fit in analysis.group_fits if not np.isnan(fit.congruence).any()]
     name = in_words([str(analysis.settings.compare)])
     if fits:
-        worst = min(
-            [fit for fit in fits if fit.differs] or fits, key=lambda fit: fit.congruence.min()
-        )
-        least, component = (
-            worst.congruence.min(),
-            analysis.model.shown.names[worst.congruence.argmin()],
-        )
-        measure = f"Tucker's congruence is {np.floor(100 * least) / 100:.2f} at least"
-        where = f"{measure.removesuffix(' at least')} for {component} in {in_words([worst.group])}"
+        suspects = [fit for fit in fits if fit.differs] or fits
+        worst = min(suspects, key=lambda fit: fit.congruence.min())
+        least = worst.congruence.min()
+        component = analysis.model.shown.names[worst.congruence.argmin()]
+        measure = f"Tucker's congruence is {np.floor(100 * least) / 100:.2f}"
+        where = f"{measure} for {component} in {in_words([worst.group])}"
         if least >= SAME:
-            yield f"The structure is the same in each {name}: {measure}."
+            yield f"The structure is the same in each {name}: {measure} at least."
         elif worst.differs:
             groups = in_words([fit.group for fit in fits if fit.differs])
             verdict = "is only similar" if least >= SIMILAR else "differs"

@@ -50,11 +50,9 @@ def _numbers(*values: float) -> list[str]:
 
 def _blamed(analysis: Analysis, row: int, names: list[str]) -> Iterator[tuple[str, str]]:
     """For each column blamed for an unusual row, its value and how that compares."""
-    sample, recipe, scaling = (
-        analysis.scoring.sample,
-        analysis.model.recipe,
-        analysis.model.judge.scaling,
-    )
+    sample = analysis.scoring.sample
+    recipe = analysis.model.recipe
+    scaling = analysis.model.judge.scaling
     columns = sample.blamed[row][sample.blamed[row] >= 0]
     if not len(columns) or (recipe.coding and recipe.coding.is_indicator[columns].any()):
         yield from ((part, "") for part in re.split(r"(?<=\)); ", sample.reasons[row]))

@@ -85,9 +85,8 @@ def _with_rows(analysis: Analysis, count: int, unusual: Array) -> dict[str, Any]
     return {
         "ids": short_names(sample.ids[rows].tolist(), 80),
         "rare": len(rare),
-        "drawn": len(
-            plotted
-        ),  # later rows are drawn only when asked for, or they would look common
+        # Later rows are drawn only when asked for, or they would look common.
+        "drawn": len(plotted),
         "rows": analysis.account.rows,
         "listed": [int(np.argmax(rows == row)) for row in unusual],
         "unusual": (sample.excess[rows] > 1).astype(int).tolist(),

@@ -92,10 +92,8 @@ def dependencies(analysis: Analysis) -> Listing:
 
 def formulas(analysis: Analysis) -> Listing:
     """The formulas, with those of the same sources together."""
-    columns, found = (
-        analysis.table.columns,
-        sorted(analysis.formulas, key=lambda f: sorted(f.sources)),
-    )
+    columns = analysis.table.columns
+    found = sorted(analysis.formulas, key=lambda f: sorted(f.sources))
     names = short_names(columns, NAME_LENGTH)
     rows = (
         [

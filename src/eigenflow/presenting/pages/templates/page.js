@@ -36,8 +36,8 @@ for (const button of document.querySelectorAll(".enlarge")) {
 element("enlarged").addEventListener("click", () => element("enlarged").close());
 
 // A plot keeps its width in pixels, so it is drawn again for the paper, and then for the screen.
-function resizePlots(width) {
+function resizePlot(width) {
   Plotly.relayout("plot", { width, height: width && 480, autosize: !width });
 }
-addEventListener("beforeprint", () => resizePlots(640));
-addEventListener("afterprint", () => resizePlots(null));
+addEventListener("beforeprint", () => resizePlot(640));
+addEventListener("afterprint", () => resizePlot(null));
