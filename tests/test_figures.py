@@ -165,3 +165,15 @@ def test_a_rare_value_is_drawn_from_a_large_table():
     table.loc[[5, 70_000, 199_000], "kind"] = "fraud"
     figure = analyze(table, labels="age").figure("scores", color="kind")
     assert "fraud" in texts_in(figure) and len(figure.axes[0].collections[0].get_offsets()) == 3
+
+
+def test_the_legend_shows_each_value_with_the_marker_that_its_rows_have():
+    towns = [f"town {n:02}" for n in range(14)]
+    table = trial(280).assign(town=np.resize(towns, 280))
+    # Chosen colours name towns that the markers gather as "others".
+    colors = dict.fromkeys(towns[-3:], "red")
+    analysis = analyze(table, components=2, figures={"colors": colors})
+    legend = analysis.figure("scores", color="town", shape="town").axes[0].get_legend()
+    entries = [(key.get_label(), key.get_marker()) for key in legend.legend_handles]
+    assert ("town 13", "o") in entries
+    assert ("town 01", "^") in entries and ("5 others", ">") in entries

@@ -124,7 +124,7 @@ def draw_rows(
     every, inside, keys = rows.points, rows.inside, []
     shapes, shaped = _shapes(rows.sample, shape) if shape else (None, [])
     colours, kinds = np.repeat(to_rgba_array(plain), len(every), axis=0), np.zeros(len(every), int)
-    outlined = [plain]
+    outlined, shares_legend = [plain], False
     if color and is_gradient(values := rows.sample.labels[color]):
         colours = marks.shades_of(axes, values, color).to_rgba(_spot_means(every, values))
         keys += [_key("missing", marker="o", color=GREY)] if np.isnan(values).any() else []
@@ -132,13 +132,14 @@ def draw_rows(
         groups = groups_of(values, analysis.settings.figures.colors, palette())
         colours, kinds = to_rgba_array(groups.colours)[groups.codes], groups.codes
         names, outlined = short_names(groups.names, 20), groups.colours[: groups.named]
-        markers = MARKERS if shape == color else "o" * len(names)
+        shares_legend = shape == color and shaped == names
+        markers = MARKERS if shares_legend else "o" * len(names)
         looks = zip(names, markers, groups.colours, strict=False)
         keys += [_key(shortened(color, 20)), *(_key(n, marker=m, color=c) for n, m, c in looks)]
         # Among many colours, a name on each group's middle helps those who cannot tell them apart.
         if groups.named >= 4 and inside.sum() > MOST_NAMED_ROWS and plot.kind == "scores":
             marks.name_groups(axes, every[inside], kinds[inside], names[: groups.named], outlined)
-    if shape and shape != color:
+    if shape and not shares_legend:
         looks_ = zip(shaped, MARKERS, strict=False)
         keys += [_key(shortened(shape, 20)), *(_key(n, marker=m, color=ink()) for n, m in looks_)]
     own = None if shapes is None else shapes[inside]
