@@ -34,3 +34,20 @@ def browser():
 
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def opened(browser):
+    """Open a report in the browser. A script's error in it fails the test."""
+    pages, errors = [], []
+
+    def open_page(report, **options):
+        pages.append(page := browser.new_page(**options))
+        page.on("pageerror", errors.append)
+        page.goto(report.as_uri())
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
+    assert errors == []

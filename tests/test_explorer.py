@@ -30,22 +30,6 @@ def large(tmp_path_factory):
     return analysis, analysis.save(tmp_path_factory.mktemp("large"))
 
 
-@pytest.fixture
-def opened(browser):
-    pages, errors = [], []
-
-    def open_page(report, **options):
-        pages.append(page := browser.new_page(**options))
-        page.on("pageerror", errors.append)
-        page.goto(report.as_uri())
-        return page
-
-    yield open_page
-    for page in pages:
-        page.close()
-    assert errors == []
-
-
 def ranges(page):
     return page.evaluate("[plot.layout.xaxis.range, plot.layout.yaxis.range]")
 

@@ -41,25 +41,9 @@ def report(tmp_path_factory):
     return analyze(people(), components=3, project=folder / "later.csv").save(folder / "x")
 
 
-@pytest.fixture
-def opened(browser, report):
-    pages, errors = [], []
-
-    def open_page(**options):
-        pages.append(page := browser.new_page(**options))
-        page.on("pageerror", errors.append)
-        page.goto(report.as_uri())
-        return page
-
-    yield open_page
-    for page in pages:
-        page.close()
-    assert errors == []
-
-
 @pytest.mark.slow
-def test_search_legend_and_links(opened):
-    page = opened()
+def test_search_legend_and_links(opened, report):
+    page = opened(report)
     assert page.locator("#colour option").count() == 17
     for query, count in [
         ("p12", 1),
@@ -87,7 +71,7 @@ def test_search_legend_and_links(opened):
 
 @pytest.mark.slow
 def test_tables_sort_and_links_lead_somewhere(opened, report):
-    page = opened()
+    page = opened(report)
     page.locator("#loadings th", has_text="PC2").click()
     values = list(map(float, page.locator("#loadings td:nth-child(4)").all_inner_texts()))
     assert len(values) == 6 and values == sorted(values, reverse=True)
@@ -99,15 +83,15 @@ def test_tables_sort_and_links_lead_somewhere(opened, report):
 
 
 @pytest.mark.slow
-def test_new_rows_are_charted_and_explained(opened):
-    page = opened()
+def test_new_rows_are_charted_and_explained(opened, report):
+    page = opened(report)
     assert page.locator("#new img").count() == 1 and "have changed" in page.inner_text(".attention")
     assert "checkout" in page.locator("#new table").first.inner_text()
 
 
 @pytest.mark.slow
-def test_menus_and_plot_agree_after_back_and_forward(opened):
-    page = opened()
+def test_menus_and_plot_agree_after_back_and_forward(opened, report):
+    page = opened(report)
     page.select_option("#x", "1")
     page.select_option("#y", "2")
     page.goto("about:blank")
@@ -117,8 +101,8 @@ def test_menus_and_plot_agree_after_back_and_forward(opened):
 
 
 @pytest.mark.slow
-def test_print(opened):
-    page = opened()
+def test_print(opened, report):
+    page = opened(report)
     page.emulate_media(media="print")
     style = "(node, name) => getComputedStyle(node)[name]"
     assert page.locator("#legend i").first.evaluate(style, "printColorAdjust") == "exact"
@@ -130,8 +114,8 @@ def test_print(opened):
 
 
 @pytest.mark.slow
-def test_on_a_phone(opened):
-    page = opened(viewport={"width": 375, "height": 700}, has_touch=True, is_mobile=True)
+def test_on_a_phone(opened, report):
+    page = opened(report, viewport={"width": 375, "height": 700}, has_touch=True, is_mobile=True)
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
     page.locator("#plot").scroll_into_view_if_needed()
     area, before = page.locator("#plot").bounding_box(), page.evaluate("scrollY")
@@ -148,8 +132,8 @@ def test_on_a_phone(opened):
 
 
 @pytest.mark.slow
-def test_the_saved_picture_has_a_legend(opened):
-    page = opened()
+def test_the_saved_picture_has_a_legend(opened, report):
+    page = opened(report)
     page.select_option("#colour", label="tag 3")
     page.evaluate("""() => {
         const save = Plotly.downloadImage;
