@@ -176,11 +176,11 @@ def _rows(analysis: Analysis) -> Facts:
 def _target(analysis: Analysis) -> Facts:
     if not analysis.screening:
         return {}
+    best = fewest_as_good(analysis.validation, analysis.by_components)
     return {
         "kept_columns": analysis.kept_columns,
         "strongest_columns": strongest_columns(analysis.table.columns, analysis.screening),
-        "fewest_components": (best := fewest_as_good(analysis.validation, analysis.by_components))
-        and best.columns,
+        "fewest_components": best.columns if best else None,
         "selection": asdict(analysis.settings.selection),
     }
 
