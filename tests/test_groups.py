@@ -152,6 +152,18 @@ def test_one_cloud_is_one_cluster(shape):
         assert analyze(table, clusters="auto", accept="gap_codes").summary["clusters"] == [rows]
 
 
+def test_groups_weaken_the_evidence_for_clusters_only_if_their_rows_are_alike():
+    rows, _ = datasets.make_blobs([40, 120, 80], 6, random_state=3)
+    mixed = pd.DataFrame(rows).add_prefix("x").assign(site=np.resize(list("abcdef"), 240))
+    assert analyze(mixed, clusters="auto", groups="site").summary["clusters"] == [120, 80, 40]
+    # Eight people from one cloud, each measured forty times, are no eight kinds of people.
+    rng = np.random.default_rng(0)
+    visits = np.repeat(factor_table(0, 8, 6, 2), 40, axis=0) + 0.05 * rng.normal(size=(320, 6))
+    alike = pd.DataFrame(visits).add_prefix("x").assign(site=np.repeat(list("abcdefgh"), 40))
+    assert analyze(alike, clusters="auto", groups="site").summary["clusters"] == [320]
+    assert len(analyze(visits, clusters="auto").summary["clusters"]) > 1
+
+
 def test_cuts_through_a_round_cloud_are_not_stable():
     analysis = analyze(np.random.default_rng(0).normal(size=(200, 4)), clusters=5)
     assert len(analysis.summary["clusters"]) == 5 and "not all stable" in text_of(analysis)

@@ -24,9 +24,10 @@ def fit_clusters(table: Table, projection: Projection, setting: int | str) -> Cl
     if count and count > len(np.unique(scores, axis=0)):
         raise EigenflowError(f"The rows are too few, or too much alike, for {count} `clusters`.")
     worth = table.timeline.effective_share if table.timeline else 1.0
-    if (groups := group_codes(table)) is not None:
-        worth = min(worth, len(np.unique(groups)) / len(groups))
-    found = find_clusters(scores, None if weights is None else weights[positions], count, worth)
+    groups = group_codes(table)
+    units = None if groups is None else groups[positions]
+    own = None if weights is None else weights[positions]
+    found = find_clusters(scores, own, units, count, worth)
 
     def sizes_in(block: Block) -> Array:
         return np.bincount(found.of(plain.scores(block.matrix())), minlength=len(found.centres))

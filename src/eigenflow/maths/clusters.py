@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from eigenflow.maths.anova import design_effect
 from eigenflow.maths.blocks import SEED, Array
 
 MOST_FOUND = 10
@@ -41,26 +42,37 @@ def _k_means(scores: Array, weights: Array | None, count: int, starts: int | Arr
     return np.asarray(means.cluster_centers_)
 
 
-def _valley_depth(scores: Array, first: Array, second: Array) -> float:
+def _valley_depth(
+    scores: Array, first: Array, second: Array, units: Array | None, worth: float
+) -> float:
     """By how many standard errors the rows thin out on the line between two centres."""
     places = (scores - first) @ (second - first) / np.sum((second - first) ** 2)
     counts = [int(np.sum(np.abs(places - at) < 1 / 6)) for at in (0, 1, 0.4, 0.5, 0.6)]
     peak, valley = min(counts[:2]), min(counts[2:])
-    return (peak - valley) / max(peak + valley, 1) ** 0.5
+    if units is not None:
+        # A unit's rows count as one only as far as they lie together on this line.
+        centred = (places - places.mean())[:, None]
+        worth = min(worth, 1 / design_effect(np.ones_like(centred), centred, units).item())
+    return float((peak - valley) * (worth / max(peak + valley, 1)) ** 0.5)
 
 
-def _separate_centres(scores: Array, weights: Array | None, worth: float) -> Array:
+def _separate_centres(
+    scores: Array, weights: Array | None, units: Array | None, worth: float
+) -> Array:
     """The most centres that all have a valley between them. One, if there is one cloud."""
+
+    def lie_apart(centres: Array, codes: Array, a: int, b: int) -> bool:
+        rows = (codes == a) | (codes == b)
+        own = None if units is None else units[rows]
+        return _valley_depth(scores[rows], centres[a], centres[b], own, worth) > DEPTH
+
     best = scores.mean(axis=0, keepdims=True)
     for count in range(2, min(MOST_FOUND, len(np.unique(scores, axis=0))) + 1):
         centres = _k_means(scores, weights, count, 5)
         codes = nearest(scores, centres)
         real = np.flatnonzero(np.bincount(codes, minlength=count) >= FEWEST_ROWS)
-        depths = (
-            _valley_depth(scores[(codes == a) | (codes == b)], centres[a], centres[b])
-            for a, b in combinations(real, 2)
-        )
-        if len(real) > len(best) and all(depth * worth**0.5 > DEPTH for depth in depths):
+        pairs = combinations(real.tolist(), 2)
+        if len(real) > len(best) and all(lie_apart(centres, codes, *pair) for pair in pairs):
             best = centres[real]
     return best
 
@@ -79,16 +91,21 @@ def _stability(scores: Array, weights: Array | None, centres: Array) -> Array:
 
 
 def find_clusters(
-    scores: Array, weights: Array | None, count: int | None, worth: float
+    scores: Array, weights: Array | None, units: Array | None, count: int | None, worth: float
 ) -> Clusters:
-    """So many clusters, or as many as lie apart. `worth` is a row's, in independent ones."""
+    """So many clusters, or as many as lie apart.
+
+    Rows of one of the `units` may be alike. `worth` is a row's in time, in independent ones.
+    """
     step = slice(None, None, -(-len(scores) // JUDGED_ROWS))
     some, own = scores[step], None if weights is None else weights[step]
     if count:
         centres = _k_means(scores, weights, count, _k_means(some, own, count, 25))
     else:
         leading = slice(max(len(some) // ROWS_PER_COMPONENT, 2))
-        centres = _separate_centres(some[:, leading], own, min(worth * len(scores) / len(some), 1))
+        units = None if units is None else units[step]
+        worth = min(worth * len(scores) / len(some), 1)
+        centres = _separate_centres(some[:, leading], own, units, worth)
         if len(centres) == 1:
             return Clusters(centres, np.ones(1))
         refined = _k_means(scores[:, leading], weights, len(centres), centres)

@@ -151,8 +151,8 @@ def clusters(analysis: Analysis) -> Iterator[str]:
     sizes, least = analysis.scoring.cluster_sizes, float(found.stability.min())
     if len(found.centres) == 1:
         yield (
-            "The rows form one cloud: no gap between clusters is shown. A count of `clusters` "
-            "would cut it all the same."
+            "No gap between clusters is shown beyond chance, so the rows count as one cloud. "
+            "A number for `clusters` would cut it all the same."
         )
         return
     verb = "lie apart in" if analysis.settings.clusters == "auto" else "are cut into"
