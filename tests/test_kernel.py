@@ -14,6 +14,8 @@ from eigenflow import PCA, analyze
 from eigenflow.analysis.decomposition import MANY_VALUES, cross_products
 from eigenflow.maths.kernel import SparseRows
 from eigenflow.maths.moments import cross_moments
+from eigenflow.maths.sparse import row_range
+from eigenflow.tables.stores import Store
 
 TYPES = ["f2", "f4", "f8", ">f8", "u1", "i1", "u2", "i4", "u8", "i8"]
 
@@ -75,3 +77,10 @@ def test_counted_cross_products_are_those_of_the_indicators(weights):
     np.testing.assert_allclose(found.products, expected.products, atol=1e-8)
     np.testing.assert_allclose(found.mean, expected.mean, rtol=1e-12)
     assert found.variance[steps.table.columns.index("same=one")] == 0
+
+
+def test_a_block_of_a_sparse_table_is_read_without_a_copy():
+    whole = sparse.random_array((100, 50), density=0.2, format="csr", rng=0)
+    block = Store().keep_numbers("block", row_range(whole, slice(10, 20))).matrix()
+    assert np.shares_memory(block.indices, whole.indices)
+    np.testing.assert_array_equal(block.toarray(), whole.toarray()[10:20])

@@ -7,7 +7,7 @@ from eigenflow.maths.blocks import Array, ordered_map, slices
 from eigenflow.maths.correlations import Correlate
 from eigenflow.maths.gram import row_factors
 from eigenflow.maths.moments import Moments
-from eigenflow.maths.sparse import dense, for_products
+from eigenflow.maths.sparse import dense, for_products, row_range
 from eigenflow.tables.table import Block, Table
 
 RUN_CELLS = 4_000_000
@@ -41,7 +41,7 @@ def correlations_of(table: Table, moments: Moments) -> Correlate:
         matrix, total = block.matrix(), np.zeros((len(left), len(right)))
         squares = roots[block.first_row : block.first_row + block.rows] ** 2
         for run in slices(block.rows, max(RUN_CELLS // len(left), 64)):
-            rows = matrix[run]
+            rows = row_range(matrix, run)
             second = centred(dense(rows[:, right]), right) * squares[run]
             total += centred(dense(rows[:, left]), left).T @ second
         return total

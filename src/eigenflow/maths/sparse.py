@@ -22,10 +22,22 @@ def dense(matrix: Matrix) -> Array:
 
 
 def compressed(data: Array, indices: Array, starts: Array, width: int) -> Matrix:
-    """A CSR array from its entries, their columns, and where each row starts."""
+    """A CSR array from its entries, their columns, and where each row starts. None is checked."""
     from scipy.sparse import csr_array
 
-    return csr_array((data, indices, starts), (len(starts) - 1, width))
+    # SciPy's constructor would copy any that is a view of a larger array, as a block's are.
+    matrix = csr_array((len(starts) - 1, width), dtype=data.dtype)
+    matrix.data, matrix.indices, matrix.indptr = data, indices, starts
+    return matrix
+
+
+def checked_rows(data: Array, indices: Array, starts: Array, width: int) -> Matrix:
+    """`compressed`, for arrays from a file. Raises ValueError if they make no matrix."""
+    from scipy.sparse import csr_array
+
+    matrix = csr_array((data, indices, starts), (len(starts) - 1, width))
+    matrix.check_format()
+    return matrix
 
 
 def with_entries(matrix: Matrix, data: Array) -> Matrix:
@@ -38,10 +50,9 @@ def row_range(matrix: Matrix, rows: slice) -> Matrix:
     if not is_sparse(matrix):
         return matrix[rows]
     starts = matrix.indptr[rows.start : rows.stop + 1]
-    part = type(matrix)((len(starts) - 1, matrix.shape[1]), dtype=matrix.dtype)
-    part.data, part.indices = (a[starts[0] : starts[-1]] for a in (matrix.data, matrix.indices))
-    part.indptr = starts - starts[0]
-    return part
+    entries = slice(starts[0], starts[-1])
+    data, indices = matrix.data[entries], matrix.indices[entries]
+    return compressed(data, indices, starts - starts[0], matrix.shape[1])
 
 
 def entry_slices(matrix: Matrix, entries: int) -> list[slice]:

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from eigenflow.base.errors import EigenflowError, listing, suggestion
-from eigenflow.maths.sparse import Matrix, compressed
+from eigenflow.maths.sparse import Matrix, checked_rows
 from eigenflow.reading.formats.h5ad import hdf5_file
 from eigenflow.reading.formats.sparse import (
     distinct_names,
@@ -106,6 +106,6 @@ def read_cell_ranger(path: Path, how: Instructions) -> RawTable:
         parts = parts if "features" in group else ["genes", "gene_names"]  # before version 3
         features = np.column_stack([group[part].asstr()[:] for part in parts]).tolist()
         barcodes = group["barcodes"].asstr()[:].tolist()
-        cells = compressed(group["data"][:], group["indices"][:], group["indptr"][:], len(features))
-        cells.check_format()
+        data, indices, starts = (group[part][:] for part in ("data", "indices", "indptr"))
+        cells = checked_rows(data, indices, starts, len(features))
     return _table(path, cells, features, barcodes, how)

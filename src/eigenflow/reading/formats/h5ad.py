@@ -12,7 +12,7 @@ import polars as pl
 from eigenflow.base.errors import EigenflowError, listing, suggestion
 from eigenflow.base.names import unused_name
 from eigenflow.maths.blocks import slices
-from eigenflow.maths.sparse import Matrix, compressed, dense, is_sparse, row_range
+from eigenflow.maths.sparse import Matrix, checked_rows, dense, is_sparse, row_range
 from eigenflow.reading.formats.pandas_columns import series_of, text_of
 from eigenflow.reading.formats.sparse import distinct_names, matrix_table, sparse_table
 from eigenflow.reading.instructions import Instructions
@@ -66,8 +66,7 @@ def _matrix(node: Any) -> Matrix:
         return node[:]
     by_rows = node.attrs["encoding-type"] == "csr_matrix"
     data, indices, starts = (node[part][:] for part in ("data", "indices", "indptr"))
-    matrix = compressed(data, indices, starts, int(node.attrs["shape"][int(by_rows)]))
-    matrix.check_format()
+    matrix = checked_rows(data, indices, starts, int(node.attrs["shape"][int(by_rows)]))
     return matrix if by_rows else matrix.T
 
 
