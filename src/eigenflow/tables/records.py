@@ -17,15 +17,16 @@ import numpy as np
 from eigenflow.maths.blocks import Array
 
 type Builder = Callable[[str, dict[str, Any]], Any]  # makes a record from its tag and its fields
+PLAIN = (str, int, float, type(None))  # most of a wide table's record, so they are tried first
 ALIGNMENT = 64
 MAPPED_BYTES = 1 << 20  # a larger array is read only where it is used
 
 
 def _described(value: Any, folder: Path, arrays: list[Array], tags: Mapping[type, str]) -> Any:
     def describe(item: Any) -> Any:
-        return _described(item, folder, arrays, tags)
+        return item if isinstance(item, PLAIN) else _described(item, folder, arrays, tags)
 
-    if value is None or isinstance(value, str | int | float):
+    if isinstance(value, PLAIN):
         return value
     if isinstance(value, np.generic):
         return value.item()
@@ -56,7 +57,7 @@ def _by_import_path(tag: str, values: dict[str, Any]) -> Any:
 
 def _rebuilt(value: Any, folder: Path, arrays: list[Array], build: Builder) -> Any:
     def rebuild(item: Any) -> Any:
-        return _rebuilt(item, folder, arrays, build)
+        return item if isinstance(item, PLAIN) else _rebuilt(item, folder, arrays, build)
 
     match value:
         case list():
