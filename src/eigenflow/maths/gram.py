@@ -16,7 +16,13 @@ from eigenflow.maths.spectrum import (
     signed,
 )
 
-GRAM_COLUMNS = 2048
+STRIP_CELLS = 8_000_000
+
+
+def _strips(share: slice, rows: int) -> list[slice]:
+    """Runs of these columns. They are wide, as each reads from every block of a stored table."""
+    step = int(np.clip(STRIP_CELLS // rows, 2048, 8192))
+    return [slice(at, min(at + step, share.stop)) for at in range(share.start, share.stop, step)]
 
 
 def row_factors(rows: int, weights: Array | None) -> Array:
@@ -35,9 +41,7 @@ def gram_matrix(table: Any, roots: Array, scaling: Scaling, scale: bool) -> Arra
 
     def products(share: slice) -> Array:
         total = np.zeros((len(table), len(table)))
-        step = GRAM_COLUMNS
-        for start in range(share.start, share.stop, step):
-            columns = slice(start, min(start + step, share.stop))
+        for columns in _strips(share, len(table)):
             block = scaling.centred(table, columns)
             if not everything_counts:
                 block *= factors[columns]
@@ -59,8 +63,7 @@ def _combine_rows(weights: Array, table: Any, scaling: Scaling, scale: bool) -> 
     origin = np.zeros(table.shape[1]) if scaling.near_zero else scaling.origin
 
     def combine(share: slice) -> Array:
-        starts = range(share.start, share.stop, GRAM_COLUMNS)
-        pieces = (slice(start, min(start + GRAM_COLUMNS, share.stop)) for start in starts)
+        pieces = _strips(share, len(table))
         blocks = (table[:, c] if scaling.near_zero else table[:, c] - origin[c] for c in pieces)
         return np.hstack([weights @ block for block in blocks])
 

@@ -196,8 +196,11 @@ class Table:
         """`table[:, columns]` reads a strip of columns, as it would from an array."""
         if len(self.blocks) == 1:
             return self.blocks[0].values(columns=index[1])
-        # Each is copied at once, so that its file is no longer mapped.
-        return np.vstack([np.array(block.values(columns=index[1])) for block in self.blocks])
+        strip, first = np.empty((self.rows, self.blocks[0].values(slice(0), index[1]).shape[1])), 0
+        for block in self.blocks:  # one at a time, so that only its file is mapped
+            strip[first : first + block.rows] = block.values(columns=index[1])
+            first += block.rows
+        return strip
 
     def only(self, positions: Array) -> Table:
         """These rows and their weights. They are copied if they are few, and else read in place."""
