@@ -30,8 +30,8 @@ def _against_peers(folder: Path, repeats: int) -> None:
         f"{ROWS:,} x {COLUMNS}, 10 components", "Input", "Run", "Cost", "Ratio", "Seconds by stage"
     )
     for suffix, labelled, peers in (
-        (".csv", False, ["with_pandas.py"]),
-        (".csv", True, ["with_pandas.py"]),
+        (".csv", False, ["with_pandas.py", "floor.py"]),
+        (".csv", True, ["with_pandas.py", "floor.py"]),
         (".parquet", False, ["with_pandas.py", "with_dask.py"]),
     ):
         table = inputs.table(folder, ROWS, COLUMNS, suffix, labelled)

@@ -68,7 +68,7 @@ def workflow(folder: Path, dataset: dict[str, Any], *targets: str) -> Cost:
 def peer(script: str, table: Path, folder: Path, *more: object) -> Cost:
     emptied(folder)
     os.sync()
-    python = sys.executable if script == "with_pandas.py" else PEERS_PYTHON
+    python = sys.executable if script in ("with_pandas.py", "floor.py") else PEERS_PYTHON
     return command([Path(__file__).with_name("peers") / script, table, *more], folder, python)
 
 
