@@ -196,7 +196,8 @@ class Table:
         """`table[:, columns]` reads a strip of columns, as it would from an array."""
         if len(self.blocks) == 1:
             return self.blocks[0].values(columns=index[1])
-        strip, first = np.empty((self.rows, self.blocks[0].values(slice(0), index[1]).shape[1])), 0
+        width = self.blocks[0].values(slice(0), index[1]).shape[1]
+        strip, first = np.empty((self.rows, width)), 0
         for block in self.blocks:  # one at a time, so that only its file is mapped
             strip[first : first + block.rows] = block.values(columns=index[1])
             first += block.rows
